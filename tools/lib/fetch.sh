@@ -1,0 +1,143 @@
+# shellcheck shell=bash
+# Fetches a guest's kernel into the cache, with an apt state of its own.
+#
+#   CACHE/GUEST/current -> VERSION
+#   CACHE/GUEST/VERSION/release   what uname -r prints
+#   CACHE/GUEST/VERSION/busybox   for the initramfs
+#   CACHE/GUEST/VERSION/root/     the kernel's files, where Debian installs them
+
+cache_dir() {
+	if ((EUID == 0)); then
+		realpath -m "${XPROBE_CACHE:-/var/cache/xprobe}"
+	else
+		realpath -m "${XPROBE_CACHE:-$HOME/.cache/xprobe}"
+	fi
+}
+
+# Prints a sources.list for the guest, on the mirrors that the system gets Debian from.
+fetch_sources() {
+	local codename uri release component
+	local options='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
+
+	codename=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+	# shellcheck disable=SC2016 # apt expands these
+	apt-get indextargets --no-release-info --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' \
+		'Identifier: Packages' | sort -u |
+		while read -r uri release component; do
+			if [[ $component == main && $uri != cdrom:* &&
+				$release =~ ^($codename|stable|oldstable)(-security)?$ ]]; then
+				echo "deb $options $uri $guest_suite${BASH_REMATCH[2]} main"
+			fi
+		done | sort -u
+}
+
+# Sets up apt in the current folder. The system's proxies and keys still apply; its hooks don't.
+fetch_index() {
+	mkdir -p state/lists/partial cache empty
+	touch state/status
+	fetch_sources >sources.list
+	[[ -s sources.list ]] || die "apt's sources name no Debian mirror to get a kernel from"
+	cat >apt.conf <<-CONF
+		#clear APT::Architectures;
+		#clear APT::Update::Pre-Invoke;
+		#clear APT::Update::Post-Invoke;
+		#clear APT::Update::Post-Invoke-Success;
+		APT::Architecture "$guest_arch";
+		APT::Architectures { "$guest_arch"; };
+		APT::Default-Release "";
+		APT::Sandbox::User "$(id -un)";
+		Acquire::Languages "none";
+		Acquire::Retries "3";
+		Dir::State "$PWD/state";
+		Dir::State::status "$PWD/state/status";
+		Dir::Cache "$PWD/cache";
+		Dir::Cache::pkgcache "pkgcache.bin";
+		Dir::Etc::sourcelist "$PWD/sources.list";
+		Dir::Etc::sourceparts "$PWD/empty";
+		Dir::Etc::preferences "$PWD/empty/none";
+		Dir::Etc::preferencesparts "$PWD/empty";
+	CONF
+	apt-get -c apt.conf -qq -o APT::Update::Error-Mode=any update ||
+		say "some package lists are missing, so the kernel may not be the newest"
+}
+
+# fetch_field PACKAGE FIELD
+fetch_field() {
+	apt-cache -c apt.conf show --no-all-versions "$1" 2>/dev/null | sed -n "s/^$2: //p" | grep . ||
+		die "found no $1 for $guest_suite/$guest_arch" "is the Debian mirror reachable?"
+}
+
+# fetch_unpack RELEASE: unpacks the downloaded packages into ./new.
+fetch_unpack() {
+	local release=$1
+
+	mkdir -p new/root/usr/lib image busybox
+	dpkg -x busybox-static_*.deb busybox
+	mv "$(find busybox -type f -path '*/bin/busybox')" new/busybox
+
+	dpkg -x "linux-image-${release}_"*.deb image
+	depmod -b image "$release"
+	mv image/boot new/root/
+	# This tree is laid over the host's, where /lib is a link that a folder would hide.
+	mv image/lib/modules new/root/usr/lib/
+	ln -s root/usr/lib new/lib
+
+	if [[ $guest_dbg == yes ]]; then
+		# tar stops at the one file, gigabytes early, so dpkg's broken pipe is no failure.
+		tar -x -C new/root --occurrence=1 "./usr/lib/debug/boot/vmlinux-$release" \
+			< <(dpkg --fsys-tarfile "linux-image-$release-dbg_"*.deb 2>/dev/null)
+	fi
+	echo "$release" >new/release
+}
+
+# fetch_newest DIR: points DIR/current at the metapackage's present version.
+fetch_newest() {
+	local dir=$1 image version packages
+
+	rm -rf "$dir/partial"
+	mkdir "$dir/partial"
+	# shellcheck disable=SC2064 # dir is out of scope by then
+	trap "rm -rf ${dir@Q}/partial" EXIT
+	cd "$dir/partial" || exit
+
+	say "looking up $guest_package in $guest_suite"
+	fetch_index
+	image=$(fetch_field "$guest_package" Depends)
+	image=${image%%[ ,]*}
+	version=$(fetch_field "$image" Version)
+
+	if [[ ! -d $dir/$version ]]; then
+		packages=("$image=$version" busybox-static)
+		[[ $guest_dbg == no ]] || packages+=("$image-dbg=$version")
+		say "downloading into $dir: ${packages[*]}"
+		apt-get -c apt.conf -qq download "${packages[@]}" || die "the download failed"
+		fetch_unpack "${image#linux-image-}"
+		sync -f new
+		mv -T new "$dir/$version"
+	fi
+	ln -s "$version" current
+	mv -T current "$dir/current"
+}
+
+# fetch_kernel UPDATE: sets kernel_dir and kernel_release. It goes to the
+# network only if UPDATE is yes or the cache has nothing for this guest.
+fetch_kernel() {
+	local update=$1 dir
+
+	dir=$(cache_dir)/$guest_name
+	if [[ $update == yes || ! -d $dir/current ]]; then
+		require_programs apt-get dpkg depmod flock
+		(
+			umask 022
+			mkdir -p "$dir" && [[ -w $dir ]] ||
+				die "cannot write to the cache, $dir" "XPROBE_CACHE can name another folder"
+			exec 9>"$dir/lock"
+			flock -n 9 || { say "waiting for another download into $dir" && flock 9; }
+			if [[ $update == yes || ! -d $dir/current ]]; then
+				fetch_newest "$dir"
+			fi
+		) >&2
+	fi
+	kernel_dir=$(realpath "$dir/current")
+	kernel_release=$(<"$kernel_dir/release")
+}

@@ -1,0 +1,42 @@
+#!/bin/busybox sh
+# shellcheck shell=dash
+# The guest's first process. It builds a root from the host's files, the
+# kernel package's files and a tmpfs for changes, then starts guest-run.sh.
+# An error ends it, which panics the kernel, which the host reports.
+set -eu
+
+/bin/busybox --install -s /bin
+export PATH=/bin
+
+while read -r module; do
+	insmod "/modules/$module"
+done </modules/order
+
+mkdir -p /share /changes /new
+mount -t virtiofs -o ro share /share
+mount -t tmpfs -o mode=755 changes /changes
+mkdir /changes/upper /changes/work
+mount -t overlay -o lowerdir=/share/kernel:/share/host,upperdir=/changes/upper,workdir=/changes/work \
+	root /new
+
+cd /new
+mount -t proc proc proc
+mount -t sysfs sysfs sys
+mount -t tracefs tracefs sys/kernel/tracing
+mount -t debugfs debugfs sys/kernel/debug
+mount -t bpf bpf sys/fs/bpf
+mount -t cgroup2 cgroup2 sys/fs/cgroup
+mount -t devtmpfs devtmpfs dev
+mkdir dev/pts dev/shm
+mount -t devpts -o gid=5,mode=620,ptmxmode=666 devpts dev/pts
+mount -t tmpfs shm dev/shm
+ln -s /proc/self/fd dev/fd
+ln -s fd/0 dev/stdin
+ln -s fd/1 dev/stdout
+ln -s fd/2 dev/stderr
+
+ip link set lo up
+hostname lab
+
+cp -r /lab run/xprobe-lab
+exec switch_root /new /bin/bash /run/xprobe-lab/run

@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+# The Debian packages that each job needs, and installing the missing ones.
+
+packages_build=(make gcc libc6-dev clang llvm bpftool libbpf-dev libdw-dev libelf-dev zlib1g-dev
+	pkg-config)
+packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
+	debian-archive-keyring)
+packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
+	binutils elfutils python3 flake8 util-linux procps)
+
+package_installed() {
+	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+packages_apt_install() {
+	DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends \
+		-o DPkg::Lock::Timeout=300 "$@" </dev/null >&2
+}
+
+# packages_install PACKAGE...
+packages_install() {
+	local package missing=()
+
+	command -v apt-get >/dev/null ||
+		die "this script sets up Debian 12, and there is no apt-get here" "it needs: $*"
+	for package; do
+		package_installed "$package" || missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	((EUID == 0)) ||
+		die "packages are missing, and only root can install them" \
+			"run this again with sudo, or: sudo apt-get install ${missing[*]}"
+
+	say "installing ${missing[*]}"
+	# The package lists may be absent, or name versions that the mirror has dropped.
+	if ! packages_apt_install --download-only "${missing[@]}" 2>/dev/null; then
+		apt-get update -q >&2 || say "apt-get update failed; trying with the lists it could get"
+	fi
+	packages_apt_install "${missing[@]}" || die "could not install ${missing[*]}"
+}
