@@ -129,8 +129,9 @@ fetch_kernel() {
 		require_programs apt-get dpkg depmod flock
 		(
 			umask 022
-			mkdir -p "$dir" && [[ -w $dir ]] ||
+			if ! mkdir -p "$dir" || [[ ! -w $dir ]]; then
 				die "cannot write to the cache, $dir" "XPROBE_CACHE can name another folder"
+			fi
 			exec 9>"$dir/lock"
 			flock -n 9 || { say "waiting for another download into $dir" && flock 9; }
 			if [[ $update == yes || ! -d $dir/current ]]; then

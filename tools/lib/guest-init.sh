@@ -12,8 +12,11 @@ while read -r module; do
 	insmod "/modules/$module"
 done </modules/order
 
-mkdir -p /share /changes /new
+mkdir /sys /share /changes /new
 mount -t virtiofs -o ro share /share
+mount -t sysfs sysfs /sys
+# Long reads halve the time that it takes to page in a mapped vmlinux.
+echo 4096 >"/sys/class/bdi/0:$(stat -c %d /share)/read_ahead_kb"
 mount -t tmpfs -o mode=755 changes /changes
 mkdir /changes/upper /changes/work
 mount -t overlay -o lowerdir=/share/kernel:/share/host,upperdir=/changes/upper,workdir=/changes/work \
@@ -21,7 +24,7 @@ mount -t overlay -o lowerdir=/share/kernel:/share/host,upperdir=/changes/upper,w
 
 cd /new
 mount -t proc proc proc
-mount -t sysfs sysfs sys
+mount --move /sys sys
 mount -t tracefs tracefs sys/kernel/tracing
 mount -t debugfs debugfs sys/kernel/debug
 mount -t bpf bpf sys/fs/bpf

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # no script needs every list
 # The Debian packages that each job needs, and installing the missing ones.
 
 packages_build=(make gcc libc6-dev clang llvm bpftool libbpf-dev libdw-dev libelf-dev zlib1g-dev
