@@ -28,7 +28,7 @@ boot_write_job() {
 
 	job_directory=$(pwd -P)
 	if [[ $job_mode == shell ]]; then
-		job_environment+=("TERM=${TERM:-vt100}" 'PS1=lab:\w# ')
+		job_environment+=("TERM=${TERM:-vt100}")
 		job_terminal_size=$(stty size)
 	fi
 	declare -p job_mode job_command job_directory job_terminal_size job_environment
