@@ -14,7 +14,7 @@ package_installed() {
 
 packages_apt_install() {
 	DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends \
-		-o DPkg::Lock::Timeout=300 "$@" </dev/null >&2
+		-o Dpkg::Use-Pty=0 -o DPkg::Lock::Timeout=300 "$@" </dev/null >&2
 }
 
 # packages_install PACKAGE...
@@ -23,7 +23,7 @@ packages_install() {
 
 	command -v apt-get >/dev/null ||
 		die "this script sets up Debian 12, and there is no apt-get here" "it needs: $*"
-	for package; do
+	for package in $(printf '%s\n' "$@" | sort -u); do
 		package_installed "$package" || missing+=("$package")
 	done
 	((${#missing[@]})) || return 0
