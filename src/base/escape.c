@@ -1,0 +1,166 @@
+#include "base/escape.h"
+
+#include <stdint.h>
+
+static bool is_continuation(char byte)
+{
+    return ((uint8_t)byte & 0xc0) == 0x80;
+}
+
+/* The size that a first byte announces; 0 if it cannot start a character. */
+static size_t announced_size(uint8_t byte)
+{
+    if (byte < 0x80)
+        return 1;
+    if (byte < 0xc2 || byte > 0xf4)
+        return 0;
+    return byte < 0xe0 ? 2 : byte < 0xf0 ? 3 : 4;
+}
+
+/* Returns the size of the first character, or 0 if it is not valid UTF-8. */
+static size_t decode(const char *text, size_t length, uint32_t *character)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    uint8_t first = (uint8_t)text[0];
+    size_t size = announced_size(first);
+    if (size == 0 || size > length)
+        return 0;
+    uint32_t code = size == 1 ? first : first & (0x7fU >> size);
+    for (size_t i = 1; i < size; i++) {
+        if (!is_continuation(text[i]))
+            return 0;
+        code = code << 6 | ((uint8_t)text[i] & 0x3f);
+    }
+    if (code < smallest[size] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        return 0;
+    *character = code;
+    return size;
+}
+
+/* C0 and C1 controls, line separators, and the marks that change the direction of text. */
+static bool is_control(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7f && character <= 0x9f) || character == 0x61c ||
+           character == 0x200e || character == 0x200f ||
+           (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+/* How many leading bytes need no thought in any format. */
+static size_t ordinary_run(const char *text, size_t length)
+{
+    size_t run = 0;
+    while (run < length && text[run] >= ' ' && text[run] <= '~' && text[run] != '"' &&
+           text[run] != '\\')
+        run++;
+    return run;
+}
+
+static const char *short_escape(uint32_t character)
+{
+    switch (character) {
+    case '\n':
+        return "\\n";
+    case '\r':
+        return "\\r";
+    case '\t':
+        return "\\t";
+    case '"':
+        return "\\\"";
+    case '\\':
+        return "\\\\";
+    default:
+        return NULL;
+    }
+}
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_QUOTED,
+    STYLE_JSON,
+    STYLE_JSON_BYTES
+};
+
+/* Writes the first character of `text`, and returns how many bytes it took. */
+static size_t escape_one(struct buffer *out, const char *text, size_t length, enum style style)
+{
+    bool json = style == STYLE_JSON || style == STYLE_JSON_BYTES;
+    uint32_t character = 0;
+    size_t size = decode(text, length, &character);
+    if (size == 0 || (style == STYLE_JSON_BYTES && character == '\\')) {
+        buffer_printf(out, "%sx%02x", json ? "\\\\" : "\\", (uint8_t)text[0]);
+        return 1;
+    }
+    const char *spelling = short_escape(character);
+    if (spelling && (style != STYLE_PLAIN || is_control(character)))
+        buffer_add_text(out, spelling);
+    else if (!is_control(character))
+        buffer_add(out, text, size);
+    else if (json || size > 1)
+        buffer_printf(out, "\\u%04x", character);
+    else
+        buffer_printf(out, "\\x%02x", character);
+    return size;
+}
+
+static void escape(struct buffer *out, const char *text, size_t length, enum style style)
+{
+    if (style != STYLE_PLAIN)
+        buffer_add_char(out, '"');
+    for (size_t at = 0; at < length;) {
+        size_t run = ordinary_run(text + at, length - at);
+        buffer_add(out, text + at, run);
+        at += run;
+        if (at < length)
+            at += escape_one(out, text + at, length - at, style);
+    }
+    if (style != STYLE_PLAIN)
+        buffer_add_char(out, '"');
+}
+
+static bool is_utf8(const char *text, size_t length)
+{
+    for (size_t at = 0; at < length;) {
+        uint32_t character;
+        size_t size = (uint8_t)text[at] < 0x80 ? 1 : decode(text + at, length - at, &character);
+        if (size == 0)
+            return false;
+        at += size;
+    }
+    return true;
+}
+
+void escape_plain(struct buffer *out, const char *text, size_t length)
+{
+    escape(out, text, length, STYLE_PLAIN);
+}
+
+void escape_quoted(struct buffer *out, const char *text, size_t length)
+{
+    escape(out, text, length, STYLE_QUOTED);
+}
+
+bool escape_json(struct buffer *out, const char *text, size_t length)
+{
+    bool valid = is_utf8(text, length);
+    escape(out, text, length, valid ? STYLE_JSON : STYLE_JSON_BYTES);
+    return !valid;
+}
+
+size_t utf8_whole_length(const char *text, size_t length)
+{
+    for (size_t tail = 1; tail <= 3 && tail <= length; tail++) {
+        char byte = text[length - tail];
+        if (!is_continuation(byte))
+            return announced_size((uint8_t)byte) > tail ? length - tail : length;
+    }
+    return length;
+}
+
+size_t utf8_count_characters(const char *text, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += !is_continuation(text[i]);
+    return count;
+}

@@ -1,0 +1,44 @@
+#include "base/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void fd_close(int *fd)
+{
+    int earlier_errno = errno;
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+    errno = earlier_errno;
+}
+
+int64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+}
+
+bool file_read(const char *path, struct buffer *contents)
+{
+    enum {
+        CHUNK = 4096
+    };
+    CLEANUP(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t length;
+    while ((length = read(fd, buffer_room(contents, CHUNK), CHUNK)) > 0)
+        contents->length += (size_t)length;
+    return length == 0;
+}
+
+bool files_are_same(const char *a, const char *b)
+{
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

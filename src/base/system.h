@@ -1,0 +1,22 @@
+/* Small wrappers around the operating system: descriptors, clocks and short files. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "base/buffer.h"
+
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_SECOND INT64_C(1000000000)
+
+/* Closes `*fd` unless it is negative, and makes it negative. */
+void fd_close(int *fd);
+
+int64_t clock_ns(clockid_t clock);
+
+/* Appends a whole file, such as one in /sys. On failure errno says why. */
+bool file_read(const char *path, struct buffer *contents);
+
+/* Whether both paths exist and lead to one file. */
+bool files_are_same(const char *a, const char *b);
