@@ -1,0 +1,203 @@
+#include "image/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/system.h"
+
+static struct error *explain_open_failure(const char *path, int number)
+{
+    struct error *error = error_from_errno(number, "cannot open %s", path);
+    if (number == EACCES)
+        return error_hint(error, "run xprobe as a user who may read it");
+    if (number == ENOENT || number == ENOTDIR)
+        error->kind = ERROR_NOT_FOUND;
+    return error_hint(error, "check the path");
+}
+
+static struct error *explain_not_elf(const struct elf_file *file)
+{
+    char start[2] = {0};
+    struct error *error = error_create(ERROR_FAILED, "%s is not an ELF file", file->path);
+    if (pread(file->fd, start, sizeof start, 0) == sizeof start && memcmp(start, "#!", 2) == 0)
+        return error_hint(error, "it is a script: name the compiled program that it runs");
+    return error_hint(error,
+                      "name a compiled program, a shared library or an uncompressed vmlinux");
+}
+
+static struct error *explain_damage(const struct elf_file *file)
+{
+    return error_hint(error_create(ERROR_FAILED, "%s is damaged or cut short", file->path),
+                      "build or copy it again");
+}
+
+static struct error *read_header(struct elf_file *file, uint64_t file_size)
+{
+    GElf_Ehdr *header = &file->header;
+    if (!gelf_getehdr(file->elf, header) || header->e_shoff > file_size ||
+        (uint64_t)header->e_shnum * header->e_shentsize > file_size - header->e_shoff)
+        return explain_damage(file);
+    if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
+        return error_hint(
+            error_create(ERROR_FAILED, "%s is %s code", file->path,
+                         header->e_ident[EI_CLASS] == ELFCLASS64 ? "big-endian" : "32-bit"),
+            "xprobe traces 64-bit little-endian code only");
+    if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
+        return error_hint(
+            error_create(ERROR_FAILED, "%s is %s", file->path,
+                         header->e_type == ET_CORE ? "a core dump" : "an unlinked object file"),
+            "name the program or shared library that is run");
+
+    const void *build_id;
+    ssize_t size = dwelf_elf_gnu_build_id(file->elf, &build_id);
+    if (size > 0)
+        file->build_id = (struct bytes){build_id, (size_t)size};
+    return NULL;
+}
+
+static struct error *begin_elf(struct elf_file *file)
+{
+    struct stat status;
+    if (fstat(file->fd, &status) != 0 || !S_ISREG(status.st_mode))
+        return error_hint(error_create(ERROR_FAILED, "%s is not a regular file", file->path),
+                          "name a compiled program, a shared library or a vmlinux");
+    char magic[SELFMAG];
+    if (pread(file->fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+        return explain_not_elf(file);
+    elf_version(EV_CURRENT);
+    file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
+    return file->elf ? read_header(file, (uint64_t)status.st_size) : explain_damage(file);
+}
+
+struct error *elf_file_open(struct elf_file *file, const char *path)
+{
+    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
+    *file = (struct elf_file){.path = path,
+                              .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
+    if (file->fd < 0)
+        return explain_open_failure(path, errno);
+    struct error *error = begin_elf(file);
+    if (error) {
+        elf_end(file->elf);
+        file->elf = NULL;
+        fd_close(&file->fd);
+    }
+    return error;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (!file->elf)
+        return;
+    elf_end(file->elf);
+    close(file->fd);
+    *file = (struct elf_file){0};
+}
+
+static const char *section_name(Elf *elf, const GElf_Shdr *header)
+{
+    size_t names;
+    const char *name =
+        elf_getshdrstrndx(elf, &names) == 0 ? elf_strptr(elf, names, header->sh_name) : NULL;
+    return name ? name : "";
+}
+
+static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+            strcmp(section_name(elf, header), name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+struct bytes elf_section_bytes(Elf *elf, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = find_section(elf, name, &header);
+    if (!section || (header.sh_flags & SHF_COMPRESSED))
+        return (struct bytes){0};
+    Elf_Data *data = elf_getdata(section, NULL);
+    return data && data->d_buf ? (struct bytes){data->d_buf, data->d_size} : (struct bytes){0};
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    return find_section(file->elf, ".debug_info", &header) ||
+           find_section(file->elf, ".zdebug_info", &header);
+}
+
+bool elf_file_has_code(const struct elf_file *file)
+{
+    /* A separate debug file keeps the section's header, without its bytes. */
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
+            return header.sh_type != SHT_NOBITS;
+    }
+    return true;
+}
+
+bool elf_file_has_build_id(const struct elf_file *file, struct bytes build_id)
+{
+    return build_id.size && file->build_id.size == build_id.size &&
+           memcmp(file->build_id.data, build_id.data, build_id.size) == 0;
+}
+
+const char *elf_file_section_at(const struct elf_file *file, uint64_t address, uint64_t flag)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) && (header.sh_flags & flag) && header.sh_addr &&
+            address - header.sh_addr < header.sh_size)
+            return section_name(file->elf, &header);
+    }
+    return NULL;
+}
+
+bool elf_file_code_offset(const struct elf_file *file, uint64_t address, uint64_t *offset)
+{
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+            address - segment.p_vaddr < segment.p_filesz) {
+            *offset = address - segment.p_vaddr + segment.p_offset;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct bytes elf_file_read_code(const struct elf_file *file, struct arena *arena, uint64_t address,
+                                size_t size)
+{
+    uint64_t first;
+    uint64_t last;
+    size_t file_size = 0;
+    elf_rawfile(file->elf, &file_size);
+    if (size == 0 || size > file_size || !elf_file_code_offset(file, address, &first) ||
+        !elf_file_code_offset(file, address + size - 1, &last) || last - first != size - 1)
+        return (struct bytes){0};
+    /* Not through libelf's mapping: the kernel writes other tracers' breakpoints into that. */
+    uint8_t *code = arena_alloc(arena, size);
+    if (pread(file->fd, code, size, (off_t)first) != (ssize_t)size)
+        return (struct bytes){0};
+    return (struct bytes){code, size};
+}
+
+const char *build_id_text(struct arena *arena, struct bytes build_id)
+{
+    if (build_id.size == 0)
+        return "none";
+    char *text = arena_alloc(arena, 2 * build_id.size + 1);
+    for (size_t i = 0; i < build_id.size; i++)
+        snprintf(text + 2 * i, 3, "%02x", build_id.data[i]);
+    return text;
+}

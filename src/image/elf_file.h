@@ -1,0 +1,38 @@
+/* One open ELF file: its identity, its sections, and the way from an address to its bytes. */
+#pragma once
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/reader.h"
+
+struct elf_file {
+    const char *path;
+    int fd;
+    Elf *elf; /* NULL when closed; a zeroed struct is closed */
+    GElf_Ehdr header;
+    struct bytes build_id; /* empty if it has none */
+};
+
+/* Keeps `path`. Opens executables and shared objects only; a missing file is ERROR_NOT_FOUND. */
+MUST_CHECK struct error *elf_file_open(struct elf_file *file, const char *path);
+void elf_file_close(struct elf_file *file);
+
+bool elf_file_has_dwarf(const struct elf_file *file);
+bool elf_file_has_code(const struct elf_file *file);
+bool elf_file_has_build_id(const struct elf_file *file, struct bytes build_id);
+/* The name of the loaded section with `flag` that holds `address`; NULL if none does. */
+const char *elf_file_section_at(const struct elf_file *file, uint64_t address, uint64_t flag);
+/* False if no executable segment holds `address`, as in a file with only debug information. */
+bool elf_file_code_offset(const struct elf_file *file, uint64_t address, uint64_t *offset);
+/* Empty if the file does not hold all of it. */
+struct bytes elf_file_read_code(const struct elf_file *file, struct arena *arena, uint64_t address,
+                                size_t size);
+
+/* Empty if there is no such section, or if it is still compressed. */
+struct bytes elf_section_bytes(Elf *elf, const char *name);
+
+const char *build_id_text(struct arena *arena, struct bytes build_id);

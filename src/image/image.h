@@ -1,0 +1,37 @@
+/* A program, shared library or vmlinux, opened with all that describes it: its symbols and its
+ * DWARF, which may be in a separate file. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "arch/arch.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "image/elf_file.h"
+#include "image/symbols.h"
+#include "image/units.h"
+
+struct image {
+    struct arena arena; /* holds everything that is read from the image */
+    const struct arch *arch;
+    struct elf_file file;
+    struct elf_file debug_file;      /* closed unless the DWARF is there */
+    const char *rejected_debug_file; /* one from another build */
+    struct symbols symbols;
+
+    Dwarf *dwarf; /* NULL if there is none */
+    struct unit_index units;
+    Dwarf_CFI *eh_frame;
+    struct known_definition *definitions; /* of structs that some unit only declares */
+};
+
+MUST_CHECK struct error *image_open(const char *path, struct image **image);
+void image_destroy(struct image *image);
+
+/* The name of the section of code that holds `address`; NULL if none does. */
+const char *image_code_section(const struct image *image, uint64_t address);
+/* Whether `address` is in code or data that moves with the image when it is loaded. */
+bool image_loads(const struct image *image, uint64_t address);
+
+/* Adds the cure for an image that has no DWARF, and returns `error`. */
+NEVER_NULL struct error *image_hint_no_dwarf(const struct image *image, struct error *error);

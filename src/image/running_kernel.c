@@ -1,0 +1,120 @@
+#include "image/running_kernel.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "base/system.h"
+#include "image/debug_file.h"
+
+#define NOTES_PATH "/sys/kernel/notes"
+
+struct bytes notes_build_id(struct bytes notes)
+{
+    struct reader reader = {.bytes = notes};
+    for (;;) {
+        size_t name_size = reader_number(&reader, 4);
+        size_t size = reader_number(&reader, 4);
+        uint64_t type = reader_number(&reader, 4);
+        struct bytes name = reader_bytes(&reader, ROUND_UP(name_size, 4));
+        struct bytes contents = reader_bytes(&reader, ROUND_UP(size, 4));
+        if (reader.overrun)
+            return (struct bytes){0};
+        if (type == NT_GNU_BUILD_ID && name_size == sizeof "GNU" &&
+            memcmp(name.data, "GNU", name_size) == 0)
+            return (struct bytes){contents.data, size};
+    }
+}
+
+static struct error *read_build_id(struct arena *arena, struct bytes *build_id)
+{
+    CLEANUP(buffer_deinit) struct buffer notes = {0};
+    if (!file_read(NOTES_PATH, &notes))
+        return error_hint(
+            error_from_errno(errno, "cannot read the kernel's build id in " NOTES_PATH),
+            "mount sysfs on /sys");
+    *build_id =
+        notes_build_id((struct bytes){arena_copy(arena, notes.data, notes.length), notes.length});
+    if (build_id->size)
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED, "the running kernel has no build id"),
+                      "no vmlinux can be matched to it; link the kernel with --build-id");
+}
+
+static struct error *with_install_hint(struct error *error)
+{
+    struct utsname system;
+    uname(&system);
+    error_hint(error, "install its debug package (Debian: apt install linux-image-%s-dbg),",
+               system.release);
+    return error_hint(error, "or name the vmlinux that it was built from with -k FILE");
+}
+
+static struct error *check_build_id(const struct elf_file *vmlinux, struct arena *arena,
+                                    struct bytes build_id)
+{
+    if (elf_file_has_build_id(vmlinux, build_id))
+        return NULL;
+    struct error *error = error_create(
+        ERROR_FAILED, "%s is not the running kernel: it is from another build", vmlinux->path);
+    error_hint(error, "its build id is %s, and the kernel's is %s;",
+               build_id_text(arena, vmlinux->build_id), build_id_text(arena, build_id));
+    return with_install_hint(error);
+}
+
+struct error *running_kernel_check(const struct elf_file *vmlinux, struct arena *arena)
+{
+    struct bytes build_id = {0};
+    TRY(read_build_id(arena, &build_id));
+    return check_build_id(vmlinux, arena, build_id);
+}
+
+static struct error *check_candidate(const char *path, struct arena *arena, struct bytes build_id)
+{
+    CLEANUP(elf_file_close) struct elf_file vmlinux;
+    TRY(elf_file_open(&vmlinux, path));
+    TRY(check_build_id(&vmlinux, arena, build_id));
+    if (!elf_file_has_dwarf(&vmlinux))
+        return with_install_hint(error_create(ERROR_FAILED, "the kernel's %s has no DWARF", path));
+    return NULL;
+}
+
+struct error *running_kernel_find(struct arena *arena, const char **path)
+{
+    struct bytes build_id = {0};
+    TRY(read_build_id(arena, &build_id));
+    struct utsname system;
+    uname(&system);
+    const char *release = system.release;
+    const char *candidates[] = {
+        arena_printf(arena, "/usr/lib/debug/boot/vmlinux-%s", release),
+        arena_printf(arena, "/usr/lib/debug/lib/modules/%s/vmlinux", release),
+        arena_printf(arena, "/usr/lib/debug/boot/vmlinux-%s.debug", release),
+        debug_file_path_for(arena, build_id),
+        arena_printf(arena, "/boot/vmlinux-%s", release),
+        arena_printf(arena, "/lib/modules/%s/build/vmlinux", release),
+        arena_printf(arena, "/lib/modules/%s/vmlinux", release),
+        "/boot/vmlinux",
+    };
+
+    /* A file that is there but will not do explains more than "not found". */
+    struct error *first_problem = NULL;
+    for (size_t i = 0; i < ARRAY_LENGTH(candidates); i++) {
+        if (!candidates[i])
+            continue;
+        struct error *error = check_candidate(candidates[i], arena, build_id);
+        if (!error) {
+            error_destroy(first_problem);
+            *path = candidates[i];
+            return NULL;
+        }
+        if (!first_problem && error->kind != ERROR_NOT_FOUND)
+            first_problem = error;
+        else
+            error_destroy(error);
+    }
+    if (first_problem)
+        return first_problem;
+    return with_install_hint(error_create(
+        ERROR_FAILED, "no DWARF for the running kernel %s: its vmlinux was not found", release));
+}

@@ -1,0 +1,14 @@
+/* Finds the vmlinux of the kernel that is running. Only the build id can tell: the same release
+ * string is given to many builds, and sites from another would land inside instructions. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+#include "image/elf_file.h"
+
+/* Looks in the usual places for a matching file with DWARF. */
+MUST_CHECK struct error *running_kernel_find(struct arena *arena, const char **path);
+MUST_CHECK struct error *running_kernel_check(const struct elf_file *vmlinux, struct arena *arena);
+
+/* The build id in a run of ELF notes; empty if there is none. */
+struct bytes notes_build_id(struct bytes notes);

@@ -1,0 +1,73 @@
+/* The type model. It names no debug format: a reader fills it in, and supplies members and
+ * enumerators on demand, since one kernel struct reaches thousands of others. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/error.h"
+
+enum type_kind {
+    TYPE_VOID,
+    TYPE_INTEGER,
+    TYPE_BOOL,
+    TYPE_ENUM,
+    TYPE_FLOAT,
+    TYPE_POINTER,
+    TYPE_REFERENCE,
+    TYPE_ARRAY,
+    TYPE_STRUCT, /* unions and classes too */
+    TYPE_FUNCTION,
+    TYPE_OTHER, /* complex numbers, vectors and the like */
+};
+
+struct member {
+    const char *name; /* NULL for an anonymous struct or union, or a base class */
+    struct type *type;
+    uint64_t bit_offset;
+    unsigned bit_size; /* 0 unless it is a bitfield */
+};
+
+struct enumerator {
+    const char *name;
+    uint64_t number;
+};
+
+/* Typedefs and qualifiers survive only in `name`. */
+struct type {
+    enum type_kind kind;
+    const char *name; /* as C writes it */
+    uint64_t size;    /* a struct's or an array's is known after type_complete */
+    uint64_t declared_alignment;
+    bool is_signed;
+    bool is_plain_char;
+    bool is_long_double;
+
+    struct type *target; /* what it points to, or its element */
+    uint64_t element_count;
+    bool open_ended; /* an array that may run past element_count */
+
+    /* Known after type_complete. */
+    struct member *members;
+    size_t member_count;
+    bool copied_as_bytes; /* a struct that is passed as C passes one; some C++ classes are not */
+    struct enumerator *enumerators;
+    size_t enumerator_count;
+
+    /* Cleared once it has succeeded. */
+    struct error *(*complete)(struct type *type);
+};
+
+MUST_CHECK struct error *type_complete(struct type *type);
+
+struct type *type_pointer_to(struct arena *arena, struct type *target);
+struct type *type_array_of(struct arena *arena, struct type *element, uint64_t count,
+                           bool open_ended);
+
+bool type_is_integral(const struct type *type);
+
+/* The members that C lets one name, with those of anonymous members in their place. */
+MUST_CHECK struct error *type_named_members(struct type *type, struct arena *arena,
+                                            struct member **members, size_t *count);
