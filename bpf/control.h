@@ -1,0 +1,25 @@
+/* What xprobe and its BPF programs tell each other outside the ring buffer. */
+#pragma once
+
+#ifndef __bpf__
+#include <linux/types.h>
+#endif
+
+/* Fixed before loading, so the verifier removes the branches that a trace does not need. */
+struct settings {
+    /* xprobe's PID namespace, in which every pid is given; the inode is 0 for the initial one. */
+    __u64 pid_namespace_device;
+    __u64 pid_namespace_inode;
+    __u64 kernel_address_mask;
+    __u64 wake_at_bytes;
+    __u32 own_pid;
+    __u32 command_only;
+};
+
+/* Mapped into xprobe's memory, and written from both sides. */
+struct control {
+    __u32 enabled;
+    __u32 consumer_asleep;
+    __u64 lost_events;
+    __u64 unfollowed_tasks;
+};

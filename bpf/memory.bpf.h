@@ -1,0 +1,99 @@
+/* Reading the traced code's memory. Each routine returns an enum value_status, and comes in
+ * three forms: user memory, user memory with page faults allowed, and either address space. */
+#pragma once
+
+#include "bpf/record.h"
+#include "bpf/routine.bpf.h"
+
+enum {
+    SMALLEST_PAGE = 4096
+};
+
+enum access {
+    ACCESS_USER,
+    ACCESS_USER_SLEEPING,
+    ACCESS_BY_ADDRESS,
+};
+
+static __always_inline bool reads_kernel(enum access access, __u64 address)
+{
+    return access == ACCESS_BY_ADDRESS && (address & settings.kernel_address_mask);
+}
+
+static __always_inline long why_unreadable(enum access access, __u64 address)
+{
+    /* A member of a null pointer's struct lands in the first page. */
+    if (address < SMALLEST_PAGE)
+        return STATUS_NULL_POINTER;
+    if (access == ACCESS_USER_SLEEPING || (address & settings.kernel_address_mask))
+        return STATUS_BAD_ADDRESS;
+    return STATUS_PAGE_NOT_PRESENT;
+}
+
+static __always_inline long load(void *out, __u32 size, __u64 address, enum access access)
+{
+    long failed;
+    if (access == ACCESS_USER_SLEEPING)
+        failed = bpf_copy_from_user(out, size, (void *)address);
+    else if (reads_kernel(access, address))
+        failed = bpf_probe_read_kernel(out, size, (void *)address);
+    else
+        failed = bpf_probe_read_user(out, size, (void *)address);
+    return failed ? why_unreadable(access, address) : STATUS_OK;
+}
+
+/* No helper reads a string with faults allowed. So fault its pages in, one at a time and only
+ * as far as the string goes, and read again. */
+static __always_inline long read_after_faults(char *out, __u32 size, __u64 address)
+{
+    __u64 page = address;
+    /* The bound is for the verifier. It covers the last partial page and one that is evicted. */
+    for (__u32 covered = 0; covered < size + 2 * SMALLEST_PAGE; covered += SMALLEST_PAGE) {
+        char byte;
+        if (bpf_copy_from_user(&byte, 1, (void *)page))
+            break;
+        long length = bpf_probe_read_user_str(out, size, (void *)address);
+        if (length > 0)
+            return length;
+        page = (page | (SMALLEST_PAGE - 1)) + 1;
+    }
+    return -1;
+}
+
+/* Appends up to `size` bytes, the NUL included. `latest_start` is where the string would begin
+ * if all before it were of full length: the verifier needs that bound. */
+static __always_inline long append_string(struct record *record, struct record_string *slot,
+                                          __u64 address, __u32 size, __u64 latest_start,
+                                          enum access access)
+{
+    __u64 start = record->size;
+    if (start > latest_start)
+        return STATUS_BAD_ADDRESS;
+    char *out = (char *)record + start;
+    long length = reads_kernel(access, address)
+                      ? bpf_probe_read_kernel_str(out, size, (void *)address)
+                      : bpf_probe_read_user_str(out, size, (void *)address);
+    if (length <= 0 && access == ACCESS_USER_SLEEPING)
+        length = read_after_faults(out, size, address);
+    if (length <= 0)
+        return why_unreadable(access, address);
+    slot->offset = start;
+    slot->length = length - 1;
+    record->size = start + length - 1;
+    return STATUS_OK;
+}
+
+#define MEMORY_ROUTINES(suffix, access)                                                            \
+    ROUTINE long load_##suffix(void *out, __u32 size, __u64 address)                               \
+    {                                                                                              \
+        return load(out, size, address, access);                                                   \
+    }                                                                                              \
+    ROUTINE long string_##suffix(struct record *record, struct record_string *slot, __u64 address, \
+                                 __u32 size, __u64 latest_start)                                   \
+    {                                                                                              \
+        return append_string(record, slot, address, size, latest_start, access);                   \
+    }
+
+MEMORY_ROUTINES(user, ACCESS_USER)
+MEMORY_ROUTINES(user_sleeping, ACCESS_USER_SLEEPING)
+MEMORY_ROUTINES(by_address, ACCESS_BY_ADDRESS)

@@ -1,0 +1,52 @@
+/* The bytes of one event in the ring buffer, shared by the BPF routines and by src.
+ * After the header come a status byte for each value, a slot for each, and then the text of
+ * the strings, end to end. src/plan/layout.c gives each value its offsets. */
+#pragma once
+
+#ifndef __bpf__
+#include <linux/types.h>
+#endif
+
+/* Why a value has no contents. */
+enum value_status {
+    STATUS_OK,
+
+    /* Found at a hit. */
+    STATUS_NULL_POINTER,
+    STATUS_BAD_ADDRESS,
+    STATUS_PAGE_NOT_PRESENT, /* unmapped or not paged in: only a probe that may sleep can tell */
+
+    /* Known before anything is attached. */
+    STATUS_OPTIMIZED_OUT,
+    STATUS_FLOAT_REGISTER,
+    STATUS_NOT_STORED_YET,
+    STATUS_UNSUPPORTED_LOCATION,
+    STATUS_UNSUPPORTED_TYPE,
+    STATUS_NOT_AT_THIS_SITE,
+};
+
+enum {
+    RECORD_COMM_SIZE = 16
+};
+
+struct record {
+    __u64 time_ns; /* CLOCK_MONOTONIC */
+    __u32 pid;
+    __u32 tid;
+    char comm[RECORD_COMM_SIZE];
+    __u32 site;
+    __u32 cpu;
+    __u32 size; /* of the whole record, so far */
+    __u8 statuses[];
+};
+
+/* The slot of a string. */
+struct record_string {
+    __u32 offset; /* from the start of the record */
+    __u32 length;
+};
+
+/* Records up to this size can be built aside, and then take only the ring space that they use. */
+enum {
+    RECORD_SCRATCH_SIZE = 16 * 1024
+};

@@ -1,0 +1,13 @@
+/* The one BPF object that xprobe embeds: its maps, the programs that follow a COMMAND's
+ * descendants, and the routines that generated probe programs call. It uses no CO-RE, so it
+ * loads on kernels without BTF. */
+#include "vmlinux.h"
+
+#include <bpf/bpf_helpers.h>
+
+#include "bpf/events.bpf.h"
+#include "bpf/memory.bpf.h"
+#include "bpf/scope.bpf.h"
+
+/* The kernel reserves the helpers that read memory for programs that declare this. */
+char LICENSE[] SEC("license") = "GPL";

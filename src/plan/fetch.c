@@ -1,0 +1,174 @@
+#include "plan/fetch.h"
+
+static const struct fetch *make(struct arena *arena, struct fetch node)
+{
+    node.nodes = 1;
+    if (node.left) {
+        node.nodes += node.left->nodes;
+        node.temporaries = node.left->temporaries;
+    }
+    if (node.right) {
+        node.nodes += node.right->nodes;
+        node.temporaries = LARGER(node.temporaries, node.right->temporaries + 1);
+    }
+    if (node.nodes > FETCH_MOST_NODES || node.temporaries > FETCH_MOST_TEMPORARIES)
+        return fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
+    return arena_copy(arena, &node, sizeof node);
+}
+
+const struct fetch *fetch_unavailable(struct arena *arena, enum value_status status)
+{
+    return make(arena, (struct fetch){.op = FETCH_UNAVAILABLE, .status = status});
+}
+
+const struct fetch *fetch_constant(struct arena *arena, uint64_t number)
+{
+    return make(arena, (struct fetch){.op = FETCH_CONSTANT, .number = number});
+}
+
+const struct fetch *fetch_register(struct arena *arena, unsigned number)
+{
+    return make(arena, (struct fetch){.op = FETCH_REGISTER, .number = number});
+}
+
+const struct fetch *fetch_link_address(struct arena *arena, uint64_t address)
+{
+    const struct fetch *bias = make(arena, (struct fetch){.op = FETCH_LOAD_BIAS});
+    return fetch_with_constant(arena, FETCH_ADD, bias, address);
+}
+
+const struct fetch *fetch_load(struct arena *arena, const struct fetch *address, unsigned size,
+                               enum address_space space)
+{
+    if (address->op == FETCH_UNAVAILABLE)
+        return address;
+    return make(
+        arena, (struct fetch){.op = FETCH_LOAD, .bits = 8 * size, .space = space, .left = address});
+}
+
+const struct fetch *fetch_extend(struct arena *arena, const struct fetch *value, unsigned bits,
+                                 bool is_signed)
+{
+    if (value->op == FETCH_UNAVAILABLE || bits >= 64)
+        return value;
+    if (value->op == FETCH_CONSTANT)
+        return fetch_constant(arena, extend_bits(value->number, bits, is_signed));
+    bool has_zeros_above = value->op == FETCH_LOAD || value->op == FETCH_ZERO_EXTEND;
+    if (has_zeros_above && (is_signed ? value->bits < bits : value->bits <= bits))
+        return value;
+    return make(arena, (struct fetch){.op = is_signed ? FETCH_SIGN_EXTEND : FETCH_ZERO_EXTEND,
+                                      .bits = bits,
+                                      .left = value});
+}
+
+/* Shift counts wrap at 64, as they do in BPF. */
+static uint64_t compute(enum fetch_op op, uint64_t left, uint64_t right)
+{
+    switch (op) {
+    case FETCH_ADD:
+        return left + right;
+    case FETCH_SUBTRACT:
+        return left - right;
+    case FETCH_MULTIPLY:
+        return left * right;
+    case FETCH_AND:
+        return left & right;
+    case FETCH_OR:
+        return left | right;
+    case FETCH_XOR:
+        return left ^ right;
+    case FETCH_SHIFT_LEFT:
+        return left << right % 64;
+    case FETCH_SHIFT_RIGHT:
+        return left >> right % 64;
+    case FETCH_SHIFT_RIGHT_SIGNED:
+        return extend_bits(left >> right % 64, 64 - right % 64, true);
+    case FETCH_EQUAL:
+        return left == right;
+    case FETCH_NOT_EQUAL:
+        return left != right;
+    case FETCH_LESS:
+        return (int64_t)left < (int64_t)right;
+    default:
+        return (int64_t)left <= (int64_t)right;
+    }
+}
+
+static bool changes_nothing(enum fetch_op op, uint64_t right)
+{
+    switch (op) {
+    case FETCH_ADD:
+    case FETCH_OR:
+    case FETCH_XOR:
+    case FETCH_SHIFT_LEFT:
+    case FETCH_SHIFT_RIGHT:
+    case FETCH_SHIFT_RIGHT_SIGNED:
+        return right == 0;
+    case FETCH_MULTIPLY:
+        return right == 1;
+    default:
+        return false;
+    }
+}
+
+const struct fetch *fetch_binary(struct arena *arena, enum fetch_op op, const struct fetch *left,
+                                 const struct fetch *right)
+{
+    if (left->op == FETCH_UNAVAILABLE)
+        return left;
+    if (right->op == FETCH_UNAVAILABLE)
+        return right;
+    if (right->op == FETCH_CONSTANT) {
+        if (left->op == FETCH_CONSTANT)
+            return fetch_constant(arena, compute(op, left->number, right->number));
+        if (op == FETCH_SUBTRACT)
+            return fetch_with_constant(arena, FETCH_ADD, left, -right->number);
+        if (changes_nothing(op, right->number))
+            return left;
+        if (op == FETCH_ADD && left->op == FETCH_ADD && left->right->op == FETCH_CONSTANT)
+            return fetch_with_constant(arena, op, left->left, left->right->number + right->number);
+    }
+    return make(arena, (struct fetch){.op = op, .left = left, .right = right});
+}
+
+const struct fetch *fetch_with_constant(struct arena *arena, enum fetch_op op,
+                                        const struct fetch *left, uint64_t right)
+{
+    return fetch_binary(arena, op, left, fetch_constant(arena, right));
+}
+
+bool fetch_equal(const struct fetch *a, const struct fetch *b)
+{
+    if (!a || !b)
+        return a == b;
+    return a->op == b->op && a->status == b->status && a->number == b->number &&
+           a->bits == b->bits && a->space == b->space && fetch_equal(a->left, b->left) &&
+           fetch_equal(a->right, b->right);
+}
+
+const char *status_text(enum value_status status)
+{
+    switch (status) {
+    case STATUS_OK:
+        return "readable";
+    case STATUS_NULL_POINTER:
+        return "null pointer";
+    case STATUS_BAD_ADDRESS:
+        return "bad address";
+    case STATUS_PAGE_NOT_PRESENT:
+        return "page not present";
+    case STATUS_OPTIMIZED_OUT:
+        return "optimized out";
+    case STATUS_FLOAT_REGISTER:
+        return "in a float register";
+    case STATUS_NOT_STORED_YET:
+        return "not stored yet";
+    case STATUS_UNSUPPORTED_LOCATION:
+        return "unsupported location";
+    case STATUS_UNSUPPORTED_TYPE:
+        return "unsupported type";
+    case STATUS_NOT_AT_THIS_SITE:
+        return "not at this site";
+    }
+    return "unreadable";
+}

@@ -1,0 +1,85 @@
+/* The fetch IR: how to compute one 64-bit number at a hit, as a tree. The builders fold
+ * constants, and whatever depends on an unavailable number is unavailable for the same reason. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "bpf/record.h"
+
+enum address_space {
+    SPACE_USER,
+    SPACE_BY_ADDRESS, /* kernel or user memory, whichever the address is in */
+};
+
+enum fetch_op {
+    FETCH_UNAVAILABLE, /* status */
+    FETCH_CONSTANT,    /* number */
+    FETCH_REGISTER,    /* number, as DWARF counts registers */
+    FETCH_LOAD_BIAS,   /* a run-time address minus its link-time address */
+    FETCH_LOAD,        /* `bits` at the address `left` in `space`, zero-extended */
+    FETCH_ZERO_EXTEND, /* the low `bits` of `left` */
+    FETCH_SIGN_EXTEND,
+
+    /* On `left` and `right`. Comparisons are signed, and give 0 or 1. */
+    FETCH_ADD,
+    FETCH_SUBTRACT,
+    FETCH_MULTIPLY,
+    FETCH_AND,
+    FETCH_OR,
+    FETCH_XOR,
+    FETCH_SHIFT_LEFT,
+    FETCH_SHIFT_RIGHT,
+    FETCH_SHIFT_RIGHT_SIGNED,
+    FETCH_EQUAL,
+    FETCH_NOT_EQUAL,
+    FETCH_LESS,
+    FETCH_LESS_OR_EQUAL,
+};
+
+/* These bound a program's size and its BPF stack. A larger tree is an unsupported location. */
+enum {
+    FETCH_MOST_NODES = 256,
+    FETCH_MOST_TEMPORARIES = 24
+};
+
+struct fetch {
+    enum fetch_op op;
+    enum value_status status;
+    uint64_t number;
+    unsigned bits;
+    enum address_space space;
+    const struct fetch *left;
+    const struct fetch *right;
+    unsigned nodes;
+    unsigned temporaries; /* left operands that wait at once for a right one */
+};
+
+const struct fetch *fetch_unavailable(struct arena *arena, enum value_status status);
+const struct fetch *fetch_constant(struct arena *arena, uint64_t number);
+const struct fetch *fetch_register(struct arena *arena, unsigned number);
+const struct fetch *fetch_link_address(struct arena *arena, uint64_t address);
+const struct fetch *fetch_load(struct arena *arena, const struct fetch *address, unsigned size,
+                               enum address_space space);
+const struct fetch *fetch_extend(struct arena *arena, const struct fetch *value, unsigned bits,
+                                 bool is_signed);
+const struct fetch *fetch_binary(struct arena *arena, enum fetch_op op, const struct fetch *left,
+                                 const struct fetch *right);
+const struct fetch *fetch_with_constant(struct arena *arena, enum fetch_op op,
+                                        const struct fetch *left, uint64_t right);
+
+bool fetch_equal(const struct fetch *a, const struct fetch *b);
+
+/* What FETCH_ZERO_EXTEND and FETCH_SIGN_EXTEND compute. */
+static inline uint64_t extend_bits(uint64_t number, unsigned bits, bool is_signed)
+{
+    if (bits == 0 || bits >= 64)
+        return bits ? number : 0;
+    uint64_t sign = UINT64_C(1) << (bits - 1);
+    number &= 2 * sign - 1;
+    return is_signed ? (number ^ sign) - sign : number;
+}
+
+/* Words for people, such as "optimized out". */
+const char *status_text(enum value_status status);

@@ -1,0 +1,135 @@
+/* What the resolver hands to the rest: probes, their sites, and the values to capture at each.
+ * A plan says nothing about DWARF, and nothing about how the kernel will attach it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "arch/arch.h"
+#include "base/arena.h"
+#include "plan/fetch.h"
+
+enum value_kind {
+    VALUE_SIGNED,
+    VALUE_UNSIGNED,
+    VALUE_HEX,
+    VALUE_BOOL,
+    VALUE_CHAR,
+    VALUE_FLOAT,
+    VALUE_STRING,
+    VALUE_STRUCT,
+    VALUE_ARRAY,
+};
+
+struct named_number {
+    const char *name;
+    uint64_t number;
+};
+
+/* A struct or array has children. Any other value is a leaf, with a fetch and a status. */
+struct value {
+    enum value_kind kind;
+    const char *name;
+    const char *path; /* from the top, such as req.name */
+    const char *type_name;
+
+    struct value *children;
+    size_t child_count;
+    bool truncated; /* an array has more elements than children */
+
+    unsigned size;                  /* of a number, in bytes; higher bits of the fetch are junk */
+    const struct fetch *fetch;      /* the number, or the address of a string */
+    const struct fetch *fetch_high; /* the upper half of a 16-byte number */
+    struct named_number *enumerators;
+    size_t enumerator_count;
+
+    enum address_space string_space;
+    uint32_t string_read_size; /* with the NUL */
+    uint32_t string_limit;     /* what is longer than this is shown cut */
+
+    /* Set by site_lay_out, for a leaf that is read. */
+    uint32_t status_offset;
+    uint32_t slot_offset;
+    uint32_t string_latest_start;
+};
+
+enum object_kind {
+    OBJECT_PROGRAM,
+    OBJECT_KERNEL
+};
+
+/* The file that a probe's sites are in. */
+struct object {
+    enum object_kind kind;
+    const char *path;
+    int fd; /* the very file that was resolved, even if the path is replaced */
+    const struct arch *arch;
+    uint64_t anchor_address; /* of arch->kernel_anchor */
+};
+
+static inline const char *object_probe_kind(const struct object *object)
+{
+    return object->kind == OBJECT_KERNEL ? "kprobe" : "uprobe";
+}
+
+struct source_line {
+    const char *file; /* NULL if unknown */
+    unsigned line;
+};
+
+struct site {
+    const struct probe *probe;
+    uint64_t address; /* at link time */
+    uint64_t file_offset;
+    const char *symbol; /* the one that contains the site */
+    uint64_t symbol_offset;
+    const char *name; /* symbol+offset */
+    struct source_line definition;
+    bool inlined;
+    struct source_line call; /* of an inlined copy */
+
+    struct value *values;
+    size_t value_count;
+
+    /* Set by site_lay_out. */
+    struct value **captures; /* the leaves that are read at a hit */
+    size_t capture_count;
+    uint32_t fixed_size; /* of a record, without the text of its strings */
+    uint32_t largest_size;
+};
+
+struct probe {
+    const char *event;
+    const char *text;
+    const struct object *object;
+    struct site *sites;
+    size_t site_count;
+};
+
+struct plan {
+    struct arena arena;
+    struct probe **probes;
+    size_t probe_count;
+    struct strings warnings; /* where a probe will not do all that it seems to */
+};
+
+void plan_deinit(struct plan *plan);
+
+/* Adds a probe without sites. A taken event name gets _1, _2 and so on. */
+struct probe *plan_add_probe(struct plan *plan, const char *event, const char *text,
+                             const struct object *object);
+
+/* Gives each value its place in the site's record. */
+void site_lay_out(struct site *site, struct arena *arena);
+
+/* The warning for a site that has to be left out. */
+const char *site_untraced_warning(struct arena *arena, const struct site *site, const char *reason);
+
+static inline bool value_is_leaf(const struct value *value)
+{
+    return value->kind != VALUE_STRUCT && value->kind != VALUE_ARRAY;
+}
+
+/* Whether any leaf under `value` is known beforehand to have `status`. */
+bool value_has_status(const struct value *value, enum value_status status);
