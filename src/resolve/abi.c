@@ -1,0 +1,101 @@
+#include "resolve/abi.h"
+
+enum {
+    MOST_STEPS = 100000,
+    DEEPEST_NESTING = 64
+};
+
+struct flattening {
+    struct arena *arena;
+    struct abi_type result;
+    unsigned steps;
+    unsigned depth;
+};
+
+static void add_scalar(struct flattening *flattening, enum abi_class class, uint64_t offset,
+                       uint64_t size)
+{
+    struct abi_type *result = &flattening->result;
+    if (result->size > ABI_LARGEST_IN_REGISTERS)
+        return;
+    result->scalars = arena_grow(flattening->arena, result->scalars, result->scalar_count,
+                                 sizeof *result->scalars);
+    result->scalars[result->scalar_count++] =
+        (struct abi_scalar){class, (unsigned)offset, (unsigned)size};
+}
+
+static bool flatten(struct flattening *flattening, struct type *type, uint64_t offset);
+
+static bool flatten_struct(struct flattening *flattening, struct type *type, uint64_t offset)
+{
+    for (size_t i = 0; i < type->member_count; i++) {
+        const struct member *member = &type->members[i];
+        uint64_t first = member->bit_offset / 8;
+        if (member->bit_size) {
+            add_scalar(flattening, ABI_INTEGER, offset + first, 1);
+            add_scalar(flattening, ABI_INTEGER,
+                       offset + (member->bit_offset + member->bit_size - 1) / 8, 1);
+        } else if (!flatten(flattening, member->type, offset + first)) {
+            return false;
+        }
+    }
+    return type->copied_as_bytes;
+}
+
+static bool flatten_array(struct flattening *flattening, struct type *type, uint64_t offset)
+{
+    /* Of an array too large for registers, only the alignment matters. */
+    uint64_t count = SMALLER(type->element_count, (uint64_t)ABI_LARGEST_IN_REGISTERS);
+    for (uint64_t i = 0; i < count; i++) {
+        if (!flatten(flattening, type->target, offset + i * type->target->size))
+            return false;
+    }
+    return true;
+}
+
+static bool is_complete(struct type *type)
+{
+    struct error *error = type_complete(type);
+    bool complete = !error;
+    error_destroy(error);
+    return complete;
+}
+
+static bool flatten(struct flattening *flattening, struct type *type, uint64_t offset)
+{
+    if (++flattening->steps > MOST_STEPS || flattening->depth > DEEPEST_NESTING ||
+        !is_complete(type))
+        return false;
+    uint64_t *alignment = &flattening->result.alignment;
+    *alignment = LARGER(*alignment, type->declared_alignment);
+    if (type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY) {
+        flattening->depth++;
+        bool known = type->kind == TYPE_STRUCT ? flatten_struct(flattening, type, offset)
+                                               : flatten_array(flattening, type, offset);
+        flattening->depth--;
+        return known;
+    }
+
+    *alignment = LARGER(*alignment, type->size);
+    if (type_is_integral(type) || type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE)
+        add_scalar(flattening, ABI_INTEGER, offset, type->size);
+    else if (type->is_long_double)
+        add_scalar(flattening, ABI_LONG_DOUBLE, offset, type->size);
+    else if (type->kind == TYPE_FLOAT && type->size <= sizeof(double))
+        add_scalar(flattening, ABI_FLOAT, offset, type->size);
+    else
+        return type->kind == TYPE_VOID;
+    return true;
+}
+
+struct abi_type abi_type_of(struct arena *arena, struct type *type)
+{
+    struct flattening flattening = {.arena = arena};
+    if (!is_complete(type))
+        return flattening.result;
+    flattening.result.size = type->size;
+    flattening.result.is_aggregate = type->kind == TYPE_STRUCT;
+    bool known = flatten(&flattening, type, 0);
+    flattening.result.known = known;
+    return flattening.result;
+}

@@ -1,0 +1,50 @@
+#include "resolve/code.h"
+
+enum {
+    LONGEST_INSTRUCTION = 15
+};
+
+static bool decode_at(const struct image *image, struct bytes code, uint64_t start,
+                      uint64_t address, struct instruction *instruction)
+{
+    uint64_t offset = address - start;
+    return offset < code.size &&
+           image->arch->decode((struct bytes){code.data + offset, code.size - offset}, address,
+                               instruction);
+}
+
+const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64_t address)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct bytes code = {0};
+    /* The last instruction may be the end of its segment. */
+    for (size_t tail = LONGEST_INSTRUCTION; tail > 0 && code.size == 0; tail--)
+        code = elf_file_read_code(&image->file, &arena, start, address - start + tail);
+
+    struct instruction instruction;
+    for (uint64_t at = start; at <= address; at += instruction.length) {
+        if (!decode_at(image, code, start, at, &instruction))
+            return "the code there cannot be decoded";
+        if (at == address)
+            return instruction.uprobe_hazard;
+    }
+    return "the debug information points into the middle of an instruction";
+}
+
+bool code_runs_once_per_call(const struct image *image, const struct symbol *function,
+                             uint64_t address)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    uint64_t start = function->address;
+    struct bytes code = elf_file_read_code(&image->file, &arena, start, function->size);
+    struct instruction instruction;
+    for (uint64_t at = start; decode_at(image, code, start, at, &instruction);
+         at += instruction.length) {
+        if (!instruction.is_jump)
+            continue;
+        bool lands_early = instruction.jump_target >= start && instruction.jump_target <= address;
+        if (at < address ? !lands_early : lands_early)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,127 @@
+#include "resolve/entry_places.h"
+
+#include <dwarf.h>
+
+#include "image/die.h"
+#include "image/dwarf_type.h"
+#include "resolve/abi.h"
+
+enum {
+    LARGEST_KEPT_WHOLE = 16
+};
+
+static struct place place_of_slot(const struct frame *frame, const struct abi_slot *slot)
+{
+    if (slot->kind == ABI_SLOT_STACK)
+        return place_in_memory(
+            frame->arena,
+            fetch_with_constant(frame->arena, FETCH_ADD, frame_address(frame), slot->stack_offset),
+            frame->space);
+    struct place place = {0};
+    for (unsigned i = 0; i < slot->register_count; i++)
+        place_append(
+            &place, frame->arena,
+            (struct piece){.fetch = frame_register(frame, slot->registers[i]), .bit_size = 64});
+    return place;
+}
+
+static bool is_missing(const struct variable *parameter)
+{
+    struct place place = parameter->location.place;
+    return place.count == 1 && place_has_status(place, STATUS_OPTIMIZED_OUT);
+}
+
+static bool is_pending(const struct variable *parameter)
+{
+    return place_has_status(parameter->location.place, STATUS_NOT_STORED_YET);
+}
+
+/* `may_drop` is set where the compiler could have removed a parameter from the real call. */
+static bool contradicts(const struct frame *frame, const struct variable *parameter,
+                        const struct abi_slot *slot, bool may_drop)
+{
+    if (slot->kind == ABI_SLOT_UNKNOWN || is_pending(parameter) || parameter->type->size == 0)
+        return false;
+    const struct fetch *described = place_read(frame->arena, parameter->location.place, 8);
+    if (described->nodes == 1 && described->op != FETCH_REGISTER &&
+        described->status != STATUS_FLOAT_REGISTER)
+        return may_drop;
+    return !fetch_equal(described, place_read(frame->arena, place_of_slot(frame, slot), 8));
+}
+
+static bool follows_c_convention(struct scope *scope, const struct symbol *symbol)
+{
+    Dwarf_Die *function = &scope->frame.function;
+    if (!symbol || symbol_is_clone(symbol) ||
+        !(die_is_c(&scope->prototype) || die_is_cxx(&scope->prototype)) ||
+        die_number(function, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
+        return false;
+    /* A C++ constructor's variants take different hidden parameters. */
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        if (!scope->parameters[i].is_described)
+            return false;
+    }
+    return true;
+}
+
+/* Returns whether a large struct is passed or returned. */
+static bool place_by_convention(struct scope *scope, struct abi_slot *slots)
+{
+    const struct frame *frame = &scope->frame;
+    struct abi_type result =
+        abi_type_of(frame->arena, dwarf_type_of(frame->image, &scope->prototype));
+    struct abi_type *types = arena_alloc(frame->arena, scope->parameter_count * sizeof *types);
+    bool has_large_struct = result.size > LARGEST_KEPT_WHOLE;
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        types[i] = abi_type_of(frame->arena, scope->parameters[i].type);
+        has_large_struct |= types[i].size > LARGEST_KEPT_WHOLE;
+    }
+    frame->image->arch->place_parameters(&result, types, scope->parameter_count, slots);
+    return has_large_struct;
+}
+
+static void distrust_fixed_locations(struct scope *scope)
+{
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        struct location *location = &scope->parameters[i].location;
+        if (location->is_fixed)
+            location->place = place_unavailable(scope->frame.arena, STATUS_NOT_STORED_YET);
+    }
+}
+
+void entry_places_correct(struct scope *scope)
+{
+    struct frame *frame = &scope->frame;
+    const char *name = dwarf_diename(&scope->prototype);
+    const struct symbol *symbol =
+        symbols_containing(&frame->image->symbols, frame->point.address, name ? name : "");
+    if (!follows_c_convention(scope, symbol))
+        return;
+
+    /* gcc renames a function whose parameters it changes. clang changes a static one silently. */
+    bool from_gcc = die_is_from_gcc(&scope->prototype);
+    bool may_be_rewritten =
+        !from_gcc && !symbol->is_global && !die_is_unoptimized(&frame->function);
+    struct abi_slot *slots = arena_alloc(frame->arena, scope->parameter_count * sizeof *slots);
+    if (place_by_convention(scope, slots) && may_be_rewritten)
+        return;
+
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        if (contradicts(frame, &scope->parameters[i], &slots[i], may_be_rewritten)) {
+            /* gcc does not record ms_abi, and without variable tracking it gives a parameter's
+             * later register. Neither source can then be believed. */
+            if (from_gcc && scope->parameters[i].location.is_fixed)
+                distrust_fixed_locations(scope);
+            return;
+        }
+    }
+
+    /* A function that gcc merged with its twin has a prototype, and no locations at all. */
+    bool merged = from_gcc && !dwarf_hasattr(&frame->function, DW_AT_frame_base);
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        struct variable *parameter = &scope->parameters[i];
+        if (slots[i].kind != ABI_SLOT_UNKNOWN &&
+            (is_pending(parameter) || (merged && is_missing(parameter))))
+            parameter->location.place = place_of_slot(frame, &slots[i]);
+    }
+}

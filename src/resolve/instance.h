@@ -1,0 +1,37 @@
+/* One way into a function. Each source-level call passes through exactly one instance: the
+ * function's own code, a clone of it, or a copy that was inlined into a caller. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+#include "resolve/location_list.h"
+
+enum instance_kind {
+    INSTANCE_OUT_OF_LINE,
+    INSTANCE_INLINED,
+    INSTANCE_UNDESCRIBED, /* a symbol whose code has no DWARF; `die` may still be its prototype */
+};
+
+struct instance {
+    enum instance_kind kind;
+    struct code_point entry;
+    Dwarf_Die die;
+    Dwarf_Die function; /* the out-of-line function that the code is in */
+    uint64_t function_entry;
+    /* The compiler repeated an inlined call, and DWARF does not say which of several it is. */
+    bool locations_unknown;
+};
+
+struct instances {
+    struct instance *items;
+    size_t count;
+};
+
+static inline void instances_add(struct instances *instances, struct arena *arena,
+                                 struct instance instance)
+{
+    instances->items = arena_grow(arena, instances->items, instances->count, sizeof instance);
+    instances->items[instances->count++] = instance;
+}

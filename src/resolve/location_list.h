@@ -1,0 +1,28 @@
+/* Picks the DWARF expression that describes a variable at one point of the code. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "bpf/record.h"
+
+/* Several source statements can share an address. gcc numbers them as views, and a parameter
+ * that the first statement changes has its caller's value only in the earlier view. */
+struct code_point {
+    uint64_t address;
+    unsigned view;
+};
+
+struct dwarf_expression {
+    Dwarf_Attribute attribute;
+    Dwarf_Op *ops;
+    size_t count;
+    bool from_list;
+    bool starts_here; /* the list's entry begins at the point's address */
+    unsigned start_view;
+};
+
+/* `attribute` is DW_AT_location or DW_AT_frame_base. */
+enum value_status location_list_select(Dwarf_Die *die, unsigned attribute, struct code_point point,
+                                       struct dwarf_expression *expression);

@@ -1,0 +1,108 @@
+#include "resolve/place.h"
+
+void place_append(struct place *place, struct arena *arena, struct piece piece)
+{
+    struct piece *pieces = arena_grow(arena, (void *)place->pieces, place->count, sizeof piece);
+    pieces[place->count++] = piece;
+    place->pieces = pieces;
+}
+
+static struct place whole(struct arena *arena, struct piece piece)
+{
+    piece.bit_size = PIECE_ALL_BITS;
+    return (struct place){.pieces = arena_copy(arena, &piece, sizeof piece), .count = 1};
+}
+
+struct place place_in_memory(struct arena *arena, const struct fetch *address,
+                             enum address_space space)
+{
+    return whole(arena, (struct piece){.in_memory = true, .fetch = address, .space = space});
+}
+
+struct place place_of_value(struct arena *arena, const struct fetch *value)
+{
+    return whole(arena, (struct piece){.fetch = value});
+}
+
+struct place place_unavailable(struct arena *arena, enum value_status status)
+{
+    return place_of_value(arena, fetch_unavailable(arena, status));
+}
+
+struct place place_advance(struct place place, uint64_t bits)
+{
+    place.bit_offset += bits;
+    return place;
+}
+
+/* The piece that the place starts in, and how far into it. NULL past the last. */
+static const struct piece *first_piece(struct place place, uint64_t *offset)
+{
+    *offset = place.bit_offset;
+    for (size_t i = 0; i < place.count; i++) {
+        if (*offset < place.pieces[i].bit_size)
+            return &place.pieces[i];
+        *offset -= place.pieces[i].bit_size;
+    }
+    return NULL;
+}
+
+/* Reads as many of `*bits` as one fetch can take from `piece`, and says how many that was. */
+static const struct fetch *read_piece(struct arena *arena, const struct piece *piece,
+                                      uint64_t offset, unsigned *bits)
+{
+    *bits = (unsigned)SMALLER(*bits, piece->bit_size - offset);
+    if (piece->fetch->op == FETCH_UNAVAILABLE)
+        return piece->fetch;
+    if (!piece->in_memory) {
+        if (offset + *bits > 64)
+            return fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
+        return fetch_with_constant(arena, FETCH_SHIFT_RIGHT, piece->fetch, offset);
+    }
+    unsigned skipped = offset % 8;
+    *bits = SMALLER(*bits, 64 - skipped);
+    const struct fetch *address = fetch_with_constant(arena, FETCH_ADD, piece->fetch, offset / 8);
+    const struct fetch *bytes = fetch_load(arena, address, (skipped + *bits + 7) / 8, piece->space);
+    return fetch_with_constant(arena, FETCH_SHIFT_RIGHT, bytes, skipped);
+}
+
+const struct fetch *place_read(struct arena *arena, struct place place, unsigned bits)
+{
+    uint64_t offset;
+    const struct piece *piece = first_piece(place, &offset);
+    if (!piece)
+        return fetch_unavailable(arena, STATUS_OPTIMIZED_OUT);
+    unsigned low_bits = bits;
+    const struct fetch *low = read_piece(arena, piece, offset, &low_bits);
+    if (low_bits == bits)
+        return low;
+    const struct fetch *high = place_read(arena, place_advance(place, low_bits), bits - low_bits);
+    return fetch_binary(arena, FETCH_OR, fetch_extend(arena, low, low_bits, false),
+                        fetch_with_constant(arena, FETCH_SHIFT_LEFT, high, low_bits));
+}
+
+const struct fetch *place_address(struct arena *arena, struct place place, uint64_t size,
+                                  enum address_space *space)
+{
+    uint64_t offset;
+    const struct piece *piece = first_piece(place, &offset);
+    if (!piece)
+        return fetch_unavailable(arena, STATUS_OPTIMIZED_OUT);
+    if (size > (piece->bit_size - offset) / 8)
+        return NULL;
+    if (piece->fetch->op == FETCH_UNAVAILABLE)
+        return piece->fetch;
+    if (!piece->in_memory || offset % 8)
+        return NULL;
+    *space = piece->space;
+    return fetch_with_constant(arena, FETCH_ADD, piece->fetch, offset / 8);
+}
+
+bool place_has_status(struct place place, enum value_status status)
+{
+    for (size_t i = 0; i < place.count; i++) {
+        if (place.pieces[i].fetch->status == status)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,42 @@
+/* Where a variable's bits are at a site: in memory, or spread over registers and computed
+ * numbers. Members and elements are windows into a place. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "plan/fetch.h"
+
+#define PIECE_ALL_BITS UINT64_MAX
+
+struct piece {
+    bool in_memory;
+    const struct fetch *fetch; /* the address, or else the bits themselves */
+    enum address_space space;
+    uint64_t bit_size;
+};
+
+struct place {
+    const struct piece *pieces;
+    size_t count;
+    uint64_t bit_offset;
+};
+
+struct place place_in_memory(struct arena *arena, const struct fetch *address,
+                             enum address_space space);
+struct place place_of_value(struct arena *arena, const struct fetch *value);
+struct place place_unavailable(struct arena *arena, enum value_status status);
+/* Only for a place that was started empty and built by this function. */
+void place_append(struct place *place, struct arena *arena, struct piece piece);
+struct place place_advance(struct place place, uint64_t bits);
+
+/* The first `bits` bits, 64 at most. The result's higher bits are junk. */
+const struct fetch *place_read(struct arena *arena, struct place place, unsigned bits);
+
+/* The address of `size` bytes that lie together in memory, or why that memory is unavailable.
+ * NULL if they are somewhere else. */
+const struct fetch *place_address(struct arena *arena, struct place place, uint64_t size,
+                                  enum address_space *space);
+
+bool place_has_status(struct place place, enum value_status status);

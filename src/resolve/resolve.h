@@ -1,0 +1,23 @@
+/* From a parsed probe and the instances of its function to a probe in the plan. It needs no
+ * privileges, and the image need not be the one that is running. */
+#pragma once
+
+#include "image/image.h"
+#include "plan/plan.h"
+#include "resolve/instance.h"
+#include "spec/spec.h"
+
+struct resolve_request {
+    const struct probe_spec *spec;
+    struct image *image;
+    const struct object *object;
+    uint32_t max_string;
+};
+
+/* Describes `image` to the stages that do not read it. */
+MUST_CHECK struct error *resolve_object(struct image *image, enum object_kind kind,
+                                        struct object *object);
+
+/* The plan points into the image and the spec, which must outlive it. */
+MUST_CHECK struct error *resolve_probe(const struct resolve_request *request,
+                                       const struct instances *instances, struct plan *plan);

@@ -1,0 +1,100 @@
+#include "resolve/scope.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "image/die.h"
+#include "image/dwarf_type.h"
+#include "resolve/entry_places.h"
+
+/* An instance lists its parameters in any order, and a clone may move some into a block. */
+static bool find_concrete(Dwarf_Die *parent, const Dwarf_Die *declared, unsigned depth,
+                          Dwarf_Die *concrete)
+{
+    FOR_EACH_CHILD (child, parent) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_formal_parameter || tag == DW_TAG_variable) &&
+            die_origin(&child).addr == declared->addr) {
+            *concrete = child;
+            return true;
+        }
+        if ((tag == DW_TAG_lexical_block || tag == DW_TAG_GNU_formal_parameter_pack) &&
+            depth < DIE_DEEPEST_NESTING && find_concrete(&child, declared, depth + 1, concrete))
+            return true;
+    }
+    return false;
+}
+
+static void locate(const struct frame *frame, const struct instance *instance, Dwarf_Die *declared,
+                   struct variable *parameter)
+{
+    Dwarf_Die die = instance->die;
+    Dwarf_Die function = instance->function;
+    Dwarf_Die concrete;
+    parameter->is_described = find_concrete(&die, declared, 0, &concrete);
+    if (!parameter->is_described || instance->locations_unknown) {
+        parameter->location.place = place_unavailable(frame->arena, STATUS_OPTIMIZED_OUT);
+        return;
+    }
+    parameter->location = location_of(frame, &concrete);
+    /* An optimiser may store to a parameter's stack slot long after an inlined entry. */
+    if (instance->kind == INSTANCE_INLINED && parameter->location.is_fixed &&
+        parameter->location.uses_stack && !die_is_unoptimized(&function))
+        parameter->location.place = place_unavailable(frame->arena, STATUS_NOT_STORED_YET);
+}
+
+static void add_parameter(struct scope *scope, const struct instance *instance, Dwarf_Die *declared)
+{
+    struct variable parameter = {.name = dwarf_diename(declared),
+                                 .type = dwarf_type_of(scope->frame.image, declared)};
+    locate(&scope->frame, instance, declared, &parameter);
+    scope->parameters =
+        arena_grow(scope->frame.arena, scope->parameters, scope->parameter_count, sizeof parameter);
+    scope->parameters[scope->parameter_count++] = parameter;
+}
+
+void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance)
+{
+    *scope = (struct scope){.frame = *frame};
+    Dwarf_Die die = instance->die;
+    if (!die.addr || die_is_assembly(&die))
+        return;
+    scope->prototype = die_origin(&die);
+    FOR_EACH_CHILD (child, &scope->prototype) {
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
+            add_parameter(scope, instance, &child);
+        } else if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack) {
+            FOR_EACH_CHILD (packed, &child)
+                add_parameter(scope, instance, &packed);
+        }
+    }
+    if (instance->kind != INSTANCE_INLINED && frame->at_entry)
+        entry_places_correct(scope);
+}
+
+const struct variable *scope_find(const struct scope *scope, const char *name)
+{
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        if (scope->parameters[i].name && strcmp(scope->parameters[i].name, name) == 0)
+            return &scope->parameters[i];
+    }
+    return NULL;
+}
+
+static bool has_variable(Dwarf_Die *block, const char *name, unsigned depth)
+{
+    FOR_EACH_CHILD (child, block) {
+        int tag = dwarf_tag(&child);
+        if ((tag == DW_TAG_variable && die_is_named(&child, name)) ||
+            (tag == DW_TAG_lexical_block && depth < DIE_DEEPEST_NESTING &&
+             has_variable(&child, name, depth + 1)))
+            return true;
+    }
+    return false;
+}
+
+bool scope_has_local(const struct scope *scope, const char *name)
+{
+    Dwarf_Die prototype = scope->prototype;
+    return has_variable(&prototype, name, 0);
+}
