@@ -1,0 +1,114 @@
+# make            builds build/xprobe
+# make check      runs the unit tests; tools/test runs every test
+# make install    honours PREFIX and DESTDIR
+# No target installs packages.
+
+VERSION := 0.1.0
+
+BUILD ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+CFLAGS ?= -O2 -g
+CLANG ?= clang
+CLANG_TIDY ?= clang-tidy
+PKG_CONFIG ?= pkg-config
+# Debian keeps it where an ordinary user's PATH does not look.
+BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool),bpftool)
+
+LIBRARIES := libbpf libdw libelf zlib
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+
+# Kept apart from CFLAGS and LDLIBS, which a command line replaces.
+PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -DXPROBE_VERSION='"$(VERSION)"' $(WARNINGS) \
+	-iquote src -iquote . -isystem $(BUILD)/bpf \
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
+PROJECT_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lZydis
+BPF_CFLAGS := -target bpf -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) \
+	-fdebug-prefix-map=$(CURDIR)=. -iquote . -iquote vmlinux/x86_64 \
+	$(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+SKELETON := $(BUILD)/bpf/runtime.skel.h
+
+.PHONY: all check clean demo install prerequisites tidy uninstall unit-programs
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/xprobe
+
+$(BUILD)/xprobe: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROJECT_LDLIBS) $(LDLIBS)
+
+$(BUILD)/obj/%.o: %.c Makefile | $(SKELETON)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(BUILD)/bpf/runtime.bpf.o: bpf/runtime.bpf.c Makefile | prerequisites
+	@mkdir -p $(@D)
+	$(CLANG) $(BPF_CFLAGS) -MD -MP -c -o $@ $<
+
+# Linking drops the DWARF, which would otherwise be embedded.
+$(SKELETON): $(BUILD)/bpf/runtime.bpf.o
+	$(BPFTOOL) gen object $(BUILD)/bpf/runtime.o $<
+	$(BPFTOOL) gen skeleton $(BUILD)/bpf/runtime.o name runtime_bpf >$@
+
+prerequisites:
+	@{ $(PKG_CONFIG) --exists $(LIBRARIES) && command -v $(CLANG) && command -v $(BPFTOOL) && \
+		$(CC) $(CPPFLAGS) $(CFLAGS) -E -include Zydis/Defines.h - </dev/null; } >/dev/null 2>&1 || { \
+		echo "A compiler, tool or library that the build needs is missing. On Debian 12:"; \
+		echo "  sudo apt-get install" $$(bash -c '. tools/lib/packages.sh; echo $${packages_build[@]}'); \
+		exit 1; } >&2
+
+install: $(BUILD)/xprobe
+	install -D -m 755 $< '$(DESTDIR)$(BINDIR)/xprobe'
+
+uninstall:
+	rm -f '$(DESTDIR)$(BINDIR)/xprobe'
+
+clean:
+	rm -rf $(BUILD)
+
+demo: $(BUILD)/demo/orders
+
+$(BUILD)/demo/orders: tools/demo-program/orders.c
+	@mkdir -p $(@D)
+	$(CC) $(WARNINGS) -O2 -g -o $@ $<
+
+# Unit tests: each tests/unit/*_test.c is a program, linked with a sanitized build of src.
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(filter %_test.c,$(UNIT_SOURCES)))
+UNIT_SHARED := $(patsubst %.c,$(BUILD)/sanitized/%.o,\
+	$(filter-out src/cli/main.c %_test.c,$(SOURCES) $(UNIT_SOURCES)))
+.SECONDARY: $(UNIT_SHARED) $(UNIT_SOURCES:%.c=$(BUILD)/sanitized/%.o)
+
+unit-programs: $(UNIT_PROGRAMS)
+
+check: $(UNIT_PROGRAMS)
+	@status=0; for program in $^; do $$program || status=1; done; exit $$status
+
+$(BUILD)/sanitized/%.o: %.c Makefile | $(SKELETON)
+	@mkdir -p $(@D)
+	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZERS) -MD -MP -c -o $@ $<
+
+$(BUILD)/unit/%: $(BUILD)/sanitized/tests/unit/%.o $(UNIT_SHARED)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(PROJECT_LDLIBS) -lcmocka $(LDLIBS)
+
+# xprobe itself under the sanitizers, for trying by hand what the unit tests do not reach.
+$(BUILD)/sanitized/xprobe: $(SOURCES:%.c=$(BUILD)/sanitized/%.o)
+	$(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -o $@ $^ $(PROJECT_LDLIBS) $(LDLIBS)
+
+TIDY_SOURCES := $(SOURCES) $(sort $(shell find tests tools -name '*.c'))
+.PHONY: $(TIDY_SOURCES:%=tidy/%) tidy/bpf
+
+tidy: $(TIDY_SOURCES:%=tidy/%) tidy/bpf
+
+$(TIDY_SOURCES:%=tidy/%): tidy/%: $(SKELETON)
+	$(CLANG_TIDY) --quiet $* -- $(PROJECT_CFLAGS)
+
+tidy/bpf:
+	$(CLANG_TIDY) --quiet bpf/runtime.bpf.c -- $(BPF_CFLAGS)
+
+-include tests/fixtures/fixtures.mk
+-include $(wildcard $(BUILD)/bpf/*.d $(BUILD)/*/src/*/*.d $(BUILD)/sanitized/tests/unit/*.d)

@@ -1,0 +1,61 @@
+#include "cli/job.h"
+
+#include "base/system.h"
+#include "cli/lookup.h"
+#include "resolve/resolve.h"
+#include "run/command.h"
+
+struct error *job_parse(struct job *job, const struct options *options)
+{
+    struct arena *arena = &job->plan.arena;
+    job->options = options;
+    job->specs = arena_alloc(arena, options->probe_count * sizeof *job->specs);
+    for (size_t i = 0; i < options->probe_count; i++)
+        TRY(spec_parse(arena, options->probes[i].text, &job->specs[i]));
+    return NULL;
+}
+
+static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
+                                 struct target_option target)
+{
+    struct lookup lookup;
+    TRY(lookup_function(&job->targets, &spec->point, target, job->command_path, &lookup));
+    if (job->targets.features)
+        TRY(features_require_probes(job->targets.features, lookup.target->object.kind));
+    struct resolve_request request = {
+        .spec = spec,
+        .image = lookup.target->image,
+        .object = &lookup.target->object,
+        .max_string = (uint32_t)job->options->max_string,
+    };
+    return resolve_probe(&request, &lookup.instances, &job->plan);
+}
+
+struct error *job_resolve(struct job *job, const struct features *features)
+{
+    const struct options *options = job->options;
+    job->targets.vmlinux = options->vmlinux;
+    job->targets.features = features;
+    if (options->command)
+        TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));
+    for (size_t i = 0; i < options->probe_count; i++)
+        TRY(resolve_one(job, &job->specs[i], options->probes[i].target));
+    return NULL;
+}
+
+struct error *job_open_output(struct job *job)
+{
+    const char *path = job->options->output;
+    if (path && (targets_include(&job->targets, path) ||
+                 (job->command_path && files_are_same(path, job->command_path))))
+        return error_hint(error_create(ERROR_FAILED, "-o %s would overwrite the traced code", path),
+                          "give -o another file");
+    return sink_open(&job->sink, path);
+}
+
+void job_deinit(struct job *job)
+{
+    sink_deinit(&job->sink);
+    plan_deinit(&job->plan);
+    targets_deinit(&job->targets);
+}

@@ -1,0 +1,25 @@
+/* What tracing and -n have in common: from the options to a plan, and the place for output. */
+#pragma once
+
+#include "cli/options.h"
+#include "cli/targets.h"
+#include "output/sink.h"
+#include "spec/spec.h"
+
+/* A zeroed struct can be given to job_deinit. */
+struct job {
+    const struct options *options;
+    struct probe_spec *specs;
+    const char *command_path;
+    struct targets targets;
+    struct plan plan;
+    struct sink sink;
+};
+
+/* Comes first, so that a syntax error is reported whatever else is wrong. */
+MUST_CHECK struct error *job_parse(struct job *job, const struct options *options);
+/* `features` is NULL if the probes will not be attached. */
+MUST_CHECK struct error *job_resolve(struct job *job, const struct features *features);
+/* Comes last, so that a wrong probe does not empty the file of an earlier run. */
+MUST_CHECK struct error *job_open_output(struct job *job);
+void job_deinit(struct job *job);

@@ -1,0 +1,42 @@
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/actions.h"
+
+/* A closed stdout would otherwise give its number to a traced file or a BPF map. */
+static void occupy_standard_descriptors(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
+            return;
+    }
+}
+
+static struct error *act(const struct options *options, int *exit_status)
+{
+    switch (options->action) {
+    case ACTION_HELP:
+        return action_help();
+    case ACTION_VERSION:
+        return action_version();
+    case ACTION_CHECK:
+        return action_check(options, exit_status);
+    case ACTION_DRY_RUN:
+        return action_dry_run(options);
+    default:
+        return action_trace(options, exit_status);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    occupy_standard_descriptors();
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct options options;
+    int exit_status = EXIT_SUCCESS;
+    struct error *error = options_parse(&options, &arena, argc, argv);
+    if (!error)
+        error = act(&options, &exit_status);
+    return error ? report_error(error) : exit_status;
+}

@@ -1,0 +1,51 @@
+/* The command line, parsed and checked. Nothing here opens a file. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cli/report.h"
+#include "output/format.h"
+
+enum action {
+    ACTION_TRACE,
+    ACTION_DRY_RUN,
+    ACTION_CHECK,
+    ACTION_HELP,
+    ACTION_VERSION
+};
+
+enum target_kind {
+    TARGET_DEFAULT, /* the COMMAND's own executable if it has the function, else the kernel */
+    TARGET_PROGRAM,
+    TARGET_KERNEL,
+};
+
+struct target_option {
+    enum target_kind kind;
+    const char *program;
+};
+
+struct probe_option {
+    const char *text;
+    struct target_option target;
+};
+
+struct options {
+    enum action action;
+    enum verbosity verbosity;
+    struct probe_option *probes;
+    size_t probe_count;
+    const char *vmlinux;
+    char **command; /* NULL if there is none */
+
+    const struct format *format;
+    const char *output;
+    uint64_t count;       /* 0 for no limit */
+    uint64_t duration_ns; /* likewise */
+    uint64_t max_string;
+    uint64_t buffer_size;
+};
+
+MUST_CHECK struct error *options_parse(struct options *options, struct arena *arena, int argc,
+                                       char **argv);

@@ -1,0 +1,26 @@
+/* Everything that xprobe says on stderr. Names from files and from the command line pass through
+ * here, so all of it is escaped. */
+#pragma once
+
+#include "base/error.h"
+
+enum {
+    EXIT_USAGE = 2
+};
+
+enum verbosity {
+    VERBOSITY_QUIET = -1,
+    VERBOSITY_NORMAL,
+    VERBOSITY_DETAILED
+};
+
+/* Prints and destroys `error`, and returns the exit status for it. */
+int report_error(struct error *error);
+
+/* For what makes the output less than it seems. -q does not silence these. */
+PRINTF_LIKE(1) void report_warning(const char *format, ...);
+void report_warnings(const struct strings *warnings);
+
+/* Printed if `verbosity` is at least `needed`. */
+PRINTF_LIKE(3)
+void report_note(enum verbosity verbosity, enum verbosity needed, const char *format, ...);

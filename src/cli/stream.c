@@ -1,0 +1,153 @@
+#include "cli/stream.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/system.h"
+
+enum {
+    BATCH_BYTES = 64 << 10,
+    /* How long an event can wait when the ring stays below its wake-up mark. */
+    IDLE_POLL_MS = 40,
+    /* How long to wait at the end for a program that is still writing its record. */
+    STRAGGLER_WAIT_MS = 500,
+};
+
+#define SLOW_READER_PATIENCE_NS NS_PER_SECOND
+
+static bool has_enough(const struct stream *stream)
+{
+    return stream->options->count &&
+           stream->summary.events + stream->unprinted >= stream->options->count;
+}
+
+static bool print_record(void *context, const struct site *site, const struct record *record)
+{
+    struct stream *stream = context;
+    if (stream->gave_up) {
+        stream->unprinted++;
+    } else {
+        stream->options->format->event(&stream->printer, site, record);
+        stream->summary.events++;
+    }
+    return stream->sink->pending.length < BATCH_BYTES && !has_enough(stream);
+}
+
+struct error *stream_start(struct stream *stream)
+{
+    TRY(consumer_init(&stream->consumer, stream->tracer, print_record, stream));
+    stream->give_up_at_ns = SINK_NO_DEADLINE;
+    stream->printer = (struct printer){
+        .out = &stream->sink->pending,
+        .started_monotonic_ns = clock_ns(CLOCK_MONOTONIC),
+        .started_realtime_ns = clock_ns(CLOCK_REALTIME),
+    };
+    tracer_set_enabled(stream->tracer, true);
+    watch_set_time_limit(stream->watch, (int64_t)stream->options->duration_ns);
+    watch_add_output(stream->watch, stream->sink->fd);
+    stream->options->format->ready(&stream->printer, tracer_attached_sites(stream->tracer, NULL));
+    return sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE);
+}
+
+static void report_new_losses(struct stream *stream)
+{
+    uint64_t lost = tracer_lost_events(stream->tracer);
+    if (lost == stream->lost_reported || clock_ns(CLOCK_MONOTONIC) < stream->next_loss_report_ns)
+        return;
+    report_warning("the buffer was full: %" PRIu64 " events lost so far", lost);
+    stream->lost_reported = lost;
+    stream->next_loss_report_ns = clock_ns(CLOCK_MONOTONIC) + NS_PER_SECOND;
+}
+
+/* The first signal leaves a slow reader a moment to catch up. A second does not. */
+static void take_signal(struct stream *stream)
+{
+    struct received_signal signal = watch_take_signal(stream->watch);
+    if (!signal.number)
+        return;
+    stream->give_up_at_ns =
+        stream->stop_signal.number ? 0 : clock_ns(CLOCK_MONOTONIC) + SLOW_READER_PATIENCE_NS;
+    stream->stop_signal = signal;
+}
+
+static struct error *print_until_ending(struct stream *stream)
+{
+    for (;;) {
+        bool more_waiting = consumer_drain(&stream->consumer);
+        if (has_enough(stream))
+            return NULL;
+        TRY(sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE));
+        report_new_losses(stream);
+        if (stream->sink->reader_gone || watch_wait(stream->watch, more_waiting ? 0 : IDLE_POLL_MS))
+            return NULL;
+    }
+}
+
+struct error *stream_run(struct stream *stream)
+{
+    struct error *error = print_until_ending(stream);
+    tracer_set_enabled(stream->tracer, false);
+    take_signal(stream);
+    return error;
+}
+
+/* Without a signal, a slow reader such as `less` gets all the time that it wants. */
+static struct error *flush_patiently(struct stream *stream)
+{
+    struct sink *sink = stream->sink;
+    while (sink->pending.length && !stream->gave_up) {
+        TRY(sink_flush(sink, stream->watch->signal_fd, stream->give_up_at_ns));
+        take_signal(stream);
+        stream->gave_up =
+            sink->reader_gone || (sink->pending.length &&
+                                  clock_ns(CLOCK_MONOTONIC) + NS_PER_MS >= stream->give_up_at_ns);
+    }
+    uint64_t lines = sink_discard(sink);
+    /* The first line of all is a header, not an event. */
+    uint64_t events = SMALLER(lines, stream->summary.events);
+    stream->summary.events -= events;
+    stream->unprinted += events;
+    return NULL;
+}
+
+static struct error *print_remaining(struct stream *stream)
+{
+    int waited_ms = 0;
+    while (!has_enough(stream) && consumer_has_records(&stream->consumer) &&
+           waited_ms < STRAGGLER_WAIT_MS) {
+        bool paused = consumer_drain(&stream->consumer);
+        TRY(flush_patiently(stream));
+        if (!paused && consumer_has_records(&stream->consumer)) {
+            usleep(1000);
+            waited_ms++;
+        }
+    }
+    if (waited_ms == STRAGGLER_WAIT_MS)
+        report_warning(
+            "a traced thread is stuck on a page fault; its event and later ones are lost");
+    return flush_patiently(stream);
+}
+
+struct error *stream_finish(struct stream *stream)
+{
+    TRY(print_remaining(stream));
+    struct shortfall shortfall = tracer_shortfall(stream->tracer);
+    struct summary *summary = &stream->summary;
+    /* A reader that closed the pipe did not want the rest. */
+    summary->lost = shortfall.lost_events + (stream->sink->reader_gone ? 0 : stream->unprinted);
+    summary->skipped_hits = shortfall.skipped_hits;
+    summary->unfollowed_tasks = shortfall.unfollowed_tasks;
+
+    if (stream->options->format->summary && !stream->gave_up) {
+        struct summary final = *summary;
+        stream->options->format->summary(&stream->printer, &final);
+        TRY(flush_patiently(stream));
+        *summary = final; /* that line was no event */
+    }
+    return sink_close(stream->sink);
+}
+
+void stream_deinit(struct stream *stream)
+{
+    consumer_deinit(&stream->consumer);
+}

@@ -1,0 +1,30 @@
+/* Opens the files that probes are looked up in, each of them once, and only when needed. */
+#pragma once
+
+#include "image/image.h"
+#include "plan/plan.h"
+#include "run/features.h"
+
+struct target {
+    struct image *image;
+    struct object object;
+    struct target *next;
+};
+
+struct targets {
+    struct arena arena;
+    const char *vmlinux;             /* from -k */
+    const struct features *features; /* NULL unless the probes will be attached */
+    struct target *opened;
+    struct target *kernel;
+};
+
+void targets_deinit(struct targets *targets);
+
+/* `name` is a path, or a program on PATH. */
+MUST_CHECK struct error *targets_program(struct targets *targets, const char *name,
+                                         struct target **target);
+MUST_CHECK struct error *targets_kernel(struct targets *targets, struct target **target);
+
+/* Whether `path` is one of the opened files, under any name. */
+bool targets_include(const struct targets *targets, const char *path);

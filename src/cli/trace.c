@@ -1,0 +1,162 @@
+/* -p: attaches the probes, starts the COMMAND, prints events, and ends both in good order. */
+#include "cli/actions.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <sys/wait.h>
+
+#include "cli/job.h"
+#include "cli/stream.h"
+#include "run/command.h"
+
+enum {
+    COMMAND_GRACE_MS = 2000,
+    SHELL_SIGNAL_BASE = 128
+};
+
+/* Each site can take a descriptor. Returns the limit as it was, for the COMMAND. */
+static struct rlimit raise_open_file_limit(void)
+{
+    struct rlimit earlier;
+    getrlimit(RLIMIT_NOFILE, &earlier);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){earlier.rlim_max, earlier.rlim_max});
+    return earlier;
+}
+
+static void add_words(struct buffer *out, const char *text)
+{
+    for (; *text; text++) {
+        if (!isspace((unsigned char)*text))
+            buffer_add_char(out, *text);
+        else if (out->length && text[1] && !isspace((unsigned char)text[1]))
+            buffer_add_char(out, ' ');
+    }
+}
+
+/* Shows each probe as it arrived, since the shell may have eaten a `$params`. */
+static void report_probes(const struct job *job, const struct tracer *tracer,
+                          const struct features *features)
+{
+    enum verbosity verbosity = job->options->verbosity;
+    report_warnings(&job->plan.warnings);
+    report_warnings(&tracer->warnings);
+    for (size_t i = 0; i < job->plan.probe_count; i++) {
+        const struct probe *probe = job->plan.probes[i];
+        bool kernel = probe->object->kind == OBJECT_KERNEL;
+        size_t sites = tracer_attached_sites(tracer, probe);
+        CLEANUP(buffer_deinit) struct buffer text = {0};
+        add_words(&text, probe->text);
+        report_note(verbosity, VERBOSITY_NORMAL, "tracing '%s' at %zu site%s in %s",
+                    buffer_text(&text), sites, sites == 1 ? "" : "s",
+                    kernel ? "the kernel" : probe->object->path);
+        report_note(verbosity, VERBOSITY_DETAILED, "%s: resolved in %s, attached through %s%s",
+                    probe->event, probe->object->path,
+                    !kernel && features->uprobe_multi ? "uprobe_multi" : "perf events",
+                    !kernel && features->sleepable_uprobes ? ", sleepable" : "");
+    }
+    report_note(verbosity, VERBOSITY_DETAILED, "BPF programs: %zu, links: %zu",
+                tracer->programs.count, tracer->links.count);
+}
+
+static void report_summary(const struct options *options, const struct summary *summary)
+{
+    if (summary->lost)
+        report_warning("%" PRIu64 " events were lost because the output could not keep up; "
+                       "write to a file with -o, or raise --buffer-size",
+                       summary->lost);
+    if (summary->skipped_hits)
+        report_warning("the kernel skipped %" PRIu64 " hits that came while a BPF program was "
+                       "running on the same CPU",
+                       summary->skipped_hits);
+    if (summary->unfollowed_tasks)
+        report_warning("%" PRIu64
+                       " of the command's threads were not traced: the limit is %d at once",
+                       summary->unfollowed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
+    report_note(options->verbosity, VERBOSITY_NORMAL, "%" PRIu64 " event%s, %" PRIu64 " lost",
+                summary->events, summary->events == 1 ? "" : "s", summary->lost);
+}
+
+static int shell_status(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? SHELL_SIGNAL_BASE + WTERMSIG(wait_status)
+                                    : WEXITSTATUS(wait_status);
+}
+
+/* A COMMAND that outlives the trace is asked to end, and never killed. Returns its exit status. */
+static int end_command(struct command *command, struct received_signal signal)
+{
+    int status;
+    if (command_wait(command, 0, &status))
+        return shell_status(status);
+    if (!signal.from_terminal)
+        kill(command->pid, signal.number ? signal.number : SIGTERM);
+    if (!command_wait(command, COMMAND_GRACE_MS, &status)) {
+        report_warning("the command has not ended, and is left running as process %d",
+                       command->pid);
+        return 0;
+    }
+    /* Reaching -c or --for is success, although the command had to be stopped for it. */
+    bool stopped_by_limit = !signal.number && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM;
+    return stopped_by_limit ? 0 : shell_status(status);
+}
+
+static struct error *start_command(const struct job *job, struct watch *watch,
+                                   struct rlimit open_files, struct command *command)
+{
+    struct command_setup setup = {
+        .path = job->command_path,
+        .arguments = job->options->command,
+        .stdout_to_stderr = job->options->format->for_machines && !job->sink.owns_fd,
+        .signal_mask = watch->earlier_mask,
+        .open_files = open_files,
+    };
+    TRY(command_start(command, &setup));
+    watch_add_command(watch, command->pidfd);
+    return NULL;
+}
+
+static struct error *run(struct job *job, struct tracer *tracer, struct rlimit open_files,
+                         int *exit_status)
+{
+    CLEANUP(watch_deinit) struct watch watch = WATCH_CLOSED;
+    TRY(watch_init(&watch, tracer->runtime.ring_fd));
+    CLEANUP(stream_deinit)
+    struct stream stream = {
+        .options = job->options, .tracer = tracer, .sink = &job->sink, .watch = &watch};
+    TRY(stream_start(&stream));
+    CLEANUP(command_deinit) struct command command = {0};
+    if (job->command_path)
+        TRY(start_command(job, &watch, open_files, &command));
+
+    struct error *error = stream_run(&stream);
+    if (!error)
+        error = stream_finish(&stream);
+    if (command.pid)
+        *exit_status = end_command(&command, stream.stop_signal);
+    if (!error)
+        report_summary(job->options, &stream.summary);
+    return error;
+}
+
+struct error *action_trace(const struct options *options, int *exit_status)
+{
+    struct rlimit open_files = raise_open_file_limit();
+    CLEANUP(job_deinit) struct job job = {0};
+    TRY(job_parse(&job, options));
+    struct features features;
+    features_detect(&features);
+    TRY(features_require_bpf(&features));
+    TRY(job_resolve(&job, &features));
+
+    CLEANUP(tracer_deinit) struct tracer tracer = {0};
+    TRY(tracer_init(&tracer, &job.plan,
+                    &(struct tracer_options){
+                        .features = &features,
+                        .ring_size = options->buffer_size,
+                        .command_only = options->command != NULL,
+                        .show_verifier_log = options->verbosity == VERBOSITY_DETAILED,
+                    }));
+    TRY(job_open_output(&job));
+    report_probes(&job, &tracer, &features);
+    return run(&job, &tracer, open_files, exit_status);
+}

@@ -1,0 +1,79 @@
+#include "emit/program.h"
+
+#include "emit/value.h"
+
+/* A record with strings is usually far smaller than it could be. Built aside and then copied,
+ * it leaves the ring room for several times as many events. */
+static bool wants_scratch(const struct site *site)
+{
+    return site->largest_size > site->fixed_size && site->largest_size <= RECORD_SCRATCH_SIZE;
+}
+
+static void emit_open_record(struct assembler *assembler, const struct site *site,
+                             struct label *lost)
+{
+    struct label opened = {0};
+    if (wants_scratch(site)) {
+        asm_constant(assembler, REGISTER_IN_SCRATCH, true);
+        asm_call_routine(assembler, "scratch_claim");
+        asm_jump_unless_zero(assembler, BPF_REG_0, &opened);
+        asm_constant(assembler, REGISTER_IN_SCRATCH, false);
+    }
+    asm_constant(assembler, BPF_REG_1, site->largest_size);
+    asm_call_routine(assembler, "ring_reserve");
+    asm_jump_unless_zero(assembler, BPF_REG_0, &opened);
+    asm_call_routine(assembler, "ring_was_full");
+    asm_jump(assembler, lost);
+    asm_place(assembler, &opened);
+
+    asm_alu(assembler, BPF_MOV, REGISTER_RECORD, BPF_REG_0);
+    asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_RECORD);
+    asm_alu(assembler, BPF_MOV, BPF_REG_2, REGISTER_SITE_ID);
+    asm_constant(assembler, BPF_REG_3, site->fixed_size);
+    asm_call_routine(assembler, "record_start");
+}
+
+static void emit_submit_record(struct assembler *assembler, const struct site *site,
+                               struct label *done)
+{
+    struct label in_ring = {0};
+    asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_RECORD);
+    if (wants_scratch(site)) {
+        asm_jump_if_zero(assembler, REGISTER_IN_SCRATCH, &in_ring);
+        asm_call_routine(assembler, "scratch_submit");
+        asm_jump(assembler, done);
+    }
+    asm_place(assembler, &in_ring);
+    asm_call_routine(assembler, "ring_submit");
+}
+
+static void emit_site(const struct site_emitter *emitter)
+{
+    struct label done = {0};
+    emit_open_record(emitter->assembler, emitter->site, &done);
+    for (size_t i = 0; i < emitter->site->capture_count; i++)
+        emit_value(emitter, emitter->site->captures[i]);
+    emit_submit_record(emitter->assembler, emitter->site, &done);
+    asm_place(emitter->assembler, &done);
+}
+
+void emit_program(struct assembler *assembler, const struct site *const *sites, size_t count,
+                  bool may_sleep)
+{
+    struct label wanted = {0};
+    asm_alu(assembler, BPF_MOV, REGISTER_CONTEXT, BPF_REG_1);
+    asm_call_routine(assembler, "hit_is_wanted");
+    asm_jump_unless_zero(assembler, BPF_REG_0, &wanted);
+    asm_return_zero(assembler);
+    asm_place(assembler, &wanted);
+
+    asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_CONTEXT);
+    asm_call_helper(assembler, BPF_FUNC_get_attach_cookie);
+    asm_alu(assembler, BPF_MOV, REGISTER_SITE_ID, BPF_REG_0);
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            asm_alu_constant(assembler, BPF_ADD, REGISTER_SITE_ID, 1);
+        emit_site(&(struct site_emitter){assembler, sites[i], may_sleep});
+    }
+    asm_return_zero(assembler);
+}

@@ -1,0 +1,25 @@
+/* The routines that clang built from bpf/, ready to be linked into generated programs. */
+#pragma once
+
+#include "base/error.h"
+#include "base/reader.h"
+#include "emit/assembler.h"
+
+/* A map by its name, or the map behind ".rodata" or ".bss". */
+struct map_binding {
+    const char *name;
+    int fd;
+};
+
+struct routines {
+    struct routine *items;
+    size_t count;
+};
+
+/* Reads the BPF object file `object`, and points its references to maps at `maps`. */
+MUST_CHECK struct error *routines_load(struct routines *routines, struct arena *arena,
+                                       struct bytes object, const struct map_binding *maps,
+                                       size_t map_count);
+
+/* Appends the routines that the program calls, and no others: the verifier refuses dead code. */
+MUST_CHECK struct error *routines_link(const struct routines *routines, struct assembler *program);

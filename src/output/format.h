@@ -1,0 +1,38 @@
+/* The output formats, one table each. A format only appends text, and an event is one line. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+#include "plan/plan.h"
+
+/* A zeroed struct with `out` set is ready for `sites`; `ready` needs the clocks too. */
+struct printer {
+    struct buffer *out;
+    int64_t started_monotonic_ns;
+    int64_t started_realtime_ns;
+
+    /* The text format's time of day, which changes once a second. */
+    int64_t shown_second;
+    char shown_clock[sizeof "12:04:11"];
+};
+
+struct summary {
+    uint64_t events;
+    uint64_t lost;
+    uint64_t skipped_hits;
+    uint64_t unfollowed_tasks;
+};
+
+struct format {
+    const char *name;
+    bool for_machines; /* nothing else may share its stream */
+    void (*sites)(struct printer *printer, const struct probe *probe);
+    void (*ready)(struct printer *printer, size_t site_count);
+    void (*event)(struct printer *printer, const struct site *site, const struct record *record);
+    void (*summary)(struct printer *printer, const struct summary *summary); /* may be NULL */
+};
+
+extern const struct format format_text;
+extern const struct format format_json;

@@ -1,0 +1,199 @@
+/* JSON Lines. Scripts depend on these records: a field may be added, but never removed. */
+#include "output/format.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/escape.h"
+#include "base/system.h"
+#include "output/location_text.h"
+#include "output/reading.h"
+
+struct event_writer {
+    struct buffer *out;
+    const struct record *record;
+    struct buffer errors; /* the members of the "errors" object */
+};
+
+static void add_string(struct buffer *out, const char *text)
+{
+    if (text)
+        escape_json(out, text, strlen(text));
+    else
+        buffer_add_text(out, "null");
+}
+
+/* `prefix` is everything since the last value, such as `,"pid":`. */
+static inline void add_string_field(struct buffer *out, const char *prefix, const char *text)
+{
+    buffer_add_text(out, prefix);
+    add_string(out, text);
+}
+
+static inline void add_number_field(struct buffer *out, const char *prefix, uint64_t number)
+{
+    buffer_add_text(out, prefix);
+    buffer_add_unsigned(out, number);
+}
+
+static void add_error(struct event_writer *writer, const struct value *value, const char *reason)
+{
+    add_string_field(&writer->errors, writer->errors.length ? "," : "", value->path);
+    add_string_field(&writer->errors, ":", reason);
+}
+
+static void add_text(struct event_writer *writer, const struct value *value, const char *text,
+                     size_t length, bool truncated)
+{
+    if (escape_json(writer->out, text, length))
+        add_error(writer, value, truncated ? "truncated, escaped" : "escaped");
+    else if (truncated)
+        add_error(writer, value, "truncated");
+}
+
+static void add_leaf(struct event_writer *writer, const struct value *value)
+{
+    struct buffer *out = writer->out;
+    struct reading reading = reading_of(value, writer->record);
+    const char *enumerator = reading_enumerator(value, &reading);
+    char character = (char)reading.low;
+    if (reading.status != STATUS_OK) {
+        buffer_add_text(out, "null");
+        add_error(writer, value, status_text(reading.status));
+    } else if (value->kind == VALUE_STRING) {
+        add_text(writer, value, reading.text, reading.length, reading.truncated);
+    } else if (value->kind == VALUE_CHAR) {
+        add_text(writer, value, &character, 1, false);
+    } else if (enumerator) {
+        add_string(out, enumerator);
+    } else if (value->kind == VALUE_HEX || !reading_is_finite(value, &reading)) {
+        buffer_add_char(out, '"');
+        reading_add_number(out, value, &reading);
+        buffer_add_char(out, '"');
+    } else {
+        reading_add_number(out, value, &reading);
+    }
+}
+
+static void add_values(struct event_writer *writer, const struct value *values, size_t count,
+                       bool named)
+{
+    struct buffer *out = writer->out;
+    buffer_add_char(out, named ? '{' : '[');
+    for (const struct value *value = values; value < values + count; value++) {
+        if (value != values)
+            buffer_add_char(out, ',');
+        if (named) {
+            add_string(out, value->name);
+            buffer_add_char(out, ':');
+        }
+        if (value_is_leaf(value))
+            add_leaf(writer, value);
+        else
+            add_values(writer, value->children, value->child_count, value->kind == VALUE_STRUCT);
+        if (value->truncated)
+            add_error(writer, value, "truncated");
+    }
+    buffer_add_char(out, named ? '}' : ']');
+}
+
+static void print_event(struct printer *printer, const struct site *site,
+                        const struct record *record)
+{
+    struct buffer *out = printer->out;
+    add_string_field(out, "{\"type\":\"event\",\"event\":", site->probe->event);
+    add_string_field(out, ",\"site\":", site->name);
+    buffer_add_text(out, ",\"time_ns\":");
+    buffer_add_signed(out, (int64_t)record->time_ns - printer->started_monotonic_ns);
+    add_number_field(out, ",\"pid\":", record->pid);
+    add_number_field(out, ",\"tid\":", record->tid);
+    add_number_field(out, ",\"cpu\":", record->cpu);
+    buffer_add_text(out, ",\"comm\":");
+    escape_json(out, record->comm, strnlen(record->comm, sizeof record->comm));
+
+    struct event_writer writer = {.out = out, .record = record};
+    buffer_add_text(out, ",\"args\":");
+    add_values(&writer, site->values, site->value_count, true);
+    if (writer.errors.length) {
+        buffer_add_text(out, ",\"errors\":{");
+        buffer_add(out, writer.errors.data, writer.errors.length);
+        buffer_add_char(out, '}');
+        buffer_deinit(&writer.errors);
+    }
+    buffer_add_text(out, "}\n");
+}
+
+static void print_ready(struct printer *printer, size_t site_count)
+{
+    time_t second = printer->started_realtime_ns / NS_PER_SECOND;
+    struct tm utc;
+    char date[32];
+    strftime(date, sizeof date, "%FT%T", gmtime_r(&second, &utc));
+    buffer_printf(printer->out,
+                  "{\"type\":\"ready\",\"sites\":%zu,\"started\":\"%s.%06" PRId64 "Z\"}\n",
+                  site_count, date, printer->started_realtime_ns % NS_PER_SECOND / 1000);
+}
+
+static void print_summary(struct printer *printer, const struct summary *summary)
+{
+    struct buffer *out = printer->out;
+    add_number_field(out, "{\"type\":\"summary\",\"events\":", summary->events);
+    add_number_field(out, ",\"lost\":", summary->lost);
+    /* Only aggregates drop keys, and only return probes miss returns. */
+    buffer_add_text(out, ",\"dropped_keys\":0,\"missed_returns\":0");
+    add_number_field(out, ",\"skipped_hits\":", summary->skipped_hits);
+    add_number_field(out, ",\"unfollowed_tasks\":", summary->unfollowed_tasks);
+    buffer_add_text(out, "}\n");
+}
+
+static void add_source_line(struct buffer *out, const char *prefix, struct source_line source)
+{
+    buffer_printf(out, ",\"%sfile\":", prefix);
+    add_string(out, source.file);
+    if (source.file)
+        buffer_printf(out, ",\"%sline\":%u", prefix, source.line);
+    else
+        buffer_printf(out, ",\"%sline\":null", prefix);
+}
+
+static void print_site(struct buffer *out, const struct site *site)
+{
+    const struct object *object = site->probe->object;
+    add_string_field(out, "{\"type\":\"site\",\"event\":", site->probe->event);
+    add_string_field(out, ",\"kind\":", object_probe_kind(object));
+    add_string_field(out, ",\"object\":", object->path);
+    add_string_field(out, ",\"symbol\":", site->symbol);
+    add_number_field(out, ",\"offset\":", site->symbol_offset);
+    add_number_field(out, ",\"file_offset\":", site->file_offset);
+    buffer_printf(out, ",\"address\":\"0x%" PRIx64 "\"", site->address);
+    add_source_line(out, "", site->definition);
+    buffer_add_text(out, site->inlined ? ",\"inlined\":true" : ",\"inlined\":false");
+    if (site->inlined)
+        add_source_line(out, "call_", site->call);
+
+    buffer_add_text(out, ",\"args\":[");
+    for (size_t i = 0; i < site->value_count; i++) {
+        CLEANUP(buffer_deinit) struct buffer location = {0};
+        location_text_add(&location, object->arch, &site->values[i]);
+        add_string_field(out, i ? ",{\"name\":" : "{\"name\":", site->values[i].name);
+        add_string_field(out, ",\"type\":", site->values[i].type_name);
+        add_string_field(out, ",\"location\":", buffer_text(&location));
+        buffer_add_char(out, '}');
+    }
+    buffer_add_text(out, "]}\n");
+}
+
+static void print_sites(struct printer *printer, const struct probe *probe)
+{
+    for (size_t i = 0; i < probe->site_count; i++)
+        print_site(printer->out, &probe->sites[i]);
+}
+
+const struct format format_json = {
+    .name = "json",
+    .for_machines = true,
+    .sites = print_sites,
+    .ready = print_ready,
+    .event = print_event,
+    .summary = print_summary,
+};

@@ -1,0 +1,114 @@
+#include "output/location_text.h"
+
+#include <inttypes.h>
+
+enum {
+    LARGEST_DECIMAL = 65535,
+    MOST_CHILDREN_SHOWN = 8
+};
+
+static void add_fetch(struct buffer *out, const struct arch *arch, const struct fetch *fetch);
+
+static void add_constant(struct buffer *out, uint64_t number)
+{
+    if (number <= LARGEST_DECIMAL || -number <= LARGEST_DECIMAL)
+        buffer_add_signed(out, (int64_t)number);
+    else
+        buffer_add_hex(out, number);
+}
+
+static bool adds_constant(const struct fetch *fetch)
+{
+    return fetch->op == FETCH_ADD && fetch->right->op == FETCH_CONSTANT;
+}
+
+static void add_load(struct buffer *out, const struct arch *arch, const struct fetch *address)
+{
+    bool has_offset = adds_constant(address) && address->left->op != FETCH_LOAD_BIAS;
+    buffer_printf(out, "%+" PRId64 "(", has_offset ? (int64_t)address->right->number : 0);
+    add_fetch(out, arch, has_offset ? address->left : address);
+    buffer_add_char(out, ')');
+}
+
+static void add_operand(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
+{
+    if (fetch->right)
+        buffer_add_char(out, '(');
+    add_fetch(out, arch, fetch);
+    if (fetch->right)
+        buffer_add_char(out, ')');
+}
+
+static void add_binary(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
+{
+    static const char *const signs[] = {
+        [FETCH_ADD] = "+",
+        [FETCH_SUBTRACT] = "-",
+        [FETCH_MULTIPLY] = "*",
+        [FETCH_AND] = "&",
+        [FETCH_OR] = "|",
+        [FETCH_XOR] = "^",
+        [FETCH_SHIFT_LEFT] = "<<",
+        [FETCH_SHIFT_RIGHT] = ">>",
+        [FETCH_EQUAL] = "==",
+        [FETCH_SHIFT_RIGHT_SIGNED] = "s>>",
+        [FETCH_NOT_EQUAL] = "!=",
+        [FETCH_LESS] = "<",
+        [FETCH_LESS_OR_EQUAL] = "<=",
+    };
+    add_operand(out, arch, fetch->left);
+    if (adds_constant(fetch) && -fetch->right->number <= LARGEST_DECIMAL) {
+        buffer_printf(out, " - %" PRIu64, -fetch->right->number);
+        return;
+    }
+    buffer_printf(out, " %s ", signs[fetch->op]);
+    add_operand(out, arch, fetch->right);
+}
+
+static void add_fetch(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
+{
+    switch (fetch->op) {
+    case FETCH_UNAVAILABLE:
+        buffer_printf(out, "<%s>", status_text(fetch->status));
+        break;
+    case FETCH_CONSTANT:
+        add_constant(out, fetch->number);
+        break;
+    case FETCH_REGISTER:
+        buffer_printf(out, "%%%s", arch->registers[fetch->number].name);
+        break;
+    case FETCH_LOAD_BIAS:
+        buffer_add_text(out, "load_bias");
+        break;
+    case FETCH_LOAD:
+        add_load(out, arch, fetch->left);
+        break;
+    case FETCH_ZERO_EXTEND:
+    case FETCH_SIGN_EXTEND:
+        buffer_printf(out, "(%c%u)", fetch->op == FETCH_SIGN_EXTEND ? 's' : 'u', fetch->bits);
+        add_operand(out, arch, fetch->left);
+        break;
+    default:
+        add_binary(out, arch, fetch);
+    }
+}
+
+void location_text_add(struct buffer *out, const struct arch *arch, const struct value *value)
+{
+    if (value_is_leaf(value)) {
+        add_fetch(out, arch, value->fetch);
+        if (value->fetch_high && value->fetch->op != FETCH_UNAVAILABLE) {
+            buffer_add_text(out, " and ");
+            add_fetch(out, arch, value->fetch_high);
+        }
+        return;
+    }
+    buffer_add_char(out, '{');
+    for (size_t i = 0; i < value->child_count && i < MOST_CHILDREN_SHOWN; i++) {
+        buffer_add_text(out, i ? ", " : "");
+        if (value->children[i].name)
+            buffer_printf(out, "%s=", value->children[i].name);
+        location_text_add(out, arch, &value->children[i]);
+    }
+    buffer_add_text(out, value->child_count > MOST_CHILDREN_SHOWN ? ", ...}" : "}");
+}

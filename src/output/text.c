@@ -1,0 +1,179 @@
+/* The text format, for people. */
+#include "output/format.h"
+
+#include <time.h>
+
+#include "base/escape.h"
+#include "base/system.h"
+#include "output/location_text.h"
+#include "output/reading.h"
+
+enum {
+    GAP = 2,
+    TIME_WIDTH = sizeof "12:04:11.204518" - 1,
+    COMM_WIDTH = RECORD_COMM_SIZE - 1,
+    PID_WIDTH = 7,
+};
+
+static void add_name(struct buffer *out, const char *name)
+{
+    escape_plain(out, name, strlen(name));
+}
+
+/* Pads what was added since `start` to `width`, and adds the gap between columns. */
+static void end_column(struct buffer *out, size_t start, size_t width)
+{
+    size_t used = utf8_count_characters(out->data + start, out->length - start);
+    buffer_repeat(out, ' ', GAP + (used < width ? width - used : 0));
+}
+
+static void add_column(struct buffer *out, const char *text, size_t length, size_t width)
+{
+    size_t start = out->length;
+    escape_plain(out, text, length);
+    end_column(out, start, width);
+}
+
+static void add_text_column(struct buffer *out, const char *text, size_t width)
+{
+    add_column(out, text, strlen(text), width);
+}
+
+static void add_leaf(struct buffer *out, const struct value *value, const struct record *record)
+{
+    struct reading reading = reading_of(value, record);
+    const char *enumerator = reading_enumerator(value, &reading);
+    char character = (char)reading.low;
+    if (reading.status != STATUS_OK) {
+        buffer_add_char(out, '<');
+        buffer_add_text(out, status_text(reading.status));
+        buffer_add_char(out, '>');
+    } else if (value->kind == VALUE_STRING) {
+        escape_quoted(out, reading.text, reading.length);
+        buffer_add_text(out, reading.truncated ? "..." : "");
+    } else if (value->kind == VALUE_CHAR) {
+        buffer_add_text(out, character == '\'' || character == '\\' ? "'\\" : "'");
+        escape_plain(out, &character, 1);
+        buffer_add_char(out, '\'');
+    } else if (enumerator) {
+        add_name(out, enumerator);
+    } else {
+        reading_add_number(out, value, &reading);
+    }
+}
+
+static void add_value(struct buffer *out, const struct value *value, const struct record *record)
+{
+    if (value->name) {
+        add_name(out, value->name);
+        buffer_add_char(out, '=');
+    }
+    if (value_is_leaf(value)) {
+        add_leaf(out, value, record);
+        return;
+    }
+    buffer_add_char(out, '{');
+    for (size_t i = 0; i < value->child_count; i++) {
+        buffer_add_text(out, i ? ", " : "");
+        add_value(out, &value->children[i], record);
+    }
+    buffer_add_text(out, value->truncated ? "...}" : "}");
+}
+
+static void add_time_of_day(struct printer *printer, int64_t monotonic_ns)
+{
+    int64_t now = printer->started_realtime_ns + (monotonic_ns - printer->started_monotonic_ns);
+    time_t second = now / NS_PER_SECOND;
+    if (second != printer->shown_second) {
+        struct tm local;
+        strftime(printer->shown_clock, sizeof printer->shown_clock, "%T",
+                 localtime_r(&second, &local));
+        printer->shown_second = second;
+    }
+    buffer_add_text(printer->out, printer->shown_clock);
+    /* A leading 1 keeps the zeros, and then makes way for the point. */
+    size_t point = printer->out->length;
+    buffer_add_signed(printer->out, (NS_PER_SECOND + now % NS_PER_SECOND) / 1000);
+    printer->out->data[point] = '.';
+    buffer_repeat(printer->out, ' ', GAP);
+}
+
+static void print_ready(struct printer *printer, size_t site_count)
+{
+    (void)site_count;
+    add_text_column(printer->out, "TIME", TIME_WIDTH);
+    add_text_column(printer->out, "COMM", COMM_WIDTH);
+    add_text_column(printer->out, "PID", PID_WIDTH);
+    buffer_add_text(printer->out, "EVENT\n");
+}
+
+static void print_event(struct printer *printer, const struct site *site,
+                        const struct record *record)
+{
+    struct buffer *out = printer->out;
+    add_time_of_day(printer, (int64_t)record->time_ns);
+    add_column(out, record->comm, strnlen(record->comm, sizeof record->comm), COMM_WIDTH);
+    size_t pid_start = out->length;
+    buffer_add_unsigned(out, record->pid);
+    end_column(out, pid_start, PID_WIDTH);
+    add_name(out, site->probe->event);
+    for (size_t i = 0; i < site->value_count; i++) {
+        buffer_repeat(out, ' ', i ? 1 : GAP);
+        add_value(out, &site->values[i], record);
+    }
+    buffer_add_char(out, '\n');
+}
+
+static void add_source_line(struct buffer *out, const char *label, struct source_line source)
+{
+    if (!source.file)
+        return;
+    buffer_add_text(out, label);
+    add_name(out, source.file);
+    buffer_printf(out, ":%u", source.line);
+}
+
+static void print_site(struct buffer *out, const struct site *site)
+{
+    buffer_repeat(out, ' ', GAP);
+    add_name(out, site->name);
+    add_source_line(out, "  ", site->definition);
+    buffer_add_text(out, site->inlined ? ", inlined" : "");
+    add_source_line(out, " at ", site->call);
+    buffer_add_char(out, '\n');
+
+    size_t name_width = 0;
+    size_t type_width = 0;
+    for (size_t i = 0; i < site->value_count; i++) {
+        name_width = LARGER(name_width, strlen(site->values[i].name));
+        type_width = LARGER(type_width, strlen(site->values[i].type_name));
+    }
+    for (size_t i = 0; i < site->value_count; i++) {
+        CLEANUP(buffer_deinit) struct buffer location = {0};
+        location_text_add(&location, site->probe->object->arch, &site->values[i]);
+        buffer_repeat(out, ' ', GAP + GAP);
+        add_text_column(out, site->values[i].name, name_width);
+        add_text_column(out, site->values[i].type_name, type_width);
+        add_name(out, buffer_text(&location));
+        buffer_add_char(out, '\n');
+    }
+}
+
+static void print_sites(struct printer *printer, const struct probe *probe)
+{
+    struct buffer *out = printer->out;
+    add_name(out, probe->event);
+    buffer_printf(out, ": %zu %s site%s in ", probe->site_count, object_probe_kind(probe->object),
+                  probe->site_count == 1 ? "" : "s");
+    add_name(out, probe->object->path);
+    buffer_add_char(out, '\n');
+    for (size_t i = 0; i < probe->site_count; i++)
+        print_site(out, &probe->sites[i]);
+}
+
+const struct format format_text = {
+    .name = "text",
+    .sites = print_sites,
+    .ready = print_ready,
+    .event = print_event,
+};

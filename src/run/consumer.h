@@ -1,0 +1,25 @@
+/* Takes records out of a tracer's ring buffer, in the order in which they went in. */
+#pragma once
+
+#include "run/tracer.h"
+
+/* Returns false to pause the draining after this record. */
+typedef bool record_handler(void *context, const struct site *site, const struct record *record);
+
+struct consumer {
+    struct tracer *tracer;
+    struct ring_buffer *ring;
+    record_handler *handler;
+    void *context;
+};
+
+MUST_CHECK struct error *consumer_init(struct consumer *consumer, struct tracer *tracer,
+                                       record_handler *handler, void *context);
+void consumer_deinit(struct consumer *consumer);
+
+/* Returns true if the handler paused it. Otherwise the programs will make the ring's descriptor
+ * signal once the ring has filled to its mark. */
+bool consumer_drain(struct consumer *consumer);
+
+/* Whether records remain, perhaps behind one that a program is still writing. */
+bool consumer_has_records(const struct consumer *consumer);

@@ -1,0 +1,105 @@
+#include "run/features.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/system.h"
+#include "run/bpf_calls.h"
+
+static int load_trial(struct program_flavour flavour, bool reads_cookie)
+{
+    CLEANUP(assembler_deinit) struct assembler program = {0};
+    if (reads_cookie)
+        asm_call_helper(&program, BPF_FUNC_get_attach_cookie);
+    asm_return_zero(&program);
+    return bpf_load_probe(&program, flavour, NULL);
+}
+
+/* 0, or the errno. */
+static int try_loading(struct program_flavour flavour, bool reads_cookie)
+{
+    CLEANUP(fd_close) int program = load_trial(flavour, reads_cookie);
+    return program < 0 ? -program : 0;
+}
+
+static bool has_uprobe_multi(void)
+{
+    CLEANUP(fd_close)
+    int program = load_trial((struct program_flavour){.for_uprobe_multi = true}, false);
+    uint64_t zero = 0;
+    /* Only a kernel that knows this kind of link gets as far as seeing that "/" is no file. */
+    return program >= 0 && bpf_attach_uprobe_multi(program, "/", &zero, &zero, 1) == -EBADF;
+}
+
+void features_detect(struct features *features)
+{
+    *features = (struct features){
+        .load_errno = try_loading((struct program_flavour){0}, false),
+        .kprobe_source = perf_source_type("kprobe"),
+        .uprobe_source = perf_source_type("uprobe"),
+    };
+    if (features->load_errno)
+        return;
+    features->attach_cookies = try_loading((struct program_flavour){0}, true) == 0;
+    features->sleepable_uprobes =
+        try_loading((struct program_flavour){.may_sleep = true}, false) == 0;
+    features->uprobe_multi = has_uprobe_multi();
+}
+
+static bool is_locked_down(void)
+{
+    CLEANUP(buffer_deinit) struct buffer modes = {0};
+    return file_read("/sys/kernel/security/lockdown", &modes) &&
+           strstr(buffer_text(&modes), "[confidentiality]");
+}
+
+struct error *error_not_permitted(void)
+{
+    if (geteuid() != 0)
+        return error_hint(error_create(ERROR_FAILED, "tracing needs root privileges"),
+                          "run xprobe with sudo; -n shows the sites without any");
+    if (is_locked_down())
+        return error_hint(error_create(ERROR_FAILED, "kernel lockdown forbids tracing"),
+                          "boot without lockdown=confidentiality");
+    return error_hint(
+        error_create(ERROR_FAILED, "this root lacks the privileges that tracing needs"),
+        "it needs CAP_SYS_ADMIN outside any user namespace; start a container with --privileged");
+}
+
+struct error *features_require_privileges(const struct features *features)
+{
+    bool refused = features->load_errno == EPERM || features->load_errno == EACCES;
+    return refused ? error_not_permitted() : NULL;
+}
+
+struct error *features_require_bpf(const struct features *features)
+{
+    TRY(features_require_privileges(features));
+    if (features->load_errno)
+        return error_hint(
+            error_from_errno(features->load_errno, "this kernel does not load BPF probe programs"),
+            "boot one built with CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS");
+    if (!features->attach_cookies)
+        return error_hint(error_create(ERROR_FAILED, "this kernel has no BPF attach cookies"),
+                          "xprobe needs Linux 5.15 or later");
+    return NULL;
+}
+
+struct error *features_require_probes(const struct features *features, enum object_kind kind)
+{
+    bool kernel = kind == OBJECT_KERNEL;
+    if ((kernel ? features->kprobe_source : features->uprobe_source) >= 0)
+        return NULL;
+    if (access("/sys/bus/event_source/devices", F_OK) != 0)
+        return error_hint(
+            error_create(ERROR_FAILED, "/sys does not list the kernel's event sources"),
+            "mount sysfs on /sys, in a kernel built with CONFIG_PERF_EVENTS");
+    if (kernel)
+        return error_hint(
+            error_create(ERROR_FAILED,
+                         "this kernel has no kprobes, so its functions cannot be traced"),
+            "boot one built with CONFIG_KPROBES and CONFIG_KPROBE_EVENTS, or trace a program with -x");
+    return error_hint(
+        error_create(ERROR_FAILED, "this kernel has no uprobes, so programs cannot be traced"),
+        "boot one built with CONFIG_UPROBE_EVENTS");
+}

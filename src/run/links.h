@@ -1,0 +1,21 @@
+/* Attaches each point's program. A point that the kernel refuses is marked, and the rest go on.
+ * Everything hangs on descriptors, so even `kill -9` leaves no probe behind. */
+#pragma once
+
+#include "run/features.h"
+#include "run/points.h"
+
+/* A zeroed struct is empty. */
+struct links {
+    struct arena arena;
+    int *fds;
+    size_t count;
+};
+
+MUST_CHECK struct error *links_attach(struct links *links, struct points *points,
+                                      const struct features *features);
+/* Detaches, which can take a tenth of a second for each link. */
+void links_deinit(struct links *links);
+
+/* Why the kernel refused `point`, in words. */
+const char *point_refusal_text(const struct point *point);

@@ -1,0 +1,47 @@
+#include "run/points.h"
+
+#include <stdlib.h>
+
+struct ranked_site {
+    const struct site *site;
+    size_t rank;
+};
+
+static int compare_places(const struct site *a, const struct site *b)
+{
+    if (a->probe->object != b->probe->object)
+        return COMPARE(a->probe->object->fd, b->probe->object->fd);
+    return COMPARE(a->address, b->address);
+}
+
+static int by_place_then_rank(const void *left, const void *right)
+{
+    const struct ranked_site *a = left;
+    const struct ranked_site *b = right;
+    int order = compare_places(a->site, b->site);
+    return order ? order : COMPARE(a->rank, b->rank);
+}
+
+void points_init(struct points *points, struct arena *arena, const struct plan *plan)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->probe_count; i++)
+        count += plan->probes[i]->site_count;
+    struct ranked_site *ranked = arena_alloc(arena, count * sizeof *ranked);
+    for (size_t i = 0, rank = 0; i < plan->probe_count; i++) {
+        for (size_t j = 0; j < plan->probes[i]->site_count; j++, rank++)
+            ranked[rank] = (struct ranked_site){&plan->probes[i]->sites[j], rank};
+    }
+    qsort(ranked, count, sizeof *ranked, by_place_then_rank);
+
+    *points = (struct points){.sites = arena_alloc(arena, count * sizeof(struct site *)),
+                              .site_count = count,
+                              .items = arena_alloc(arena, count * sizeof *points->items)};
+    for (size_t id = 0; id < count; id++) {
+        points->sites[id] = ranked[id].site;
+        if (id == 0 || compare_places(ranked[id - 1].site, ranked[id].site) != 0)
+            points->items[points->count++] =
+                (struct point){.sites = &points->sites[id], .first_site_id = id, .program_fd = -1};
+        points->items[points->count - 1].site_count++;
+    }
+}

@@ -1,0 +1,27 @@
+/* Groups a plan's sites by instruction. The kernel runs the programs on one instruction in an
+ * order of its own, so each instruction gets a single program that serves its sites in turn. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct point {
+    const struct site *const *sites; /* in command-line order */
+    size_t site_count;
+    size_t first_site_id;
+    int program_fd;
+    int refusal; /* the errno with which the kernel refused it, or 0 */
+};
+
+struct points {
+    const struct site **sites; /* by id */
+    size_t site_count;
+    struct point *items; /* those of one object are together */
+    size_t count;
+};
+
+void points_init(struct points *points, struct arena *arena, const struct plan *plan);
+
+static inline const struct object *point_object(const struct point *point)
+{
+    return point->sites[0]->probe->object;
+}

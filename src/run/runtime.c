@@ -1,0 +1,100 @@
+#include "run/runtime.h"
+
+#include <bpf/libbpf.h>
+#include <errno.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
+
+#include "run/features.h"
+#include "runtime.skel.h"
+
+#define INITIAL_PID_NAMESPACE_INODE 0xeffffffcU
+
+/* Waking this early leaves the consumer the rest of the ring to cover a stall. */
+enum {
+    WAKE_AT_FRACTION = 16
+};
+
+static struct error *choose_settings(struct settings *settings,
+                                     const struct runtime_options *options)
+{
+    *settings = (struct settings){
+        .kernel_address_mask = UINT64_C(1) << options->arch->kernel_address_bit,
+        .wake_at_bytes = options->ring_size / WAKE_AT_FRACTION,
+        .own_pid = (uint32_t)getpid(),
+        .command_only = options->command_only,
+    };
+    /* A kernel without PID namespaces has the folder, but not this file. */
+    struct stat namespace;
+    if (stat("/proc/self/ns/pid", &namespace) != 0)
+        return access("/proc/self/ns", F_OK) == 0
+                   ? NULL
+                   : error_hint(error_create(ERROR_FAILED, "xprobe cannot see itself in /proc"),
+                                "mount the proc file system of this PID namespace on /proc");
+    if (namespace.st_ino != INITIAL_PID_NAMESPACE_INODE) {
+        /* The kernel's own encoding of a device number, which is not stat's. */
+        settings->pid_namespace_device =
+            (uint64_t)major(namespace.st_dev) << 20 | minor(namespace.st_dev);
+        settings->pid_namespace_inode = namespace.st_ino;
+    }
+    return NULL;
+}
+
+static struct error *explain(int number, const char *step)
+{
+    if (number == EPERM || number == EACCES)
+        return error_not_permitted();
+    struct error *error = error_from_errno(number, "cannot %s", step);
+    if (number == ENOMEM)
+        return error_hint(error, "ask for less with --buffer-size");
+    if (number == EMFILE)
+        return error_hint(error, "raise the limit on open files (ulimit -n)");
+    return error_hint(error, "xprobe --check shows what this kernel lacks");
+}
+
+static struct error *load_routines(struct runtime *runtime)
+{
+    const struct runtime_bpf *skeleton = runtime->skeleton;
+    const struct map_binding maps[] = {
+        {"events", bpf_map__fd(skeleton->maps.events)},
+        {"scratches", bpf_map__fd(skeleton->maps.scratches)},
+        {"followed_tasks", bpf_map__fd(skeleton->maps.followed_tasks)},
+        {".rodata", bpf_map__fd(skeleton->maps.rodata)},
+        {".bss", bpf_map__fd(skeleton->maps.bss)},
+    };
+    struct bytes object;
+    object.data = runtime_bpf__elf_bytes(&object.size);
+    return routines_load(&runtime->routines, &runtime->arena, object, maps, ARRAY_LENGTH(maps));
+}
+
+struct error *runtime_init(struct runtime *runtime, const struct runtime_options *options)
+{
+    libbpf_set_print(NULL);
+    struct runtime_bpf *skeleton = runtime->skeleton = runtime_bpf__open();
+    if (!skeleton)
+        return explain(errno, "open the embedded BPF object");
+    TRY(choose_settings(&skeleton->rodata->settings, options));
+    bpf_map__set_max_entries(skeleton->maps.events, (uint32_t)options->ring_size);
+    if (options->command_only)
+        bpf_map__set_max_entries(skeleton->maps.followed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
+    struct bpf_program *program;
+    bpf_object__for_each_program (program, skeleton->obj)
+        bpf_program__set_autoload(program, options->command_only);
+
+    int failure = runtime_bpf__load(skeleton);
+    if (failure)
+        return explain(-failure, "create the BPF maps");
+    failure = runtime_bpf__attach(skeleton);
+    if (failure)
+        return explain(-failure, "attach to the scheduler's tracepoints to follow the command");
+    runtime->control = &skeleton->bss->control;
+    runtime->ring_fd = bpf_map__fd(skeleton->maps.events);
+    return load_routines(runtime);
+}
+
+void runtime_deinit(struct runtime *runtime)
+{
+    runtime_bpf__destroy(runtime->skeleton);
+    arena_deinit(&runtime->arena);
+}

@@ -1,0 +1,33 @@
+/* The embedded BPF object, loaded: the maps that all probe programs share, the routines bound
+ * to them, and the programs that follow a COMMAND's descendants. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "arch/arch.h"
+#include "bpf/control.h"
+#include "emit/routines.h"
+
+enum {
+    RUNTIME_MOST_FOLLOWED_TASKS = 32768
+};
+
+struct runtime_options {
+    const struct arch *arch;
+    size_t ring_size;  /* a power of two, and at least a page */
+    bool command_only; /* count only the children that xprobe starts, and their descendants */
+};
+
+struct runtime {
+    struct arena arena;
+    struct runtime_bpf *skeleton;
+    struct routines routines;
+    volatile struct control *control;
+    int ring_fd;
+};
+
+/* On a zeroed struct. Call runtime_deinit even if it fails. */
+MUST_CHECK struct error *runtime_init(struct runtime *runtime,
+                                      const struct runtime_options *options);
+void runtime_deinit(struct runtime *runtime);

@@ -1,0 +1,87 @@
+#include "run/tracer.h"
+
+static struct error *check_ring_size(const struct points *points, size_t ring_size)
+{
+    for (size_t i = 0; i < points->site_count; i++) {
+        const struct site *site = points->sites[i];
+        /* The kernel keeps a header beside each record, and never fills the ring to the brim. */
+        if (site->largest_size + 2 * BPF_RINGBUF_HDR_SZ > ring_size)
+            return error_hint(error_create(ERROR_FAILED,
+                                           "one event of %s can take %u bytes, and the buffer "
+                                           "has %zu",
+                                           site->probe->event, site->largest_size, ring_size),
+                              "raise --buffer-size, or lower --max-string");
+    }
+    return NULL;
+}
+
+static struct error *report_refusals(struct tracer *tracer)
+{
+    for (size_t i = 0; i < tracer->points.count; i++) {
+        const struct point *point = &tracer->points.items[i];
+        for (size_t j = 0; point->refusal && j < point->site_count; j++) {
+            const struct site *site = point->sites[j];
+            if (tracer_attached_sites(tracer, site->probe) == 0)
+                return error_hint(error_create(ERROR_FAILED, "cannot probe %s: %s", site->name,
+                                               point_refusal_text(point)),
+                                  "probe a function that calls it, or one that it calls");
+            strings_add(&tracer->warnings, &tracer->arena,
+                        site_untraced_warning(&tracer->arena, site, point_refusal_text(point)));
+        }
+    }
+    return NULL;
+}
+
+struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
+                          const struct tracer_options *options)
+{
+    points_init(&tracer->points, &tracer->arena, plan);
+    TRY(check_ring_size(&tracer->points, options->ring_size));
+    TRY(runtime_init(&tracer->runtime, &(struct runtime_options){
+                                           .arch = plan->probes[0]->object->arch,
+                                           .ring_size = options->ring_size,
+                                           .command_only = options->command_only,
+                                       }));
+    TRY(programs_load(&tracer->programs, &tracer->points, &tracer->runtime.routines,
+                      options->features, options->show_verifier_log));
+    TRY(links_attach(&tracer->links, &tracer->points, options->features));
+    return report_refusals(tracer);
+}
+
+void tracer_deinit(struct tracer *tracer)
+{
+    links_deinit(&tracer->links);
+    programs_deinit(&tracer->programs);
+    runtime_deinit(&tracer->runtime);
+    arena_deinit(&tracer->arena);
+}
+
+void tracer_set_enabled(struct tracer *tracer, bool enabled)
+{
+    tracer->runtime.control->enabled = enabled;
+}
+
+size_t tracer_attached_sites(const struct tracer *tracer, const struct probe *probe)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < tracer->points.count; i++) {
+        const struct point *point = &tracer->points.items[i];
+        for (size_t j = 0; !point->refusal && j < point->site_count; j++)
+            count += !probe || point->sites[j]->probe == probe;
+    }
+    return count;
+}
+
+uint64_t tracer_lost_events(const struct tracer *tracer)
+{
+    return tracer->runtime.control->lost_events;
+}
+
+struct shortfall tracer_shortfall(const struct tracer *tracer)
+{
+    return (struct shortfall){
+        .lost_events = tracer_lost_events(tracer),
+        .skipped_hits = programs_skipped_hits(&tracer->programs),
+        .unfollowed_tasks = tracer->runtime.control->unfollowed_tasks,
+    };
+}

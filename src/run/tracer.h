@@ -1,0 +1,44 @@
+/* A plan, live in the kernel. Its programs stay idle until it is enabled, so that a trace starts
+ * and stops at one instant however long attaching and detaching take. */
+#pragma once
+
+#include "plan/plan.h"
+#include "run/links.h"
+#include "run/programs.h"
+#include "run/runtime.h"
+
+struct tracer_options {
+    const struct features *features;
+    size_t ring_size;
+    bool command_only;
+    bool show_verifier_log;
+};
+
+/* A zeroed struct can be given to tracer_deinit. */
+struct tracer {
+    struct arena arena;
+    struct points points;
+    struct runtime runtime;
+    struct programs programs;
+    struct links links;
+    struct strings warnings; /* one for each site that the kernel refused */
+};
+
+/* What a trace did not see. */
+struct shortfall {
+    uint64_t lost_events;
+    uint64_t skipped_hits;
+    uint64_t unfollowed_tasks;
+};
+
+/* Fails if the kernel refuses every site of a probe. */
+MUST_CHECK struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
+                                     const struct tracer_options *options);
+void tracer_deinit(struct tracer *tracer);
+
+void tracer_set_enabled(struct tracer *tracer, bool enabled);
+
+/* With a NULL `probe`, of all probes. */
+size_t tracer_attached_sites(const struct tracer *tracer, const struct probe *probe);
+uint64_t tracer_lost_events(const struct tracer *tracer);
+struct shortfall tracer_shortfall(const struct tracer *tracer);
