@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
+#include "base/text.h"
 #include "cli/quantity.h"
 
 enum {
@@ -145,7 +146,7 @@ static struct error *explain_stray_word(const struct options *options, const cha
 
 static struct error *explain_unknown_option(struct arena *arena, const char *word, int letter)
 {
-    bool is_long = strncmp(word, "--", 2) == 0;
+    bool is_long = text_starts_with(word, "--");
     const char *name = is_long ? arena_strndup(arena, word, strcspn(word, "="))
                                : arena_printf(arena, "-%c", letter);
     struct error *error = error_create(ERROR_USAGE, "no option %s", name);
@@ -156,7 +157,7 @@ static struct error *explain_unknown_option(struct arena *arena, const char *wor
 
     struct suggestion suggestion = suggestion_for(name + 2);
     for (const struct option *option = long_options; is_long && option->name; option++) {
-        if (strncmp(option->name, name + 2, strlen(name + 2)) == 0)
+        if (text_starts_with(option->name, name + 2))
             return error_hint(error, "did you mean '--%s'?", option->name);
         suggestion_offer(&suggestion, option->name);
     }
@@ -168,7 +169,7 @@ static struct error *explain_unknown_option(struct arena *arena, const char *wor
 /* getopt would take any unique prefix, and a new option could then break a script. */
 static struct error *check_long_option(struct arena *arena, const char *word)
 {
-    if (strncmp(word, "--", 2) != 0)
+    if (!text_starts_with(word, "--"))
         return NULL;
     size_t length = strcspn(word + 2, "=");
     for (const struct option *option = long_options; option->name; option++) {

@@ -38,7 +38,7 @@ void asm_constant(struct assembler *assembler, unsigned target, uint64_t constan
         asm_alu_constant(assembler, BPF_MOV, target, (int32_t)constant);
         return;
     }
-    put(assembler, BPF_LD | BPF_DW | BPF_IMM, target, 0, 0, (int32_t)constant);
+    put(assembler, BPF_LD | BPF_DW, target, 0, 0, (int32_t)constant);
     put(assembler, 0, 0, 0, 0, (int32_t)(constant >> 32));
 }
 

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/text.h"
 Dwarf_Die die_first_child(Dwarf_Die *parent)
 {
     Dwarf_Die child;
@@ -152,7 +153,7 @@ static const char *producer(Dwarf_Die *die)
 
 bool die_is_from_gcc(Dwarf_Die *die)
 {
-    return strncmp(producer(die), "GNU ", strlen("GNU ")) == 0;
+    return text_starts_with(producer(die), "GNU ");
 }
 
 bool die_is_unoptimized(Dwarf_Die *function)

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "image/definition.h"
 #include "image/die.h"
 
@@ -220,7 +221,7 @@ static struct type *read_qualified(struct image *image, Dwarf_Die *die, unsigned
     size_t length = strlen(type->name);
     if (length && type->name[length - 1] == '*')
         type->name = arena_printf(&image->arena, "%s%s", type->name, qualifier);
-    else if (strncmp(type->name, qualifier, strlen(qualifier)) != 0)
+    else if (!text_starts_with(type->name, qualifier))
         type->name = arena_printf(&image->arena, "%s %s", qualifier, type->name);
     return type;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 struct table {
     Elf *elf;
     Elf_Data *data;
@@ -108,21 +109,16 @@ bool elf_symbol_address(Elf *elf, const char *name, uint64_t *address)
     return false;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 bool symbol_is_function(const struct symbol *symbol, const char *function)
 {
     static const char *const clone_suffixes[] = {".constprop.", ".isra.", ".lto_priv.", ".llvm."};
-    if (symbol->name[0] != function[0] || !starts_with(symbol->name, function))
+    if (symbol->name[0] != function[0] || !text_starts_with(symbol->name, function))
         return false;
     const char *suffix = symbol->name + strlen(function);
     if (*suffix == '\0' || *suffix == '@')
         return true;
     for (size_t i = 0; i < ARRAY_LENGTH(clone_suffixes); i++) {
-        if (starts_with(suffix, clone_suffixes[i]))
+        if (text_starts_with(suffix, clone_suffixes[i]))
             return !symbol_is_fragment(symbol);
     }
     return false;

@@ -76,7 +76,8 @@ static struct error *find_variable(const struct evaluation *evaluation, const st
                                    expr->name, evaluation->where);
     if (scope_has_local(scope, expr->name))
         error_hint(error, "it is a local variable; at a function's entry, xprobe reads parameters");
-    return suggest_among(error, expr->name, "Readable here", &names);
+    suggest_among(error, expr->name, "Readable here", &names);
+    return error;
 }
 
 static struct error *find_member(const struct evaluation *evaluation, const struct expr *expr,
@@ -161,7 +162,7 @@ static struct error *select_element(const struct evaluation *evaluation, const s
 {
     struct arena *arena = arena_of(evaluation);
     struct operand whole = *operand;
-    struct operand index;
+    struct operand index = {0};
     TRY(dereference(evaluation, expr->operand, operand));
     TRY(complete_at(operand->type, expr->operand->span));
     TRY(operand_of_expr(evaluation, expr->index, &index));

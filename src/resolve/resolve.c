@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 #include "image/program_path.h"
 #include "resolve/code.h"
 #include "resolve/site.h"
@@ -61,8 +62,7 @@ static bool is_boot_code(const struct resolve_request *request, uint64_t address
 {
     const char *section = image_code_section(request->image, address);
     return request->object->kind == OBJECT_KERNEL && section &&
-           (strncmp(section, ".init.", strlen(".init.")) == 0 ||
-            strcmp(section, ".exit.text") == 0);
+           (text_starts_with(section, ".init.") || strcmp(section, ".exit.text") == 0);
 }
 
 /* The kernel checks its own instruction boundaries. For a program, nobody else does. */

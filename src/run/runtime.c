@@ -7,6 +7,12 @@
 #include <unistd.h>
 
 #include "run/features.h"
+
+/* The analyzer assumes that a system header's function frees nothing, and so sees a leak. */
+#ifdef __clang_analyzer__
+__attribute__((ownership_takes(malloc, 1))) void
+bpf_object__destroy_skeleton(struct bpf_object_skeleton *s); // NOLINT(readability-redundant-*)
+#endif
 #include "runtime.skel.h"
 
 #define INITIAL_PID_NAMESPACE_INODE 0xeffffffcU

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/text.h"
 
 /* Takes `[GROUP:]EVENT=` if it is there. The group only means something to tracefs. */
 static const char *take_event_name(struct cursor *cursor)
@@ -83,7 +84,7 @@ static struct error *refuse_suffix(const struct cursor *cursor, const struct poi
         return syntax_unsupported(rest, "patterns in function names");
     if (!named)
         return cursor_expected(cursor, "the name of a function");
-    if (strncmp(text, "%return", strlen("%return")) == 0)
+    if (text_starts_with(text, "%return"))
         return syntax_unsupported(rest, "return probes");
     if (text[0] == ';' || (text[0] == ':' && isdigit((unsigned char)text[1])))
         return syntax_unsupported(rest, "probes on source lines");
