@@ -22,7 +22,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(
 PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -DXPROBE_VERSION='"$(VERSION)"' $(WARNINGS) \
 	-iquote src -iquote . -isystem $(BUILD)/bpf \
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
-PROJECT_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lZydis
+PROJECT_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lZydis -pthread
 BPF_CFLAGS := -target bpf -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) \
 	-fdebug-prefix-map=$(CURDIR)=. -iquote . -iquote vmlinux/x86_64 \
 	$(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null)

@@ -16,10 +16,25 @@ struct arch_register {
     bool carries_arguments; /* in the C calling convention */
 };
 
+/* Holds if one of the flags in `any` is set, or exactly one of the two in `differ`. */
+struct flag_test {
+    uint32_t any;
+    uint32_t differ;
+    bool negated;
+};
+
 struct instruction {
     unsigned length;
-    bool is_jump; /* to a fixed address; calls do not count */
+    bool falls_through; /* calls are taken to return */
+    bool is_jump;       /* to a fixed address; calls do not count */
+    bool is_indirect_jump;
+    bool is_call;
+    bool is_nop;
     uint64_t jump_target;
+    struct flag_test taken_if;  /* all zero if a conditional jump depends on something else */
+    uint64_t written_registers; /* a bit for each DWARF number */
+    uint64_t copied_registers;  /* the source of a plain move */
+    bool writes_memory;
     /* Why a uprobe here would change what the program does; NULL when it is safe. */
     const char *uprobe_hazard;
 };
@@ -34,6 +49,7 @@ struct arch {
     unsigned stack_pointer;
     unsigned frame_pointer;
     unsigned instruction_pointer;
+    unsigned flags_register;
     unsigned first_float_register;
     unsigned last_float_register;
 

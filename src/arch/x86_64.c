@@ -5,15 +5,15 @@
 #include "base/attributes.h"
 
 static const struct arch_register registers[] = {
-    [X86_64_R15] = {"r15", 0, false},  [X86_64_R14] = {"r14", 8, false},
-    [X86_64_R13] = {"r13", 16, false}, [X86_64_R12] = {"r12", 24, false},
-    [X86_64_BP] = {"bp", 32, false},   [X86_64_BX] = {"bx", 40, false},
-    [X86_64_R11] = {"r11", 48, false}, [X86_64_R10] = {"r10", 56, false},
-    [X86_64_R9] = {"r9", 64, true},    [X86_64_R8] = {"r8", 72, true},
-    [X86_64_AX] = {"ax", 80, false},   [X86_64_CX] = {"cx", 88, true},
-    [X86_64_DX] = {"dx", 96, true},    [X86_64_SI] = {"si", 104, true},
-    [X86_64_DI] = {"di", 112, true},   [X86_64_IP] = {"ip", 128, false},
-    [X86_64_SP] = {"sp", 152, false},
+    [X86_64_R15] = {"r15", 0, false},       [X86_64_R14] = {"r14", 8, false},
+    [X86_64_R13] = {"r13", 16, false},      [X86_64_R12] = {"r12", 24, false},
+    [X86_64_BP] = {"bp", 32, false},        [X86_64_BX] = {"bx", 40, false},
+    [X86_64_R11] = {"r11", 48, false},      [X86_64_R10] = {"r10", 56, false},
+    [X86_64_R9] = {"r9", 64, true},         [X86_64_R8] = {"r8", 72, true},
+    [X86_64_AX] = {"ax", 80, false},        [X86_64_CX] = {"cx", 88, true},
+    [X86_64_DX] = {"dx", 96, true},         [X86_64_SI] = {"si", 104, true},
+    [X86_64_DI] = {"di", 112, true},        [X86_64_IP] = {"ip", 128, false},
+    [X86_64_FLAGS] = {"flags", 144, false}, [X86_64_SP] = {"sp", 152, false},
 };
 
 const struct arch arch_x86_64 = {
@@ -24,6 +24,7 @@ const struct arch arch_x86_64 = {
     .stack_pointer = X86_64_SP,
     .frame_pointer = X86_64_BP,
     .instruction_pointer = X86_64_IP,
+    .flags_register = X86_64_FLAGS,
     .first_float_register = X86_64_XMM0,
     .last_float_register = X86_64_XMM31,
     .entry_frame_offset = 8,

@@ -23,6 +23,7 @@ enum x86_64_register {
     X86_64_R15,
     X86_64_IP,
     X86_64_XMM0,
+    X86_64_FLAGS = 49,
     X86_64_XMM31 = 82,
 };
 

@@ -29,20 +29,93 @@ static bool is_mistaken_for_branch(const ZydisDecodedInstruction *decoded)
     }
 }
 
+static struct flag_test jump_condition(const ZydisDecodedInstruction *decoded)
+{
+    enum {
+        CF = 1 << 0,
+        PF = 1 << 2,
+        ZF = 1 << 6,
+        SF = 1 << 7,
+        OF = 1 << 11
+    };
+    /* In opcode order: jo, jb, je, jbe, js, jp, jl, jle. Each is followed by its opposite. */
+    static const struct flag_test tests[] = {
+        {.any = OF}, {.any = CF}, {.any = ZF},         {.any = CF | ZF},
+        {.any = SF}, {.any = PF}, {.differ = SF | OF}, {.any = ZF, .differ = SF | OF},
+    };
+    unsigned family = decoded->opcode_map == ZYDIS_OPCODE_MAP_0F ? 0x80 : 0x70;
+    if ((decoded->opcode & 0xf0) != family)
+        return (struct flag_test){0};
+    struct flag_test test = tests[(decoded->opcode & 0xf) / 2];
+    test.negated = decoded->opcode & 1;
+    return test;
+}
+
+static void describe_flow(const ZydisDecodedInstruction *decoded, uint64_t address,
+                          struct instruction *instruction)
+{
+    bool conditional = decoded->meta.category == ZYDIS_CATEGORY_COND_BR;
+    bool unconditional = decoded->mnemonic == ZYDIS_MNEMONIC_JMP;
+    bool relative = decoded->raw.imm[0].is_relative;
+    instruction->falls_through = !unconditional && decoded->meta.category != ZYDIS_CATEGORY_RET &&
+                                 decoded->mnemonic != ZYDIS_MNEMONIC_INT3;
+    instruction->is_call = decoded->meta.category == ZYDIS_CATEGORY_CALL;
+    instruction->is_nop =
+        decoded->mnemonic == ZYDIS_MNEMONIC_NOP || decoded->mnemonic == ZYDIS_MNEMONIC_ENDBR64;
+    instruction->is_indirect_jump = unconditional && !relative;
+    instruction->is_jump = (conditional || unconditional) && relative;
+    if (instruction->is_jump)
+        instruction->jump_target =
+            address + decoded->length + (uint64_t)decoded->raw.imm[0].value.s;
+    if (conditional)
+        instruction->taken_if = jump_condition(decoded);
+}
+
+/* 0 for anything but a general register. */
+static uint64_t register_bit(const ZydisDecodedOperand *operand)
+{
+    /* From the order of the encoding to DWARF's. From r8 on, they agree. */
+    static const unsigned first_eight[] = {X86_64_AX, X86_64_CX, X86_64_DX, X86_64_BX,
+                                           X86_64_SP, X86_64_BP, X86_64_SI, X86_64_DI};
+    if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
+        return 0;
+    ZydisRegister whole =
+        ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
+    if (whole < ZYDIS_REGISTER_RAX || whole > ZYDIS_REGISTER_R15)
+        return 0;
+    unsigned number = whole - ZYDIS_REGISTER_RAX;
+    return UINT64_C(1) << (number < 8 ? first_eight[number] : number);
+}
+
+static void describe_effects(const ZydisDecodedInstruction *decoded,
+                             const ZydisDecodedOperand *operands, struct instruction *instruction)
+{
+    if (instruction->is_call || decoded->meta.category == ZYDIS_CATEGORY_SYSCALL) {
+        instruction->written_registers = UINT64_MAX;
+        instruction->writes_memory = true;
+    }
+    for (size_t i = 0; i < decoded->operand_count; i++) {
+        if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) {
+            instruction->writes_memory |= operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY;
+            instruction->written_registers |= register_bit(&operands[i]);
+        }
+    }
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV)
+        instruction->copied_registers = register_bit(&operands[1]);
+}
+
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction)
 {
     ZydisDecoder decoder;
     ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    if (ZYAN_FAILED(ZydisDecoderDecodeInstruction(&decoder, NULL, code.data, code.size, &decoded)))
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&decoder, code.data, code.size, &decoded, operands)))
         return false;
 
     *instruction = (struct instruction){.length = decoded.length};
-    if (decoded.raw.imm[0].is_relative && (decoded.meta.category == ZYDIS_CATEGORY_COND_BR ||
-                                           decoded.meta.category == ZYDIS_CATEGORY_UNCOND_BR)) {
-        instruction->is_jump = true;
-        instruction->jump_target = address + decoded.length + (uint64_t)decoded.raw.imm[0].value.s;
-    }
+    describe_flow(&decoded, address, instruction);
+    describe_effects(&decoded, operands, instruction);
     if (is_mistaken_for_branch(&decoded))
         instruction->uprobe_hazard = "the kernel would run this AVX instruction as a branch";
     return true;

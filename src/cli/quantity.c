@@ -12,35 +12,36 @@ struct unit {
     uint64_t factor;
 };
 
-static bool take_digits(const char **text, uint64_t *number, uint64_t *scale)
+#define DIGITS "0123456789"
+
+static bool scale(const char *whole, const char *fraction, uint64_t factor, uint64_t *result)
 {
-    for (; isdigit((unsigned char)**text); ++*text) {
-        if (__builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, **text - '0', number) ||
-            (scale && __builtin_mul_overflow(*scale, 10, scale)))
+    uint64_t number = 0;
+    for (; isdigit((unsigned char)*whole); whole++) {
+        if (__builtin_mul_overflow(number, 10, &number) ||
+            __builtin_add_overflow(number, *whole - '0', &number))
             return false;
     }
-    return true;
+    /* From the last digit to the first, so that any number of them fits. */
+    uint64_t part = 0;
+    for (size_t i = strspn(fraction, DIGITS); i-- > 0;)
+        part = (part + (uint64_t)(fraction[i] - '0') * factor) / 10;
+    return !__builtin_mul_overflow(number, factor, result) &&
+           !__builtin_add_overflow(*result, part, result) && *result > 0 && *result <= INT64_MAX;
 }
 
 static bool parse(const char *text, const struct unit *units, size_t unit_count,
                   bool allow_fraction, uint64_t *result)
 {
-    uint64_t number = 0;
-    uint64_t scale = 1;
-    if (!take_digits(&text, &number, NULL))
-        return false;
-    if (allow_fraction && *text == '.') {
-        text++;
-        if (!take_digits(&text, &number, &scale))
-            return false;
+    const char *suffix = text + strspn(text, DIGITS);
+    const char *fraction = "";
+    if (allow_fraction && *suffix == '.') {
+        fraction = suffix + 1;
+        suffix = fraction + strspn(fraction, DIGITS);
     }
     for (size_t i = 0; i < unit_count; i++) {
-        if (strcmp(text, units[i].suffix) != 0 ||
-            __builtin_mul_overflow(number, units[i].factor, result))
-            continue;
-        *result /= scale;
-        return *result > 0 && *result <= INT64_MAX;
+        if (strcmp(suffix, units[i].suffix) == 0)
+            return scale(text, fraction, units[i].factor, result);
     }
     return false;
 }

@@ -50,6 +50,8 @@ static void emit_submit_record(struct assembler *assembler, const struct site *s
 static void emit_site(const struct site_emitter *emitter)
 {
     struct label done = {0};
+    if (emitter->site->guard)
+        emit_guard(emitter, &done);
     emit_open_record(emitter->assembler, emitter->site, &done);
     for (size_t i = 0; i < emitter->site->capture_count; i++)
         emit_value(emitter, emitter->site->captures[i]);

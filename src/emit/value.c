@@ -166,6 +166,13 @@ static void emit_number(struct fetch_emitter *emitter, const struct value *value
     asm_constant(emitter->assembler, BPF_REG_0, STATUS_OK);
 }
 
+void emit_guard(const struct site_emitter *emitter, struct label *skip)
+{
+    struct fetch_emitter fetches = {.site = emitter, .assembler = emitter->assembler};
+    emit_fetch(&fetches, emitter->site->guard);
+    asm_jump_if_zero(emitter->assembler, BPF_REG_0, skip);
+}
+
 void emit_value(const struct site_emitter *emitter, const struct value *value)
 {
     struct fetch_emitter fetches = {.site = emitter, .assembler = emitter->assembler};

@@ -1,4 +1,4 @@
-/* Emits the code that captures one value into a record. */
+/* Emits the code for a site's fetches: its guard, and the capture of each value into a record. */
 #pragma once
 
 #include "emit/assembler.h"
@@ -17,6 +17,9 @@ struct site_emitter {
     const struct site *site;
     bool may_sleep;
 };
+
+/* Jumps to `skip` if the site's guard does not hold. */
+void emit_guard(const struct site_emitter *emitter, struct label *skip);
 
 /* Always sets the value's status, and always falls through to what comes next. */
 void emit_value(const struct site_emitter *emitter, const struct value *value);

@@ -170,6 +170,8 @@ static void print_site(struct buffer *out, const struct site *site)
     buffer_add_text(out, site->inlined ? ",\"inlined\":true" : ",\"inlined\":false");
     if (site->inlined)
         add_source_line(out, "call_", site->call);
+    if (site->guard)
+        buffer_add_text(out, ",\"conditional\":true");
 
     buffer_add_text(out, ",\"args\":[");
     for (size_t i = 0; i < site->value_count; i++) {

@@ -140,6 +140,7 @@ static void print_site(struct buffer *out, const struct site *site)
     add_source_line(out, "  ", site->definition);
     buffer_add_text(out, site->inlined ? ", inlined" : "");
     add_source_line(out, " at ", site->call);
+    buffer_add_text(out, site->guard ? ", when this branch leads into it" : "");
     buffer_add_char(out, '\n');
 
     size_t name_width = 0;

@@ -89,6 +89,8 @@ struct site {
     bool inlined;
     struct source_line call; /* of an inlined copy */
 
+    const struct fetch
+        *guard; /* if set, a hit counts only when this is not 0; it reads no memory */
     struct value *values;
     size_t value_count;
 

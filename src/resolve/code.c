@@ -1,7 +1,8 @@
 #include "resolve/code.h"
 
 enum {
-    LONGEST_INSTRUCTION = 15
+    LONGEST_INSTRUCTION = 15,
+    LONGEST_PROLOGUE = 256
 };
 
 static bool decode_at(const struct image *image, struct bytes code, uint64_t start,
@@ -47,4 +48,44 @@ bool code_runs_once_per_call(const struct image *image, const struct symbol *fun
             return false;
     }
     return true;
+}
+
+static struct bytes read_start(const struct image *image, const struct symbol *function,
+                               struct arena *arena)
+{
+    return elf_file_read_code(&image->file, arena, function->address,
+                              SMALLER(function->size, (uint64_t)LONGEST_PROLOGUE));
+}
+
+uint64_t code_after_hooks(const struct image *image, const struct symbol *function)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct bytes code = read_start(image, function, &arena);
+    struct instruction instruction;
+    uint64_t at = function->address;
+    while (decode_at(image, code, function->address, at, &instruction) &&
+           (instruction.is_nop || instruction.is_call)) {
+        at += instruction.length;
+        /* An ordinary call cannot come this early: the stack is not aligned yet. */
+        if (instruction.is_call)
+            break;
+    }
+    return at;
+}
+
+uint64_t code_registers_taken_in(const struct image *image, const struct symbol *function)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct bytes code = read_start(image, function, &arena);
+    struct instruction instruction;
+    uint64_t taken = 0;
+    uint64_t written = 0;
+    for (uint64_t at = code_after_hooks(image, function);
+         decode_at(image, code, function->address, at, &instruction) && instruction.falls_through &&
+         !instruction.is_jump;
+         at += instruction.length) {
+        taken |= instruction.copied_registers & ~written;
+        written |= instruction.written_registers;
+    }
+    return taken;
 }

@@ -1,5 +1,5 @@
-/* What a function's machine code says about a site in it. DWARF is taken on trust for values,
- * but not for where a breakpoint may be written. */
+/* What a function's machine code says about a site in it, where DWARF is silent or cannot be
+ * taken on trust. */
 #pragma once
 
 #include <stdbool.h>
@@ -15,3 +15,10 @@ const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64
  * `address` is its entry, or in the run of code that follows the entry. */
 bool code_runs_once_per_call(const struct image *image, const struct symbol *function,
                              uint64_t address);
+
+/* Skips what only tools put at an entry: endbr64, room for patching, and a call to __fentry__. */
+uint64_t code_after_hooks(const struct image *image, const struct symbol *function);
+
+/* The registers, a bit for each, whose entry values `function` moves or stores before its first
+ * branch or call. They must hold something that the caller passed. */
+uint64_t code_registers_taken_in(const struct image *image, const struct symbol *function);

@@ -5,6 +5,7 @@
 #include "image/die.h"
 #include "image/dwarf_type.h"
 #include "resolve/abi.h"
+#include "resolve/code.h"
 
 enum {
     LARGEST_KEPT_WHOLE = 16
@@ -23,12 +24,6 @@ static struct place place_of_slot(const struct frame *frame, const struct abi_sl
             &place, frame->arena,
             (struct piece){.fetch = frame_register(frame, slot->registers[i]), .bit_size = 64});
     return place;
-}
-
-static bool is_missing(const struct variable *parameter)
-{
-    struct place place = parameter->location.place;
-    return place.count == 1 && place_has_status(place, STATUS_OPTIMIZED_OUT);
 }
 
 static bool is_pending(const struct variable *parameter)
@@ -80,6 +75,40 @@ static bool place_by_convention(struct scope *scope, struct abi_slot *slots)
     return has_large_struct;
 }
 
+static bool is_variadic(Dwarf_Die *prototype)
+{
+    FOR_EACH_CHILD (child, prototype) {
+        if (dwarf_tag(&child) == DW_TAG_unspecified_parameters)
+            return true;
+    }
+    return false;
+}
+
+/* In another convention, the code takes in other registers than those that `slots` name. */
+static bool code_contradicts(struct scope *scope, const struct symbol *symbol,
+                             const struct abi_slot *slots)
+{
+    const struct arch *arch = scope->frame.image->arch;
+    uint64_t named = 0;
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        if (slots[i].kind == ABI_SLOT_UNKNOWN)
+            return false;
+        for (unsigned j = 0; j < slots[i].register_count; j++)
+            named |= UINT64_C(1) << slots[i].registers[j];
+    }
+    uint64_t taken = code_registers_taken_in(scope->frame.image, symbol);
+    uint64_t carriers = 0;
+    for (unsigned number = 0; number < arch->register_count; number++)
+        carriers |= (uint64_t)arch->registers[number].carries_arguments << number;
+    taken &= carriers;
+
+    bool has_unnamed = is_variadic(&scope->prototype) ||
+                       dwarf_type_of(scope->frame.image, &scope->prototype)->kind == TYPE_STRUCT;
+    /* Unoptimised code stores them all, unless a profiling call or a stack probe comes first. */
+    bool takes_all = taken && die_is_unoptimized(&scope->frame.function);
+    return (!has_unnamed && (taken & ~named)) || (takes_all && (named & carriers & ~taken));
+}
+
 static void distrust_fixed_locations(struct scope *scope)
 {
     for (size_t i = 0; i < scope->parameter_count; i++) {
@@ -116,12 +145,15 @@ void entry_places_correct(struct scope *scope)
         }
     }
 
-    /* A function that gcc merged with its twin has a prototype, and no locations at all. */
-    bool merged = from_gcc && !dwarf_hasattr(&frame->function, DW_AT_frame_base);
+    if (from_gcc && code_contradicts(scope, symbol, slots))
+        return;
+
     for (size_t i = 0; i < scope->parameter_count; i++) {
         struct variable *parameter = &scope->parameters[i];
-        if (slots[i].kind != ABI_SLOT_UNKNOWN &&
-            (is_pending(parameter) || (merged && is_missing(parameter))))
+        /* gcc's callers pass even a parameter that is never used. clang's may pass junk. */
+        bool is_passed =
+            from_gcc && place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT);
+        if (slots[i].kind != ABI_SLOT_UNKNOWN && (is_pending(parameter) || is_passed))
             parameter->location.place = place_of_slot(frame, &slots[i]);
     }
 }

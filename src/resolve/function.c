@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "image/die.h"
+#include "resolve/inlined_entries.h"
 #include "resolve/repeated_entries.h"
 
 struct search {
@@ -51,7 +52,7 @@ static bool function_entry(const struct image *image, Dwarf_Die *function, uint6
     return has_code;
 }
 
-/* gcc names the entry. For clang, the first range is the best that DWARF offers. */
+/* Without DW_AT_entry_pc this is only the lowest address; inlined_entries_refine does better. */
 static bool inlined_entry(Dwarf_Die *copy, struct code_point *entry)
 {
     Dwarf_Addr base;
@@ -255,6 +256,7 @@ struct error *function_find(struct image *image, struct arena *arena, const char
     if (image->dwarf)
         TRY(search_dwarf(&search));
     TRY(search_symbols(&search));
+    inlined_entries_refine(&search.found, arena, image);
     if (search.found.count)
         qsort(search.found.items, search.found.count, sizeof(struct instance), by_entry);
     *instances = search.found;

@@ -2,9 +2,11 @@
  * function's own code, a clone of it, or a copy that was inlined into a caller. */
 #pragma once
 
+#include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
+#include "arch/arch.h"
 #include "base/arena.h"
 #include "resolve/location_list.h"
 
@@ -14,20 +16,38 @@ enum instance_kind {
     INSTANCE_UNDESCRIBED, /* a symbol whose code has no DWARF; `die` may still be its prototype */
 };
 
+/* An edge into a loop's first instruction. A probe on the instruction itself would fire at each
+ * turn of the loop, so it goes on the one before, and fires if control is about to take the edge.
+ */
+struct approach {
+    uint64_t address; /* 0 if the entry itself is probed */
+    struct instruction instruction;
+    bool by_jumping;
+};
+
 struct instance {
     enum instance_kind kind;
     struct code_point entry;
+    struct approach approach;
     Dwarf_Die die;
     Dwarf_Die function; /* the out-of-line function that the code is in */
     uint64_t function_entry;
     /* The compiler repeated an inlined call, and DWARF does not say which of several it is. */
     bool locations_unknown;
+    bool entry_in_loop; /* and no approach could stand in for it */
 };
 
 struct instances {
     struct instance *items;
     size_t count;
 };
+
+/* Whether the compiler says where this inlined copy is entered. */
+static inline bool instance_has_marked_entry(const struct instance *instance)
+{
+    Dwarf_Die die = instance->die;
+    return dwarf_hasattr(&die, DW_AT_entry_pc);
+}
 
 static inline void instances_add(struct instances *instances, struct arena *arena,
                                  struct instance instance)

@@ -162,7 +162,7 @@ static struct error *select_element(const struct evaluation *evaluation, const s
 {
     struct arena *arena = arena_of(evaluation);
     struct operand whole = *operand;
-    struct operand index = {0};
+    struct operand index = *operand;
     TRY(dereference(evaluation, expr->operand, operand));
     TRY(complete_at(operand->type, expr->operand->span));
     TRY(operand_of_expr(evaluation, expr->index, &index));

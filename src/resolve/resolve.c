@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "image/die.h"
 #include "image/program_path.h"
 #include "resolve/code.h"
 #include "resolve/site.h"
@@ -80,11 +81,28 @@ static void warn_about_loop(const struct resolve_request *request, struct plan *
                             const struct instance *instance, const struct site *site)
 {
     const struct symbol *symbol = symbols_containing(&request->image->symbols, site->address, "");
-    if (instance->kind != INSTANCE_INLINED && symbol && symbol->address == site->address &&
-        !code_runs_once_per_call(request->image, symbol, site->address))
+    bool at_symbol =
+        instance->kind != INSTANCE_INLINED && symbol && symbol->address == site->address;
+    if (instance->entry_in_loop ||
+        (at_symbol && !code_runs_once_per_call(request->image, symbol, site->address)))
         warn(plan, site->probe,
-             "%s loops back to its first instruction, so each turn of that loop is a hit too",
-             site->symbol);
+             "the function loops back to %s, so each turn of that loop is a hit too", site->name);
+}
+
+static void warn_about_inferred_entries(struct plan *plan, const struct probe *probe,
+                                        const struct instances *instances)
+{
+    size_t inferred = 0;
+    for (size_t i = 0; i < instances->count; i++) {
+        struct instance *instance = &instances->items[i];
+        inferred += instance->kind == INSTANCE_INLINED && !instance_has_marked_entry(instance) &&
+                    !die_is_unoptimized(&instance->function);
+    }
+    if (inferred)
+        warn(
+            plan, probe,
+            "at %zu inlined site%s the compiler did not record where a call begins, so hits there may be inexact",
+            inferred, inferred == 1 ? "" : "s");
 }
 
 static struct error *add_sites(const struct resolve_request *request,
@@ -147,7 +165,8 @@ struct error *resolve_probe(const struct resolve_request *request,
         error = judge_outcomes(spec, plan, probe, outcomes);
     for (size_t i = 0; i < spec->arg_count; i++)
         error_destroy(outcomes[i].first_error);
-    if (!error && !request->image->dwarf)
+    warn_about_inferred_entries(plan, probe, instances);
+    if (!request->image->dwarf)
         warn(plan, probe, "%s has no DWARF, so calls that were inlined are not seen",
              request->image->file.path);
     return error;

@@ -5,6 +5,7 @@
 
 #include "image/die.h"
 #include "image/dwarf_type.h"
+#include "resolve/code.h"
 #include "resolve/entry_places.h"
 
 /* An instance lists its parameters in any order, and a clone may move some into a block. */
@@ -25,6 +26,21 @@ static bool find_concrete(Dwarf_Die *parent, const Dwarf_Die *declared, unsigned
     return false;
 }
 
+/* clang starts a location list only after the hooks at an entry, which change no parameter. */
+static void look_after_hooks(struct frame frame, Dwarf_Die *variable, struct location *location)
+{
+    const struct symbol *symbol =
+        symbols_containing(&frame.image->symbols, frame.point.address, "");
+    if (symbol && symbol->address == frame.point.address)
+        frame.point.address = code_after_hooks(frame.image, symbol);
+    struct location later = location_of(&frame, variable);
+    const struct fetch *first = place_read(frame.arena, later.place, 8);
+    if (first->status == STATUS_FLOAT_REGISTER || first->status == STATUS_NOT_STORED_YET ||
+        (first->op == FETCH_REGISTER &&
+         frame.image->arch->registers[first->number].carries_arguments))
+        *location = later;
+}
+
 static void locate(const struct frame *frame, const struct instance *instance, Dwarf_Die *declared,
                    struct variable *parameter)
 {
@@ -37,6 +53,9 @@ static void locate(const struct frame *frame, const struct instance *instance, D
         return;
     }
     parameter->location = location_of(frame, &concrete);
+    if (instance->kind == INSTANCE_OUT_OF_LINE && frame->at_entry &&
+        place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT))
+        look_after_hooks(*frame, &concrete, &parameter->location);
     /* An optimiser may store to a parameter's stack slot long after an inlined entry. */
     if (instance->kind == INSTANCE_INLINED && parameter->location.is_fixed &&
         parameter->location.uses_stack && !die_is_unoptimized(&function))

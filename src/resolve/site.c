@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "image/die.h"
+#include "resolve/approach.h"
 #include "resolve/arguments.h"
 #include "resolve/capture.h"
 #include "resolve/code.h"
@@ -174,7 +175,10 @@ struct error *site_resolve(const struct resolve_request *request, struct arena *
         scope_init(&scope, &frame, instance);
         TRY(resolve_values(request, &scope, outcomes, site));
     }
-    place_site(site, arena, request, frame.point.address);
+    if (instance->approach.address)
+        approach_apply(&instance->approach, arena, site);
+    place_site(site, arena, request,
+               instance->approach.address ? instance->approach.address : frame.point.address);
     site_lay_out(site, arena);
     return NULL;
 }

@@ -1,6 +1,8 @@
 #include "run/links.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,8 +10,9 @@
 #include "run/bpf_calls.h"
 
 enum {
-    KERNEL_ENOTSUPP = 524
-}; /* internal to the kernel, yet it reaches user space */
+    KERNEL_ENOTSUPP = 524, /* internal to the kernel, yet it reaches user space */
+    MOST_CLOSING_THREADS = 64,
+};
 
 const char *point_refusal_text(const struct point *point)
 {
@@ -139,9 +142,31 @@ struct error *links_attach(struct links *links, struct points *points,
     return NULL;
 }
 
+struct closing {
+    const struct links *links;
+    atomic_size_t next;
+};
+
+static void *close_links(void *argument)
+{
+    struct closing *closing = argument;
+    for (size_t i; (i = atomic_fetch_add(&closing->next, 1)) < closing->links->count;)
+        close(closing->links->fds[i]);
+    return NULL;
+}
+
+/* Closing a link waits for RCU grace periods, and closes that run at once share them. */
 void links_deinit(struct links *links)
 {
-    for (size_t i = 0; i < links->count; i++)
-        close(links->fds[i]);
+    struct closing closing = {.links = links};
+    pthread_t threads[MOST_CLOSING_THREADS];
+    size_t started = 0;
+    while (started + 1 < SMALLER(links->count, (size_t)MOST_CLOSING_THREADS) &&
+           pthread_create(&threads[started], NULL, close_links, &closing) == 0)
+        started++;
+    close_links(&closing);
+    while (started)
+        pthread_join(threads[--started], NULL);
+
     arena_deinit(&links->arena);
 }

@@ -126,6 +126,7 @@ static struct error *parse_postfix(struct parser *parser, const struct expr **re
     TRY(parse_primary(parser, result));
     for (;;) {
         struct expr node = {.operand = *result};
+        size_t end = cursor->position;
         skip_bracketed_spaces(parser);
         if (cursor_take(cursor, "[")) {
             node.kind = EXPR_INDEX;
@@ -137,6 +138,7 @@ static struct error *parse_postfix(struct parser *parser, const struct expr **re
             node.kind = EXPR_MEMBER;
             TRY(parse_member_name(parser, &node));
         } else {
+            cursor->position = end;
             return NULL;
         }
         *result = finish(parser, start, node);

@@ -1,0 +1,101 @@
+#include "resolve/flow.h"
+
+#include <stdlib.h>
+
+void flow_deinit(struct flow *flow)
+{
+    arena_deinit(&flow->arena);
+    *flow = (struct flow){0};
+}
+
+static bool decode_range(struct flow *flow, const struct image *image, uint64_t start, uint64_t end)
+{
+    struct bytes code = elf_file_read_code(&image->file, &flow->arena, start, end - start);
+    for (size_t offset = 0; offset < code.size;) {
+        struct step step = {.address = start + offset};
+        if (!image->arch->decode((struct bytes){code.data + offset, code.size - offset},
+                                 step.address, &step.instruction))
+            return false;
+        flow->steps = arena_grow(&flow->arena, flow->steps, flow->count, sizeof step);
+        flow->steps[flow->count++] = step;
+        offset += step.instruction.length;
+    }
+    return code.size == end - start;
+}
+
+static int by_address(const void *left, const void *right)
+{
+    return COMPARE(((const struct step *)left)->address, ((const struct step *)right)->address);
+}
+
+size_t flow_find(const struct flow *flow, uint64_t address)
+{
+    struct step key = {.address = address};
+    const struct step *found =
+        flow->count ? bsearch(&key, flow->steps, flow->count, sizeof key, by_address) : NULL;
+    return found ? (size_t)(found - flow->steps) : FLOW_NONE;
+}
+
+static void connect(struct flow *flow)
+{
+    bool *is_led_to = arena_alloc(&flow->arena, flow->count);
+    is_led_to[flow->entry] = true;
+    for (struct step *step = flow->steps; step < flow->steps + flow->count; step++) {
+        const struct instruction *instruction = &step->instruction;
+        step->target = instruction->is_jump ? flow_find(flow, instruction->jump_target) : FLOW_NONE;
+        if (step->target != FLOW_NONE)
+            is_led_to[step->target] = true;
+    }
+    for (size_t i = 0; i < flow->count; i++) {
+        struct step *step = &flow->steps[i];
+        const struct instruction *instruction = &step->instruction;
+        step->is_padding = !is_led_to[i] && instruction->is_nop;
+        step->is_orphan = !is_led_to[i] && !instruction->is_nop;
+        step->next = instruction->falls_through && !step->is_padding
+                         ? flow_find(flow, step->address + instruction->length)
+                         : FLOW_NONE;
+        if (step->next != FLOW_NONE)
+            is_led_to[step->next] = true;
+    }
+}
+
+void flow_load(struct flow *flow, const struct image *image, Dwarf_Die *function, uint64_t entry)
+{
+    flow_deinit(flow);
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    bool decoded = true;
+    for (ptrdiff_t next = 0;
+         decoded && (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;)
+        decoded = decode_range(flow, image, start, end);
+    if (flow->count)
+        qsort(flow->steps, flow->count, sizeof *flow->steps, by_address);
+    flow->entry = flow_find(flow, entry);
+    if (decoded && flow->entry != FLOW_NONE)
+        connect(flow);
+    else
+        flow_deinit(flow);
+}
+
+void flow_spread(const struct flow *flow, size_t start, const bool *region, bool inside,
+                 bool *reached)
+{
+    if (reached[start])
+        return;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    size_t *waiting = arena_alloc(&arena, flow->count * sizeof *waiting);
+    size_t count = 0;
+    reached[start] = true;
+    waiting[count++] = start;
+    while (count) {
+        size_t index = waiting[--count];
+        size_t successors[] = {flow->steps[index].next, flow->steps[index].target};
+        for (size_t i = 0; region[index] == inside && i < ARRAY_LENGTH(successors); i++) {
+            if (successors[i] != FLOW_NONE && !reached[successors[i]]) {
+                reached[successors[i]] = true;
+                waiting[count++] = successors[i];
+            }
+        }
+    }
+}
