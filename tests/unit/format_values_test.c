@@ -223,7 +223,7 @@ static void structs_and_arrays_nest_and_errors_go_by_path(void **state)
         {NAMED("req"), .kind = VALUE_STRUCT, .children = members, .child_count = 2},
         {NAMED("p"), .fetch = fetch_unavailable(*state, STATUS_OPTIMIZED_OUT)},
         {NAMED("s"), STRING_UP_TO(8)},
-        {NAMED("none"), .kind = VALUE_STRUCT},
+        {NAMED("none"), .kind = VALUE_STRUCT, .children = arena_alloc(*state, 0)},
     };
     struct sample_event event = sample_event_create(*state, values, ARRAY_LENGTH(values));
     sample_set_string(&event, &members[0], "get");

@@ -17,6 +17,8 @@ struct sample_event sample_event_create(struct arena *arena, struct value *value
 {
     static const struct object object = {.path = "/srv/app", .arch = &arch_x86_64};
     static const struct probe probe = {.event = "handle", .object = &object};
+    /* The resolver allocates even an empty list. */
+    values = values ? values : arena_alloc(arena, 0);
     struct site site = {
         .probe = &probe, .name = "handle+0", .values = values, .value_count = count};
     give_fetches(arena, values, count);

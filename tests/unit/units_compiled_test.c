@@ -55,7 +55,8 @@ static void walk_units(struct program *program)
         const char *producer = die_string(&die, DW_AT_producer);
         const char *file = dwarf_diename(&die);
         program->plain_gcc_units += type == DW_UT_compile && producer && file &&
-                                    strstr(producer, "GNU C") && strstr(file, "src/");
+                                    strstr(producer, "GNU C") &&
+                                    strncmp(file, "src/", strlen("src/")) == 0;
         collect_uses(program, type == DW_UT_skeleton ? &split : &die);
     }
     if (program->use_count)
