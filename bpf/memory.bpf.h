@@ -53,7 +53,7 @@ static __always_inline long read_after_faults(char *out, __u32 size, __u64 addre
         if (bpf_copy_from_user(&byte, 1, (void *)page))
             break;
         long length = bpf_probe_read_user_str(out, size, (void *)address);
-        if (length > 0)
+        if (length >= 0)
             return length;
         page = (page | (SMALLEST_PAGE - 1)) + 1;
     }
@@ -73,13 +73,15 @@ static __always_inline long append_string(struct record *record, struct record_s
     long length = reads_kernel(access, address)
                       ? bpf_probe_read_kernel_str(out, size, (void *)address)
                       : bpf_probe_read_user_str(out, size, (void *)address);
-    if (length <= 0 && access == ACCESS_USER_SLEEPING)
+    if (length < 0 && access == ACCESS_USER_SLEEPING)
         length = read_after_faults(out, size, address);
-    if (length <= 0)
+    if (length < 0)
         return why_unreadable(access, address);
+    /* The count includes the NUL, except that Linux 6.1 gives 0 for an empty user string. */
+    length -= length > 0;
     slot->offset = start;
-    slot->length = length - 1;
-    record->size = start + length - 1;
+    slot->length = length;
+    record->size = start + length;
     return STATUS_OK;
 }
 

@@ -1,8 +1,10 @@
 #include "cli/report.h"
 
 #include <ctype.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/escape.h"
@@ -92,4 +94,9 @@ void report_note(enum verbosity verbosity, enum verbosity needed, const char *fo
     va_start(arguments, format);
     print_line("xprobe: ", format, arguments);
     va_end(arguments);
+}
+
+bool report_would_block(void)
+{
+    return poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) == 0;
 }

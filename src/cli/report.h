@@ -2,6 +2,8 @@
  * here, so all of it is escaped. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "base/error.h"
 
 enum {
@@ -24,3 +26,6 @@ void report_warnings(const struct strings *warnings);
 /* Printed if `verbosity` is at least `needed`. */
 PRINTF_LIKE(3)
 void report_note(enum verbosity verbosity, enum verbosity needed, const char *format, ...);
+
+/* Whether stderr's reader has stalled. */
+bool report_would_block(void);

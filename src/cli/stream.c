@@ -33,7 +33,7 @@ static bool print_record(void *context, const struct site *site, const struct re
     return stream->sink->pending.length < BATCH_BYTES && !has_enough(stream);
 }
 
-struct error *stream_start(struct stream *stream)
+struct error *stream_enable(struct stream *stream)
 {
     TRY(consumer_init(&stream->consumer, stream->tracer, print_record, stream));
     stream->give_up_at_ns = SINK_NO_DEADLINE;
@@ -45,6 +45,11 @@ struct error *stream_start(struct stream *stream)
     tracer_set_enabled(stream->tracer, true);
     watch_set_time_limit(stream->watch, (int64_t)stream->options->duration_ns);
     watch_add_output(stream->watch, stream->sink->fd);
+    return NULL;
+}
+
+struct error *stream_announce(struct stream *stream)
+{
     stream->options->format->ready(&stream->printer, tracer_attached_sites(stream->tracer, NULL));
     return sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE);
 }
@@ -52,7 +57,8 @@ struct error *stream_start(struct stream *stream)
 static void report_new_losses(struct stream *stream)
 {
     uint64_t lost = tracer_lost_events(stream->tracer);
-    if (lost == stream->lost_reported || clock_ns(CLOCK_MONOTONIC) < stream->next_loss_report_ns)
+    if (lost == stream->lost_reported || clock_ns(CLOCK_MONOTONIC) < stream->next_loss_report_ns ||
+        report_would_block())
         return;
     report_warning("the buffer was full: %" PRIu64 " events lost so far", lost);
     stream->lost_reported = lost;

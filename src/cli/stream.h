@@ -25,8 +25,10 @@ struct stream {
     int64_t next_loss_report_ns;
 };
 
-/* Enables the probes, and tells the reader that they are ready. */
-MUST_CHECK struct error *stream_start(struct stream *stream);
+/* Starts the clock and enables the probes. */
+MUST_CHECK struct error *stream_enable(struct stream *stream);
+/* Tells the reader that they are ready. */
+MUST_CHECK struct error *stream_announce(struct stream *stream);
 /* Returns when the trace should end, with the probes disabled. */
 MUST_CHECK struct error *stream_run(struct stream *stream);
 /* Prints the events that remain and the summary, and closes the output. */

@@ -34,9 +34,9 @@ static void add_words(struct buffer *out, const char *text)
 }
 
 /* Shows each probe as it arrived, since the shell may have eaten a `$params`. */
-static void report_probes(const struct job *job, const struct tracer *tracer,
-                          const struct features *features)
+static void report_probes(const struct job *job, const struct tracer *tracer)
 {
+    const struct features *features = job->targets.features;
     enum verbosity verbosity = job->options->verbosity;
     report_warnings(&job->plan.warnings);
     report_warnings(&tracer->warnings);
@@ -123,7 +123,10 @@ static struct error *run(struct job *job, struct tracer *tracer, struct rlimit o
     CLEANUP(stream_deinit)
     struct stream stream = {
         .options = job->options, .tracer = tracer, .sink = &job->sink, .watch = &watch};
-    TRY(stream_start(&stream));
+    TRY(stream_enable(&stream));
+    /* Scripts wait for these lines, so every hit after them must count. */
+    report_probes(job, tracer);
+    TRY(stream_announce(&stream));
     CLEANUP(command_deinit) struct command command = {0};
     if (job->command_path)
         TRY(start_command(job, &watch, open_files, &command));
@@ -133,9 +136,14 @@ static struct error *run(struct job *job, struct tracer *tracer, struct rlimit o
         error = stream_finish(&stream);
     if (command.pid)
         *exit_status = end_command(&command, stream.stop_signal);
-    if (!error)
-        report_summary(job->options, &stream.summary);
-    return error;
+    /* With 2>&1, the reader that was given up on would hold up these lines too. */
+    if (error || (stream.gave_up && report_would_block()))
+        return error;
+    report_summary(job->options, &stream.summary);
+    if (!links_detach(&tracer->links))
+        report_note(job->options->verbosity, VERBOSITY_NORMAL,
+                    "the probes are idle, and are being removed in the background");
+    return NULL;
 }
 
 struct error *action_trace(const struct options *options, int *exit_status)
@@ -157,6 +165,5 @@ struct error *action_trace(const struct options *options, int *exit_status)
                         .show_verifier_log = options->verbosity == VERBOSITY_DETAILED,
                     }));
     TRY(job_open_output(&job));
-    report_probes(&job, &tracer, &features);
     return run(&job, &tracer, open_files, exit_status);
 }

@@ -17,13 +17,21 @@ struct error *type_complete(struct type *type)
     return NULL;
 }
 
+/* Where a variable's name would go, and so where C writes a further * or [N]: int (*HERE)[3]. */
+static int declarator_position(const char *name)
+{
+    return (int)strcspn(name, ")[");
+}
+
 struct type *type_pointer_to(struct arena *arena, struct type *target)
 {
-    size_t length = strlen(target->name);
-    bool after_star = length && target->name[length - 1] == '*';
+    const char *name = target->name;
+    int at = declarator_position(name);
+    bool after_star = at && name[at - 1] == '*';
     struct type pointer = {
         .kind = TYPE_POINTER,
-        .name = arena_printf(arena, "%s%s*", target->name, after_star ? "" : " "),
+        .name = arena_printf(arena, "%.*s%s%s%s", at, name, after_star ? "" : " ",
+                             name[at] == '[' ? "(*)" : "*", name + at),
         .size = 8,
         .target = target,
     };
@@ -40,8 +48,7 @@ static struct error *complete_array(struct type *array)
 struct type *type_array_of(struct arena *arena, struct type *element, uint64_t count,
                            bool open_ended)
 {
-    /* The new dimension goes before the element's own: int[2][3]. */
-    int base_length = (int)strcspn(element->name, "[");
+    int base_length = declarator_position(element->name);
     const char *bound = count ? arena_printf(arena, "%" PRIu64, count) : "";
     struct type array = {
         .kind = TYPE_ARRAY,

@@ -18,6 +18,7 @@ struct search {
     Dwarf_Die prototype;
     size_t prototype_count;
     bool types_hold_code;
+    const void *origin; /* if set, this function is searched for, whatever its name */
 };
 
 /* The functions that a walk is inside. */
@@ -84,6 +85,12 @@ static void add_out_of_line(struct search *search, enum instance_kind kind, Dwar
                                         .function_entry = entry});
 }
 
+static bool is_wanted(const struct search *search, Dwarf_Die *die)
+{
+    return search->origin ? die_origin(die).addr == search->origin
+                          : die_is_named(die, search->name);
+}
+
 static void walk(struct search *search, Dwarf_Die *parent, struct nesting nesting);
 
 static void visit_function(struct search *search, Dwarf_Die *die, struct nesting nesting)
@@ -91,7 +98,7 @@ static void visit_function(struct search *search, Dwarf_Die *die, struct nesting
     if (dwarf_hasattr(die, DW_AT_declaration))
         return;
     nesting.function = *die;
-    nesting.in_own_copy = die_is_named(die, search->name);
+    nesting.in_own_copy = is_wanted(search, die);
     if (!function_entry(search->image, die, &nesting.function_entry)) {
         if (nesting.in_own_copy && !dwarf_hasattr(die, DW_AT_abstract_origin)) {
             search->prototype = *die;
@@ -122,7 +129,7 @@ static void visit_inlined(struct search *search, Dwarf_Die *die, struct nesting 
                             .die = *die,
                             .function = nesting.function,
                             .function_entry = nesting.function_entry};
-    bool is_own_copy = die_is_named(die, search->name);
+    bool is_own_copy = is_wanted(search, die);
     if (is_own_copy && nesting.function.addr && !is_split_off_part(die, nesting) &&
         inlined_entry(die, &copy.entry))
         instances_add(&search->found, search->arena, copy);
@@ -162,16 +169,20 @@ static void walk(struct search *search, Dwarf_Die *parent, struct nesting nestin
     }
 }
 
+static void search_unit(struct search *search, Dwarf_Die *unit)
+{
+    size_t first = search->found.count;
+    search->types_hold_code = !die_is_c(unit);
+    walk(search, unit, (struct nesting){0});
+    repeated_entries_add(&search->found, first, search->arena, unit);
+}
+
 static struct error *search_dwarf(struct search *search)
 {
     struct units units;
     TRY(units_that_may_name(&search->image->units, search->arena, search->name, &units));
-    for (size_t i = 0; i < units.count; i++) {
-        size_t first = search->found.count;
-        search->types_hold_code = !die_is_c(&units.dies[i]);
-        walk(search, &units.dies[i], (struct nesting){0});
-        repeated_entries_add(&search->found, first, search->arena, &units.dies[i]);
-    }
+    for (size_t i = 0; i < units.count; i++)
+        search_unit(search, &units.dies[i]);
     return NULL;
 }
 
@@ -203,6 +214,11 @@ static struct error *add_symbol(struct search *search, const struct symbol *symb
         if (dwarf_haspc(&units.dies[i], symbol->address) == 1 && !die_is_assembly(&units.dies[i]) &&
             find_function_at(search->image, &units.dies[i], symbol->address, 0, &function)) {
             add_out_of_line(search, INSTANCE_OUT_OF_LINE, function, symbol->address);
+            /* Calls through an alias are inlined under the other name. */
+            if (die_is_c(&function) && !die_is_named(&function, search->name)) {
+                search->origin = die_origin(&function).addr;
+                search_unit(search, &units.dies[i]);
+            }
             return NULL;
         }
     }

@@ -42,14 +42,15 @@ static struct error *explain_no_dwarf(const struct resolve_request *request, str
 {
     const struct image *image = request->image;
     const char *function = request->spec->point.function;
-    struct error *error =
-        image->dwarf
-            ? error_at(ERROR_FAILED, span,
-                       "%s has no DWARF for '%s', so its parameters are unknown", image->file.path,
-                       function)
-            : error_at(ERROR_FAILED, span, "%s has no DWARF, so the parameters of '%s' are unknown",
-                       image->file.path, function);
-    return image_hint_no_dwarf(image, error);
+    if (!image->dwarf)
+        return image_hint_no_dwarf(
+            image,
+            error_at(ERROR_FAILED, span, "%s has no DWARF, so the parameters of '%s' are unknown",
+                     image->file.path, function));
+    return error_hint(
+        error_at(ERROR_FAILED, span, "%s has no DWARF for '%s', so its parameters are unknown",
+                 image->file.path, function),
+        "it is assembly, or was compiled without -g; probe it without values, or probe a caller");
 }
 
 static void record_outcome(struct arg_outcome *outcome, struct error *error)

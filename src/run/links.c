@@ -1,18 +1,17 @@
 #include "run/links.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "run/bpf_calls.h"
+#include "run/detach.h"
 
 enum {
-    KERNEL_ENOTSUPP = 524, /* internal to the kernel, yet it reaches user space */
-    MOST_CLOSING_THREADS = 64,
-};
+    KERNEL_ENOTSUPP = 524
+}; /* internal to the kernel, yet it reaches user space */
 
 const char *point_refusal_text(const struct point *point)
 {
@@ -42,6 +41,15 @@ static struct error *explain_failure(const struct point *point, int number)
     return error_hint(error, "its file system may not support uprobes: try a copy on a local disk");
 }
 
+static struct error *check_interruption(void)
+{
+    sigset_t pending;
+    if (sigpending(&pending) == 0 &&
+        (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM)))
+        return error_create(ERROR_FAILED, "interrupted while attaching");
+    return NULL;
+}
+
 /* `link` is a descriptor or a negative errno. */
 static struct error *keep(struct links *links, struct point *point, int link)
 {
@@ -51,7 +59,7 @@ static struct error *keep(struct links *links, struct point *point, int link)
     }
     links->fds = arena_grow(&links->arena, links->fds, links->count, sizeof link);
     links->fds[links->count++] = link;
-    return NULL;
+    return check_interruption();
 }
 
 static struct error *attach_kprobes(struct links *links, struct point *points, size_t count,
@@ -128,8 +136,8 @@ static struct error *attach_to_mapped_file(struct links *links, struct point *po
     return error;
 }
 
-struct error *links_attach(struct links *links, struct points *points,
-                           const struct features *features)
+static struct error *attach_all(struct links *links, struct points *points,
+                                const struct features *features)
 {
     for (size_t first = 0, end = 0; first < points->count; first = end) {
         struct point *group = &points->items[first];
@@ -142,31 +150,32 @@ struct error *links_attach(struct links *links, struct points *points,
     return NULL;
 }
 
-struct closing {
-    const struct links *links;
-    atomic_size_t next;
-};
-
-static void *close_links(void *argument)
+/* Dying of a signal here would close the links one by one, which can take minutes. */
+struct error *links_attach(struct links *links, struct points *points,
+                           const struct features *features)
 {
-    struct closing *closing = argument;
-    for (size_t i; (i = atomic_fetch_add(&closing->next, 1)) < closing->links->count;)
-        close(closing->links->fds[i]);
-    return NULL;
+    sigset_t stop_signals;
+    sigset_t earlier;
+    sigemptyset(&stop_signals);
+    sigaddset(&stop_signals, SIGINT);
+    sigaddset(&stop_signals, SIGTERM);
+    sigprocmask(SIG_BLOCK, &stop_signals, &earlier);
+    struct error *error = attach_all(links, points, features);
+    if (error)
+        links_detach(links);
+    sigprocmask(SIG_SETMASK, &earlier, NULL);
+    return error;
 }
 
-/* Closing a link waits for RCU grace periods, and closes that run at once share them. */
+bool links_detach(struct links *links)
+{
+    bool done = detach_promptly(links->fds, links->count);
+    links->count = 0;
+    return done;
+}
+
 void links_deinit(struct links *links)
 {
-    struct closing closing = {.links = links};
-    pthread_t threads[MOST_CLOSING_THREADS];
-    size_t started = 0;
-    while (started + 1 < SMALLER(links->count, (size_t)MOST_CLOSING_THREADS) &&
-           pthread_create(&threads[started], NULL, close_links, &closing) == 0)
-        started++;
-    close_links(&closing);
-    while (started)
-        pthread_join(threads[--started], NULL);
-
+    links_detach(links);
     arena_deinit(&links->arena);
 }

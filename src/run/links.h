@@ -14,7 +14,8 @@ struct links {
 
 MUST_CHECK struct error *links_attach(struct links *links, struct points *points,
                                       const struct features *features);
-/* Detaches, which can take a tenth of a second for each link. */
+/* False if that goes on in the background. */
+bool links_detach(struct links *links);
 void links_deinit(struct links *links);
 
 /* Why the kernel refused `point`, in words. */
