@@ -6,7 +6,7 @@ packages_build=(make gcc libc6-dev clang llvm bpftool libbpf-dev libdw-dev libel
 packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
 	debian-archive-keyring)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
-	binutils elfutils python3 flake8 util-linux procps)
+	binutils elfutils python3 flake8 util-linux procps strace)
 
 package_installed() {
 	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]

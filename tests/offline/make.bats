@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# The Makefile as a packager uses it.
+# shellcheck disable=SC2154 # helpers.bash sets variables
+
+load ../helpers
+
+# One build serves every test. Stand-ins record the use of the compiler and of package managers.
+setup_file() {
+	local tool
+	cd "$BATS_FILE_TMPDIR" || return
+	mkdir bin
+	for tool in apt apt-get dpkg sudo; do
+		printf '#!/bin/sh\necho %s >>"%s/installers"\n' "$tool" "$PWD" >"bin/$tool"
+	done
+	printf '#!/bin/sh\necho "$*" >>"%s/compiles"\nexec gcc "$@"\n' "$PWD" >bin/packager-cc
+	chmod +x bin/*
+	packager_make -j2 install DESTDIR="$PWD/stage dir" PREFIX=/opt/tracing
+}
+
+packager_make() {
+	PATH=$BATS_FILE_TMPDIR/bin:$PATH MAKEFLAGS='' make -s -C "$checkout" BUILD="$BATS_FILE_TMPDIR/build" \
+		CC=packager-cc CFLAGS='-O0 -DFROM_CFLAGS' LDFLAGS=-Wl,--build-id=0xfeedc0de "$@"
+}
+
+@test "make install puts one working file under DESTDIR and PREFIX" {
+	cd "$BATS_FILE_TMPDIR/stage dir"
+	same "$(find . ! -type d -printf '%p %m\n')" './opt/tracing/bin/xprobe 755'
+	run -0 opt/tracing/bin/xprobe -n -x "$fixtures/flood" -p hit
+	contains "$output" hit+0
+}
+
+@test "PREFIX defaults to /usr/local, and make uninstall undoes make install" {
+	unset PREFIX
+	packager_make install DESTDIR="$PWD"
+	[ -x usr/local/bin/xprobe ]
+	packager_make uninstall DESTDIR="$PWD"
+	[ ! -e usr/local/bin/xprobe ]
+}
+
+@test "CC and CFLAGS compile every source, and LDFLAGS reach the link" {
+	cd "$checkout"
+	same "$(awk '/-DFROM_CFLAGS .* -c / { print $NF }' "$BATS_FILE_TMPDIR/compiles" | sort)" \
+		"$(find src -name '*.c' | sort)"
+	contains "$(readelf -n "$BATS_FILE_TMPDIR/build/xprobe")" 'Build ID: feedc0de'
+}
+
+@test "make check would use CC, CFLAGS and LDFLAGS too" {
+	run -0 packager_make -n check
+	matches "$output" $'packager-cc [^\n]*-DFROM_CFLAGS [^\n]* -c [^\n]*tests/unit/'
+	matches "$output" $'packager-cc [^\n]*--build-id=0xfeedc0de [^\n]*-lcmocka'
+}
+
+@test "make installs no package, and names them when one is missing" {
+	local target
+	for target in all check install; do
+		run -2 packager_make BUILD="$PWD/build" DESTDIR="$PWD" CLANG=no-such-clang "$target"
+		contains "$output" 'sudo apt-get install' libbpf-dev
+	done
+	[ ! -e "$BATS_FILE_TMPDIR/installers" ]
+}
+
+@test "the program links to no compiler" {
+	run -0 ldd "$xprobe"
+	contains "$output" libc.so
+	run -1 grep -Ei 'llvm|clang|bcc' <<<"${output//$checkout/}"
+}
