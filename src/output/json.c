@@ -36,19 +36,19 @@ static inline void add_number_field(struct buffer *out, const char *prefix, uint
     buffer_add_unsigned(out, number);
 }
 
-static void add_error(struct event_writer *writer, const struct value *value, const char *reason)
+static void add_error(struct event_writer *writer, const char *path, const char *reason)
 {
-    add_string_field(&writer->errors, writer->errors.length ? "," : "", value->path);
+    add_string_field(&writer->errors, writer->errors.length ? "," : "", path);
     add_string_field(&writer->errors, ":", reason);
 }
 
-static void add_text(struct event_writer *writer, const struct value *value, const char *text,
-                     size_t length, bool truncated)
+static void add_text(struct event_writer *writer, const char *path, const char *text, size_t length,
+                     bool truncated)
 {
     if (escape_json(writer->out, text, length))
-        add_error(writer, value, truncated ? "truncated, escaped" : "escaped");
+        add_error(writer, path, truncated ? "truncated, escaped" : "escaped");
     else if (truncated)
-        add_error(writer, value, "truncated");
+        add_error(writer, path, "truncated");
 }
 
 static void add_leaf(struct event_writer *writer, const struct value *value)
@@ -59,11 +59,11 @@ static void add_leaf(struct event_writer *writer, const struct value *value)
     char character = (char)reading.low;
     if (reading.status != STATUS_OK) {
         buffer_add_text(out, "null");
-        add_error(writer, value, status_text(reading.status));
+        add_error(writer, value->path, status_text(reading.status));
     } else if (value->kind == VALUE_STRING) {
-        add_text(writer, value, reading.text, reading.length, reading.truncated);
+        add_text(writer, value->path, reading.text, reading.length, reading.truncated);
     } else if (value->kind == VALUE_CHAR) {
-        add_text(writer, value, &character, 1, false);
+        add_text(writer, value->path, &character, 1, false);
     } else if (enumerator) {
         add_string(out, enumerator);
     } else if (value->kind == VALUE_HEX || !reading_is_finite(value, &reading)) {
@@ -92,7 +92,7 @@ static void add_values(struct event_writer *writer, const struct value *values, 
         else
             add_values(writer, value->children, value->child_count, value->kind == VALUE_STRUCT);
         if (value->truncated)
-            add_error(writer, value, "truncated");
+            add_error(writer, value->path, "truncated");
     }
     buffer_add_char(out, named ? '}' : ']');
 }
@@ -109,9 +109,8 @@ static void print_event(struct printer *printer, const struct site *site,
     add_number_field(out, ",\"tid\":", record->tid);
     add_number_field(out, ",\"cpu\":", record->cpu);
     buffer_add_text(out, ",\"comm\":");
-    escape_json(out, record->comm, strnlen(record->comm, sizeof record->comm));
-
     struct event_writer writer = {.out = out, .record = record};
+    add_text(&writer, "$comm", record->comm, strnlen(record->comm, sizeof record->comm), false);
     buffer_add_text(out, ",\"args\":");
     add_values(&writer, site->values, site->value_count, true);
     if (writer.errors.length) {

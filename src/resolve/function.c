@@ -291,6 +291,11 @@ const char *function_suggest(struct image *image, struct arena *arena, const cha
     enum {
         MOST_SEARCHES = 8
     };
+    /* DWARF knows a C++ function by the last part of its name. */
+    const char *colon = strrchr(name, ':');
+    if (colon && colon[1] && has_function(image, arena, colon + 1))
+        return colon + 1;
+
     struct suggestion suggestion = suggestion_for(name);
     for (size_t i = 0; i < image->symbols.count; i++) {
         const struct symbol *symbol = &image->symbols.items[i];
