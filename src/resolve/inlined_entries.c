@@ -1,13 +1,17 @@
 #include "resolve/inlined_entries.h"
 
+#include <dwarf.h>
+
 #include "resolve/flow.h"
+#include "resolve/lines.h"
 
 /* One inlined copy, in the flow of the function around it. */
 struct copy {
     struct arena scratch;
     const struct flow *flow;
     struct instance instance;
-    bool *owns; /* for each step */
+    bool *owns;                     /* for each step */
+    const struct instances *stated; /* all of the function's, as DWARF gives them */
     struct instances *refined;
     struct arena *arena;
 };
@@ -100,32 +104,45 @@ static const bool *steps_within(struct copy *copy, const bool *entries)
     return within;
 }
 
-static bool has_indirect_jump(const struct copy *copy, const bool *among, bool owned)
+static bool has_indirect_jump(const struct flow *flow, const bool *among, const bool *except)
 {
-    for (size_t i = 0; i < copy->flow->count; i++) {
-        if (among[i] && copy->owns[i] == owned && copy->flow->steps[i].instruction.is_indirect_jump)
+    for (size_t i = 0; i < flow->count; i++) {
+        if (among[i] && !(except && except[i]) && flow->steps[i].instruction.is_indirect_jump)
             return true;
     }
     return false;
 }
 
-/* The copy's steps that control can reach before any other of them. */
-static bool *first_steps(struct copy *copy)
+/* The steps that control can reach from the function's entry, stopping at each of `barriers`. */
+static bool *steps_before(struct copy *copy, const bool *barriers)
 {
     const struct flow *flow = copy->flow;
     bool *reached = new_marks(copy);
-    flow_spread(flow, flow->entry, copy->owns, false, reached);
+    flow_spread(flow, flow->entry, barriers, false, reached);
     /* Orphans are taken for the cases of a switch: the copy's own, if it has one. */
-    if (has_indirect_jump(copy, reached, false)) {
-        bool has_own_switch = has_indirect_jump(copy, copy->owns, true);
+    if (has_indirect_jump(flow, reached, barriers)) {
+        bool has_own_switch = has_indirect_jump(flow, copy->owns, NULL);
         for (size_t i = 0; i < flow->count; i++) {
             if (flow->steps[i].is_orphan && !(copy->owns[i] && has_own_switch))
-                flow_spread(flow, i, copy->owns, false, reached);
+                flow_spread(flow, i, barriers, false, reached);
         }
     }
-    for (size_t i = 0; i < flow->count; i++)
-        reached[i] = reached[i] && copy->owns[i];
     return reached;
+}
+
+/* The copy's steps that control can reach before any other of them. */
+static bool *first_steps(struct copy *copy)
+{
+    bool *first = steps_before(copy, copy->owns);
+    for (size_t i = 0; i < copy->flow->count; i++)
+        first[i] = first[i] && copy->owns[i];
+    return first;
+}
+
+static bool has_marked_entry(const struct instance *instance)
+{
+    Dwarf_Die die = instance->die;
+    return dwarf_hasattr(&die, DW_AT_entry_pc);
 }
 
 static bool any_marked(const bool *marks, size_t count)
@@ -137,12 +154,36 @@ static bool any_marked(const bool *marks, size_t count)
     return false;
 }
 
+/* When gcc threads a jump into the middle of a copy, that way in gets no mark. It shows as one
+ * of the copy's statements that control can reach without passing any entry. */
+static bool can_be_bypassed(struct copy *copy)
+{
+    const struct flow *flow = copy->flow;
+    bool *is_entry = new_marks(copy);
+    for (size_t i = 0; i < copy->stated->count; i++) {
+        size_t entry = flow_find(flow, copy->stated->items[i].entry.address);
+        if (entry != FLOW_NONE)
+            is_entry[entry] = true;
+    }
+    const bool *reached = steps_before(copy, is_entry);
+    Dwarf_Die unit = die_unit(&copy->instance.function);
+    struct lines lines = lines_of(&unit);
+    for (size_t i = 0; i < flow->count; i++) {
+        if (reached[i] && copy->owns[i] && !is_entry[i] &&
+            lines_start_statement_at(&lines, flow->steps[i].address))
+            return true;
+    }
+    return false;
+}
+
 static void refine_copy(struct copy *copy, size_t stated_entry)
 {
-    bool marked = instance_has_marked_entry(&copy->instance);
+    bool marked = has_marked_entry(&copy->instance);
     /* With neither a mark nor code, it is the husk of a copy that is described elsewhere. */
     if (!mark_own_steps(copy) && !marked)
         return;
+    copy->instance.may_be_inexact =
+        marked ? can_be_bypassed(copy) : !die_is_unoptimized(&copy->instance.function);
     bool *entries = marked ? new_marks(copy) : first_steps(copy);
     if (!any_marked(entries, copy->flow->count))
         entries[stated_entry] = true;
@@ -157,7 +198,7 @@ static void refine_copy(struct copy *copy, size_t stated_entry)
 static bool jumps_to_other_entry(const struct instances *instances, const struct instance *instance,
                                  const struct instruction *first)
 {
-    if (!first->is_jump || first->falls_through || !instance_has_marked_entry(instance))
+    if (!first->is_jump || first->falls_through || !has_marked_entry(instance))
         return false;
     for (size_t i = 0; i < instances->count; i++) {
         const struct instance *other = &instances->items[i];
@@ -185,8 +226,11 @@ void inlined_entries_refine(struct instances *instances, struct arena *arena,
         if (entry == FLOW_NONE) {
             instances_add(&refined, arena, *instance);
         } else if (!jumps_to_other_entry(instances, instance, &flow.steps[entry].instruction)) {
-            struct copy copy = {
-                .flow = &flow, .instance = *instance, .refined = &refined, .arena = arena};
+            struct copy copy = {.flow = &flow,
+                                .instance = *instance,
+                                .stated = instances,
+                                .refined = &refined,
+                                .arena = arena};
             refine_copy(&copy, entry);
             arena_deinit(&copy.scratch);
         }

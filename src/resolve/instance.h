@@ -2,7 +2,6 @@
  * function's own code, a clone of it, or a copy that was inlined into a caller. */
 #pragma once
 
-#include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <stdbool.h>
 
@@ -34,20 +33,14 @@ struct instance {
     uint64_t function_entry;
     /* The compiler repeated an inlined call, and DWARF does not say which of several it is. */
     bool locations_unknown;
-    bool entry_in_loop; /* and no approach could stand in for it */
+    bool may_be_inexact; /* the compiler did not mark every way into this copy */
+    bool entry_in_loop;  /* and no approach could stand in for it */
 };
 
 struct instances {
     struct instance *items;
     size_t count;
 };
-
-/* Whether the compiler says where this inlined copy is entered. */
-static inline bool instance_has_marked_entry(const struct instance *instance)
-{
-    Dwarf_Die die = instance->die;
-    return dwarf_hasattr(&die, DW_AT_entry_pc);
-}
 
 static inline void instances_add(struct instances *instances, struct arena *arena,
                                  struct instance instance)

@@ -80,6 +80,20 @@ unsigned lines_statement_line(const struct lines *lines, size_t row)
     return lines_position(lines, row).line;
 }
 
+bool lines_start_statement_at(const struct lines *lines, uint64_t address)
+{
+    size_t first = first_row_from(lines, address);
+    size_t end = first_row_from(lines, address + 1);
+    while (end > first && address_of(lines, end - 1) != address)
+        end--;
+    /* The last row at an address is the instruction's. The others are statements without code. */
+    for (size_t row = first; row < end; row++) {
+        if (lines_statement_line(lines, row) == lines_position(lines, end - 1).line)
+            return true;
+    }
+    return false;
+}
+
 bool lines_prologue_end(Dwarf_Die *function, uint64_t entry, uint64_t *address)
 {
     Dwarf_Die unit = die_unit(function);

@@ -23,5 +23,8 @@ struct source_position lines_position(const struct lines *lines, size_t row);
 /* 0 if the row does not start a statement. */
 unsigned lines_statement_line(const struct lines *lines, size_t row);
 
+/* Whether the instruction at `address` is the first of its own statement. */
+bool lines_start_statement_at(const struct lines *lines, uint64_t address);
+
 /* Where an unoptimised function has stored its parameters. */
 bool lines_prologue_end(Dwarf_Die *function, uint64_t entry, uint64_t *address);

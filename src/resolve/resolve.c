@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "image/die.h"
 #include "image/program_path.h"
 #include "resolve/code.h"
 #include "resolve/site.h"
@@ -89,26 +88,11 @@ static void warn_about_loop(const struct resolve_request *request, struct plan *
              "the function loops back to %s, so each turn of that loop is a hit too", site->name);
 }
 
-static void warn_about_inferred_entries(struct plan *plan, const struct probe *probe,
-                                        const struct instances *instances)
-{
-    size_t inferred = 0;
-    for (size_t i = 0; i < instances->count; i++) {
-        struct instance *instance = &instances->items[i];
-        inferred += instance->kind == INSTANCE_INLINED && !instance_has_marked_entry(instance) &&
-                    !die_is_unoptimized(&instance->function);
-    }
-    if (inferred)
-        warn(
-            plan, probe,
-            "at %zu inlined site%s the compiler did not record where a call begins, so hits there may be inexact",
-            inferred, inferred == 1 ? "" : "s");
-}
-
 static struct error *add_sites(const struct resolve_request *request,
                                const struct instances *instances, struct plan *plan,
                                struct probe *probe, struct arg_outcome *outcomes)
 {
+    size_t inexact = 0;
     const char *why_none = "it is boot code, which the kernel has freed";
     probe->sites = arena_alloc(&plan->arena, instances->count * sizeof *probe->sites);
     for (size_t i = 0; i < instances->count; i++) {
@@ -127,8 +111,14 @@ static struct error *add_sites(const struct resolve_request *request,
             continue;
         }
         warn_about_loop(request, plan, instance, site);
+        inexact += instance->may_be_inexact;
         probe->site_count++;
     }
+    if (inexact)
+        warn(
+            plan, probe,
+            "at %zu inlined site%s the compiler did not record every way in, so the count of hits may be inexact",
+            inexact, inexact == 1 ? "" : "s");
     if (probe->site_count)
         return NULL;
     const struct point_spec *point = &request->spec->point;
@@ -165,7 +155,6 @@ struct error *resolve_probe(const struct resolve_request *request,
         error = judge_outcomes(spec, plan, probe, outcomes);
     for (size_t i = 0; i < spec->arg_count; i++)
         error_destroy(outcomes[i].first_error);
-    warn_about_inferred_entries(plan, probe, instances);
     if (!request->image->dwarf)
         warn(plan, probe, "%s has no DWARF, so calls that were inlined are not seen",
              request->image->file.path);
