@@ -2,8 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "base/system.h"
-#include "image/program_path.h"
 #include "image/running_kernel.h"
 #include "resolve/resolve.h"
 

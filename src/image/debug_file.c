@@ -4,7 +4,7 @@
 #include <libgen.h>
 #include <zlib.h>
 
-#include "image/program_path.h"
+#include "base/path.h"
 
 #define DEBUG_ROOT "/usr/lib/debug"
 

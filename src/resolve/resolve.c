@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/path.h"
 #include "base/text.h"
-#include "image/program_path.h"
 #include "resolve/code.h"
 #include "resolve/site.h"
 

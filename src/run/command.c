@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/system.h"
-#include "image/program_path.h"
 
 static struct error *explain_cannot_run(const char *path, int number)
 {

@@ -1,4 +1,4 @@
-#include "image/program_path.h"
+#include "base/path.h"
 
 #include <limits.h>
 #include <stdlib.h>
