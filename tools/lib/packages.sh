@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034 # no script needs every list
 # The Debian packages that each job needs, and installing the missing ones.
 
-packages_build=(make gcc libc6-dev clang llvm bpftool libbpf-dev libdw-dev libelf-dev zlib1g-dev
+packages_build=(make gcc libc6-dev clang bpftool libbpf-dev libdw-dev libelf-dev zlib1g-dev
 	libzydis-dev pkg-config)
 packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
 	debian-archive-keyring)
