@@ -5,6 +5,11 @@
 #include <linux/types.h>
 #endif
 
+/* On any architecture. */
+enum {
+    SMALLEST_PAGE = 4096
+};
+
 /* Fixed before loading, so the verifier removes the branches that a trace does not need. */
 struct settings {
     /* xprobe's PID namespace, in which every pid is given; the inode is 0 for the initial one. */

@@ -5,10 +5,6 @@
 #include "bpf/record.h"
 #include "bpf/routine.bpf.h"
 
-enum {
-    SMALLEST_PAGE = 4096
-};
-
 enum access {
     ACCESS_USER,
     ACCESS_USER_SLEEPING,
@@ -30,15 +26,19 @@ static __always_inline long why_unreadable(enum access access, __u64 address)
     return STATUS_PAGE_NOT_PRESENT;
 }
 
+/* Reads as a debugger does. bpf_copy_from_user would wait for a page that the program supplies
+ * through userfaultfd, perhaps from this very thread; this helper fails instead. */
+static __always_inline long copy_with_faults(void *out, __u32 size, __u64 address)
+{
+    return bpf_copy_from_user_task(out, size, (void *)address, bpf_get_current_task_btf(), 0);
+}
+
 static __always_inline long load(void *out, __u32 size, __u64 address, enum access access)
 {
-    long failed;
-    if (access == ACCESS_USER_SLEEPING)
-        failed = bpf_copy_from_user(out, size, (void *)address);
-    else if (reads_kernel(access, address))
-        failed = bpf_probe_read_kernel(out, size, (void *)address);
-    else
-        failed = bpf_probe_read_user(out, size, (void *)address);
+    long failed = reads_kernel(access, address) ? bpf_probe_read_kernel(out, size, (void *)address)
+                                                : bpf_probe_read_user(out, size, (void *)address);
+    if (failed && access == ACCESS_USER_SLEEPING)
+        failed = copy_with_faults(out, size, address);
     return failed ? why_unreadable(access, address) : STATUS_OK;
 }
 
@@ -50,7 +50,7 @@ static __always_inline long read_after_faults(char *out, __u32 size, __u64 addre
     /* The bound is for the verifier. It covers the last partial page and one that is evicted. */
     for (__u32 covered = 0; covered < size + 2 * SMALLEST_PAGE; covered += SMALLEST_PAGE) {
         char byte;
-        if (bpf_copy_from_user(&byte, 1, (void *)page))
+        if (copy_with_faults(&byte, 1, page))
             break;
         long length = bpf_probe_read_user_str(out, size, (void *)address);
         if (length >= 0)
@@ -75,8 +75,13 @@ static __always_inline long append_string(struct record *record, struct record_s
                       : bpf_probe_read_user_str(out, size, (void *)address);
     if (length < 0 && access == ACCESS_USER_SLEEPING)
         length = read_after_faults(out, size, address);
-    if (length < 0)
-        return why_unreadable(access, address);
+    /* A full array needs no NUL, and its mapping may end where the NUL would be. */
+    if (length < 0) {
+        long status = load(out, size - 1, address, access);
+        if (status != STATUS_OK)
+            return status;
+        length = size;
+    }
     /* The count includes the NUL, except that Linux 6.1 gives 0 for an empty user string. */
     length -= length > 0;
     slot->offset = start;

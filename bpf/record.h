@@ -26,7 +26,8 @@ enum value_status {
 };
 
 enum {
-    RECORD_COMM_SIZE = 16
+    RECORD_COMM_SIZE = 16,
+    RECORD_SLOT_SIZE = 8
 };
 
 struct record {

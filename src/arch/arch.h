@@ -35,12 +35,11 @@ struct instruction {
     uint64_t written_registers; /* a bit for each DWARF number */
     uint64_t copied_registers;  /* the source of a plain move */
     bool writes_memory;
-    /* Why a uprobe here would change what the program does; NULL when it is safe. */
+    /* Why a uprobe here would harm the program or miscount; NULL when it is safe. */
     const char *uprobe_hazard;
 };
 
 struct arch {
-    const char *name;
     unsigned elf_machine;
 
     /* Registers go by their DWARF numbers. */

@@ -17,7 +17,6 @@ static const struct arch_register registers[] = {
 };
 
 const struct arch arch_x86_64 = {
-    .name = "x86-64",
     .elf_machine = EM_X86_64,
     .registers = registers,
     .register_count = ARRAY_LENGTH(registers),

@@ -29,6 +29,26 @@ static bool is_mistaken_for_branch(const ZydisDecodedInstruction *decoded)
     }
 }
 
+/* The kernel runs a probed instruction as a copy, elsewhere, with single-stepping on. */
+static const char *uprobe_hazard(const ZydisDecodedInstruction *decoded)
+{
+    if (is_mistaken_for_branch(decoded))
+        return "the kernel would run this AVX instruction as a branch";
+    if (decoded->meta.category == ZYDIS_CATEGORY_SYSCALL ||
+        decoded->meta.category == ZYDIS_CATEGORY_INTERRUPT)
+        return "a probe on a system call or trap instruction can crash the program";
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_PUSHF || decoded->mnemonic == ZYDIS_MNEMONIC_PUSHFQ ||
+        decoded->mnemonic == ZYDIS_MNEMONIC_XBEGIN)
+        return "this instruction would act differently under a probe";
+    if (decoded->attributes &
+        (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE))
+        return "a probe on a rep instruction would fire at each repetition";
+    /* Kernels that optimise uprobes turn this nop into a call, which pushes onto the red zone. */
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_NOP && decoded->length == 5)
+        return "a probe on this nop can overwrite the function's local variables";
+    return NULL;
+}
+
 static struct flag_test jump_condition(const ZydisDecodedInstruction *decoded)
 {
     enum {
@@ -116,7 +136,6 @@ bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *inst
     *instruction = (struct instruction){.length = decoded.length};
     describe_flow(&decoded, address, instruction);
     describe_effects(&decoded, operands, instruction);
-    if (is_mistaken_for_branch(&decoded))
-        instruction->uprobe_hazard = "the kernel would run this AVX instruction as a branch";
+    instruction->uprobe_hazard = uprobe_hazard(&decoded);
     return true;
 }

@@ -76,9 +76,10 @@ struct error *action_check(const struct options *options, int *exit_status)
                     "the kernel runs xprobe's programs");
     bool programs = add_verdict(out, "uprobes", require_live_probes(&features, OBJECT_PROGRAM),
                                 "programs and libraries can be traced");
-    add_refinement(out, &features, "sleepable uprobes", features.sleepable_uprobes,
-                   "memory that a program has not touched yet can be read",
-                   "memory that a program has not touched yet cannot be read; needs Linux 6.0");
+    add_refinement(
+        out, &features, "sleepable uprobes", features.sleepable_uprobes,
+        "memory that a program has not touched yet can be read",
+        "memory that a program has not touched yet cannot be read; needs Linux 6.0 with BTF");
     add_refinement(out, &features, "uprobe_multi", features.uprobe_multi,
                    "many sites attach and detach at once",
                    "sites attach and detach one by one, which is slower; needs Linux 6.6");

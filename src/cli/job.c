@@ -48,8 +48,9 @@ struct error *job_open_output(struct job *job)
     const char *path = job->options->output;
     if (path && (targets_include(&job->targets, path) ||
                  (job->command_path && files_are_same(path, job->command_path))))
-        return error_hint(error_create(ERROR_FAILED, "-o %s would overwrite the traced code", path),
-                          "give -o another file");
+        return error_hint(
+            error_create(ERROR_FAILED, "-o %s would overwrite the traced code or its DWARF", path),
+            "give -o another file");
     return sink_open(&job->sink, path);
 }
 

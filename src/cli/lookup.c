@@ -63,9 +63,11 @@ static struct error *explain_absence(struct arena *arena, const struct target *t
             target->image, error_hint(error, "it has no DWARF, so only its symbols were searched"));
     if (has_alternative)
         return error;
-    return error_hint(error, kernel
-                                 ? "modules are not searched; for a program's function, add -x FILE"
-                                 : "check the spelling; a macro or an unused function has no code");
+    return error_hint(
+        error,
+        kernel
+            ? "modules are not searched; for a program's function, add -x FILE"
+            : "check the spelling; a macro has no code, nor has a function that is unused or was merged with an identical one");
 }
 
 static struct error *search_only(struct targets *targets, const struct point_spec *point,

@@ -9,8 +9,7 @@ enum {
     BATCH_BYTES = 64 << 10,
     /* How long an event can wait when the ring stays below its wake-up mark. */
     IDLE_POLL_MS = 40,
-    /* How long to wait at the end for a program that is still writing its record. */
-    STRAGGLER_WAIT_MS = 500,
+    STRAGGLER_POLL_US = 1000,
 };
 
 #define SLOW_READER_PATIENCE_NS NS_PER_SECOND
@@ -118,19 +117,21 @@ static struct error *flush_patiently(struct stream *stream)
 
 static struct error *print_remaining(struct stream *stream)
 {
-    int waited_ms = 0;
-    while (!has_enough(stream) && consumer_has_records(&stream->consumer) &&
-           waited_ms < STRAGGLER_WAIT_MS) {
+    while (!has_enough(stream) && consumer_has_records(&stream->consumer)) {
         bool paused = consumer_drain(&stream->consumer);
         TRY(flush_patiently(stream));
-        if (!paused && consumer_has_records(&stream->consumer)) {
-            usleep(1000);
-            waited_ms++;
+        if (paused || !consumer_has_records(&stream->consumer))
+            continue;
+        /* A program is still writing the next record, and may be waiting for a disk. */
+        usleep(STRAGGLER_POLL_US);
+        take_signal(stream);
+        if (clock_ns(CLOCK_MONOTONIC) >= stream->give_up_at_ns) {
+            report_warning(
+                "a traced thread is stuck on a page fault: its event is lost, and so is an unknown number behind it");
+            stream->unprinted++;
+            break;
         }
     }
-    if (waited_ms == STRAGGLER_WAIT_MS)
-        report_warning(
-            "a traced thread is stuck on a page fault; its event and later ones are lost");
     return flush_patiently(stream);
 }
 
@@ -142,6 +143,7 @@ struct error *stream_finish(struct stream *stream)
     /* A reader that closed the pipe did not want the rest. */
     summary->lost = shortfall.lost_events + (stream->sink->reader_gone ? 0 : stream->unprinted);
     summary->skipped_hits = shortfall.skipped_hits;
+    summary->skips_uncounted = shortfall.skips_uncounted;
     summary->unfollowed_tasks = shortfall.unfollowed_tasks;
 
     if (stream->options->format->summary && !stream->gave_up) {

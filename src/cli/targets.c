@@ -24,6 +24,11 @@ static struct target *find_opened(const struct targets *targets, const char *pat
 
 bool targets_include(const struct targets *targets, const char *path)
 {
+    for (const struct target *target = targets->opened; target; target = target->next) {
+        const struct elf_file *debug = &target->image->debug_file;
+        if (debug->elf && files_are_same(debug->path, path))
+            return true;
+    }
     return find_opened(targets, path) != NULL;
 }
 

@@ -68,6 +68,9 @@ static void report_summary(const struct options *options, const struct summary *
         report_warning("the kernel skipped %" PRIu64 " hits that came while a BPF program was "
                        "running on the same CPU",
                        summary->skipped_hits);
+    if (summary->skips_uncounted)
+        report_note(options->verbosity, VERBOSITY_NORMAL,
+                    "this kernel does not count the hits that it skips while handling another");
     if (summary->unfollowed_tasks)
         report_warning("%" PRIu64
                        " of the command's threads were not traced: the limit is %d at once",
@@ -106,7 +109,7 @@ static struct error *start_command(const struct job *job, struct watch *watch,
     struct command_setup setup = {
         .path = job->command_path,
         .arguments = job->options->command,
-        .stdout_to_stderr = job->options->format->for_machines && !job->sink.owns_fd,
+        .stdout_to_stderr = job->options->format->for_machines && sink_is_stdout(&job->sink),
         .signal_mask = watch->earlier_mask,
         .open_files = open_files,
     };

@@ -2,18 +2,29 @@
 
 #include "emit/value.h"
 
-/* A record with strings is usually far smaller than it could be. Built aside and then copied,
- * it leaves the ring room for several times as many events. */
-static bool wants_scratch(const struct site *site)
+static bool has_load(const struct fetch *fetch)
 {
-    return site->largest_size > site->fixed_size && site->largest_size <= RECORD_SCRATCH_SIZE;
+    return fetch && (fetch->op == FETCH_LOAD || has_load(fetch->left) || has_load(fetch->right));
 }
 
-static void emit_open_record(struct assembler *assembler, const struct site *site,
-                             struct label *lost)
+/* Built aside and then copied, a record with strings takes only the room that it uses, and one
+ * that waits for a page fault does not hold up the records behind it in the ring. */
+static bool wants_scratch(const struct site_emitter *emitter)
 {
+    const struct site *site = emitter->site;
+    bool wanted = site->largest_size > site->fixed_size;
+    for (size_t i = 0; emitter->may_sleep && i < site->capture_count; i++)
+        wanted =
+            wanted || has_load(site->captures[i]->fetch) || has_load(site->captures[i]->fetch_high);
+    return wanted && site->largest_size <= RECORD_SCRATCH_SIZE;
+}
+
+static void emit_open_record(const struct site_emitter *emitter, struct label *lost)
+{
+    struct assembler *assembler = emitter->assembler;
+    const struct site *site = emitter->site;
     struct label opened = {0};
-    if (wants_scratch(site)) {
+    if (wants_scratch(emitter)) {
         asm_constant(assembler, REGISTER_IN_SCRATCH, true);
         asm_call_routine(assembler, "scratch_claim");
         asm_jump_unless_zero(assembler, BPF_REG_0, &opened);
@@ -33,12 +44,12 @@ static void emit_open_record(struct assembler *assembler, const struct site *sit
     asm_call_routine(assembler, "record_start");
 }
 
-static void emit_submit_record(struct assembler *assembler, const struct site *site,
-                               struct label *done)
+static void emit_submit_record(const struct site_emitter *emitter, struct label *done)
 {
+    struct assembler *assembler = emitter->assembler;
     struct label in_ring = {0};
     asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_RECORD);
-    if (wants_scratch(site)) {
+    if (wants_scratch(emitter)) {
         asm_jump_if_zero(assembler, REGISTER_IN_SCRATCH, &in_ring);
         asm_call_routine(assembler, "scratch_submit");
         asm_jump(assembler, done);
@@ -52,10 +63,10 @@ static void emit_site(const struct site_emitter *emitter)
     struct label done = {0};
     if (emitter->site->guard)
         emit_guard(emitter, &done);
-    emit_open_record(emitter->assembler, emitter->site, &done);
+    emit_open_record(emitter, &done);
     for (size_t i = 0; i < emitter->site->capture_count; i++)
         emit_value(emitter, emitter->site->captures[i]);
-    emit_submit_record(emitter->assembler, emitter->site, &done);
+    emit_submit_record(emitter, &done);
     asm_place(emitter->assembler, &done);
 }
 

@@ -1,9 +1,11 @@
 #include "emit/value.h"
 
+#include "bpf/control.h"
+
+/* On the BPF stack. The temporaries are below the slot that loads go to. */
 enum {
-    SLOT_SIZE = sizeof(uint64_t),
-    LOADED_SLOT = -SLOT_SIZE, /* on the BPF stack; the temporaries are below it */
-    SMALLEST_PAGE = 4096,
+    STACK_SLOT_SIZE = 8,
+    LOADED_SLOT = -STACK_SLOT_SIZE
 };
 
 struct fetch_emitter {
@@ -74,7 +76,7 @@ static void emit_operands(struct fetch_emitter *emitter, const struct fetch *fet
         asm_constant(assembler, BPF_REG_1, fetch->right->number);
         return;
     }
-    int slot = LOADED_SLOT - SLOT_SIZE * ++emitter->temporaries;
+    int slot = LOADED_SLOT - STACK_SLOT_SIZE * ++emitter->temporaries;
     asm_store(assembler, BPF_DW, BPF_REG_10, slot, BPF_REG_0);
     emit_fetch(emitter, fetch->right);
     asm_alu(assembler, BPF_MOV, BPF_REG_1, BPF_REG_0);
@@ -161,7 +163,7 @@ static void emit_number(struct fetch_emitter *emitter, const struct value *value
     asm_store(emitter->assembler, BPF_DW, REGISTER_RECORD, slot, BPF_REG_0);
     if (value->fetch_high) {
         emit_fetch(emitter, value->fetch_high);
-        asm_store(emitter->assembler, BPF_DW, REGISTER_RECORD, slot + SLOT_SIZE, BPF_REG_0);
+        asm_store(emitter->assembler, BPF_DW, REGISTER_RECORD, slot + RECORD_SLOT_SIZE, BPF_REG_0);
     }
     asm_constant(emitter->assembler, BPF_REG_0, STATUS_OK);
 }

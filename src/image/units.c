@@ -15,7 +15,7 @@ struct unit_extent {
     bool shows_its_names; /* each name that it uses is in it, as text or as a .debug_str offset */
 };
 
-struct error *error_damaged_dwarf(const struct unit_index *index)
+static struct error *error_damaged_dwarf(const struct unit_index *index)
 {
     return error_hint(
         error_create(ERROR_FAILED, "the DWARF in %s is damaged: %s", index->path, dwarf_errmsg(-1)),

@@ -30,6 +30,3 @@ MUST_CHECK struct error *unit_index_init(struct unit_index *index, struct arena 
 /* With a NULL `name`, every unit. */
 MUST_CHECK struct error *units_that_may_name(struct unit_index *index, struct arena *arena,
                                              const char *name, struct units *units);
-
-/* For a failure that libdw has just reported. */
-NEVER_NULL MUST_CHECK struct error *error_damaged_dwarf(const struct unit_index *index);

@@ -140,7 +140,10 @@ static void print_summary(struct printer *printer, const struct summary *summary
     add_number_field(out, ",\"lost\":", summary->lost);
     /* Only aggregates drop keys, and only return probes miss returns. */
     buffer_add_text(out, ",\"dropped_keys\":0,\"missed_returns\":0");
-    add_number_field(out, ",\"skipped_hits\":", summary->skipped_hits);
+    if (summary->skips_uncounted)
+        buffer_add_text(out, ",\"skipped_hits\":null");
+    else
+        add_number_field(out, ",\"skipped_hits\":", summary->skipped_hits);
     add_number_field(out, ",\"unfollowed_tasks\":", summary->unfollowed_tasks);
     buffer_add_text(out, "}\n");
 }

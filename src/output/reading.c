@@ -15,9 +15,10 @@ static void read_string(const struct value *value, const char *record, struct re
     struct record_string slot;
     memcpy(&slot, record + value->slot_offset, sizeof slot);
     reading->text = record + slot.offset;
-    reading->truncated = slot.length > value->string_limit;
+    size_t length = strnlen(reading->text, slot.length);
+    reading->truncated = length > value->string_limit;
     reading->length =
-        reading->truncated ? utf8_whole_length(reading->text, value->string_limit) : slot.length;
+        reading->truncated ? utf8_whole_length(reading->text, value->string_limit) : length;
 }
 
 struct reading reading_of(const struct value *value, const struct record *record)

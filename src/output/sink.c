@@ -108,3 +108,8 @@ struct error *sink_finish(struct sink *sink)
     TRY(sink_flush(sink, -1, SINK_NO_DEADLINE));
     return sink_close(sink);
 }
+
+bool sink_is_stdout(const struct sink *sink)
+{
+    return !sink->owns_fd || files_are_same(sink->name, "/proc/self/fd/1");
+}

@@ -35,3 +35,6 @@ uint64_t sink_discard(struct sink *sink);
 
 /* For output that is complete in `pending`: writes all of it, and closes. */
 MUST_CHECK struct error *sink_finish(struct sink *sink);
+
+/* Under any name, such as /dev/stdout. */
+bool sink_is_stdout(const struct sink *sink);

@@ -1,10 +1,6 @@
 /* The record layout, which the emitter writes and the formatters read. See bpf/record.h. */
 #include "plan/plan.h"
 
-enum {
-    SLOT_SIZE = 8
-};
-
 static void collect_captures(struct site *site, struct arena *arena, struct value *value)
 {
     for (size_t i = 0; i < value->child_count; i++)
@@ -24,10 +20,10 @@ void site_lay_out(struct site *site, struct arena *arena)
     for (size_t i = 0; i < site->capture_count; i++)
         site->captures[i]->status_offset = offset++;
 
-    offset = ROUND_UP(offset, SLOT_SIZE);
+    offset = ROUND_UP(offset, RECORD_SLOT_SIZE);
     for (size_t i = 0; i < site->capture_count; i++) {
         site->captures[i]->slot_offset = offset;
-        offset += site->captures[i]->fetch_high ? 2 * SLOT_SIZE : SLOT_SIZE;
+        offset += site->captures[i]->fetch_high ? 2 * RECORD_SLOT_SIZE : RECORD_SLOT_SIZE;
     }
     site->fixed_size = offset;
 

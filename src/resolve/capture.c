@@ -160,8 +160,9 @@ static struct error *capture_declared(const struct capture *capture, struct oper
 
 static struct error *refuse_cast(struct operand operand, struct cast cast, const char *needs)
 {
-    return error_hint(error_at(ERROR_FAILED, cast.span, "a '%s' cannot be read as %.*s",
-                               operand.type->name, SPAN_TEXT(cast.span)),
+    return error_hint(error_at(ERROR_FAILED, cast.span,
+                               "a value of type '%s' cannot be read as %.*s", operand.type->name,
+                               SPAN_TEXT(cast.span)),
                       ":%.*s needs %s; leave it out to see the value as it is declared",
                       SPAN_TEXT(cast.span), needs);
 }

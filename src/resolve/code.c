@@ -27,7 +27,7 @@ const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64
         if (!decode_at(image, code, start, at, &instruction))
             return "the code there cannot be decoded";
         if (at == address)
-            return instruction.uprobe_hazard;
+            return instruction.is_nop && address == start ? NULL : instruction.uprobe_hazard;
     }
     return "the debug information points into the middle of an instruction";
 }

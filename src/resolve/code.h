@@ -7,8 +7,8 @@
 
 #include "image/image.h"
 
-/* Why a uprobe at `address` could harm the program, or NULL. Decodes from `start`, which is
- * known to begin an instruction. */
+/* Why a uprobe at `address` could harm the program, or NULL. Decodes from `start`, the
+ * function's first instruction, where there are no local variables yet for a nop to endanger. */
 const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64_t address);
 
 /* Whether each call of `function` passes `address` exactly once, as far as its jumps show.

@@ -100,8 +100,9 @@ static void visit_function(struct search *search, Dwarf_Die *die, struct nesting
     nesting.function = *die;
     nesting.in_own_copy = is_wanted(search, die);
     if (!function_entry(search->image, die, &nesting.function_entry)) {
-        if (nesting.in_own_copy && !dwarf_hasattr(die, DW_AT_abstract_origin)) {
-            search->prototype = *die;
+        if (nesting.in_own_copy && !dwarf_hasattr(die, DW_AT_inline) &&
+            die_origin(die).addr != search->prototype.addr) {
+            search->prototype = die_origin(die);
             search->prototype_count++;
         }
         nesting.function = (Dwarf_Die){0};
@@ -207,7 +208,8 @@ static bool find_function_at(const struct image *image, Dwarf_Die *parent, uint6
 static struct error *add_symbol(struct search *search, const struct symbol *symbol)
 {
     struct units units = {0};
-    if (search->image->dwarf)
+    /* A function that was merged into another keeps its own prototype. */
+    if (search->image->dwarf && search->prototype_count != 1)
         TRY(units_that_may_name(&search->image->units, search->arena, NULL, &units));
     for (size_t i = 0; i < units.count; i++) {
         Dwarf_Die function;

@@ -54,36 +54,59 @@ static bool can_be_approach(const struct step *step)
            instruction->taken_if.differ;
 }
 
-/* `is_within` marks the steps from which an edge to `entry` continues a call. */
-static void add_entry(struct copy *copy, size_t entry, const bool *is_within)
+struct edges {
+    size_t inner;
+    size_t outer;
+    bool approachable;
+};
+
+/* `is_within` marks the steps from which an edge to `index` continues a call. */
+static struct edges edges_to(const struct flow *flow, size_t index, const bool *is_within)
+{
+    struct edges edges = {.approachable = index != flow->entry};
+    for (size_t i = 0; i < flow->count; i++) {
+        if (!leads_to(&flow->steps[i], index))
+            continue;
+        edges.inner += is_within[i];
+        edges.outer += !is_within[i];
+        edges.approachable &= is_within[i] || can_be_approach(&flow->steps[i]);
+    }
+    edges.approachable &= edges.outer > 0;
+    return edges;
+}
+
+static void add_approaches(struct copy *copy, struct instance instance, size_t index,
+                           const bool *is_within)
 {
     const struct flow *flow = copy->flow;
-    size_t inner_edges = 0;
-    size_t outer_edges = 0;
-    bool approachable = entry != flow->entry;
-    for (size_t i = 0; i < flow->count; i++) {
-        if (!leads_to(&flow->steps[i], entry))
-            continue;
-        inner_edges += is_within[i];
-        outer_edges += !is_within[i];
-        approachable = approachable && (is_within[i] || can_be_approach(&flow->steps[i]));
-    }
-
-    struct instance instance = copy->instance;
-    instance.entry.address = flow->steps[entry].address;
-    if (inner_edges == 0 || outer_edges == 0 || !approachable) {
-        instance.entry_in_loop = inner_edges > 0;
-        instances_add(copy->refined, copy->arena, instance);
-        return;
-    }
     for (size_t i = 0; i < flow->count; i++) {
         const struct step *step = &flow->steps[i];
-        if (leads_to(step, entry) && !is_within[i]) {
-            instance.approach =
-                (struct approach){step->address, step->instruction, step->target == entry};
-            instances_add(copy->refined, copy->arena, instance);
+        if (!leads_to(step, index) || is_within[i])
+            continue;
+        /* A nop changes nothing, so the instructions before it serve as well. */
+        if (step->instruction.is_nop && step->instruction.uprobe_hazard &&
+            edges_to(flow, i, is_within).approachable) {
+            add_approaches(copy, instance, i, is_within);
+            continue;
         }
+        instance.approach =
+            (struct approach){step->address, step->instruction, step->target == index};
+        instances_add(copy->refined, copy->arena, instance);
     }
+}
+
+static void add_entry(struct copy *copy, size_t entry, const bool *is_within)
+{
+    const struct step *step = &copy->flow->steps[entry];
+    struct edges edges = edges_to(copy->flow, entry, is_within);
+    struct instance instance = copy->instance;
+    instance.entry.address = step->address;
+    if ((edges.inner || step->instruction.uprobe_hazard) && edges.approachable) {
+        add_approaches(copy, instance, entry, is_within);
+        return;
+    }
+    instance.entry_in_loop = edges.inner > 0;
+    instances_add(copy->refined, copy->arena, instance);
 }
 
 /* A way back that stays inside the copy is its own loop. One that passes through the caller's

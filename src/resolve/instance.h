@@ -15,9 +15,9 @@ enum instance_kind {
     INSTANCE_UNDESCRIBED, /* a symbol whose code has no DWARF; `die` may still be its prototype */
 };
 
-/* An edge into a loop's first instruction. A probe on the instruction itself would fire at each
- * turn of the loop, so it goes on the one before, and fires if control is about to take the edge.
- */
+/* An edge into an entry that cannot take the probe itself: the top of a loop, which would fire at
+ * each turn, or an instruction that is unsafe to probe. The probe goes on the instruction before,
+ * and fires if control is about to take the edge. */
 struct approach {
     uint64_t address; /* 0 if the entry itself is probed */
     struct instruction instruction;

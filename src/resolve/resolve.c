@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "resolve/code.h"
 #include "resolve/site.h"
+#include "resolve/twins.h"
 
 static struct error *check_kernel(const struct image *image, struct object *object)
 {
@@ -88,6 +89,18 @@ static void warn_about_loop(const struct resolve_request *request, struct plan *
              "the function loops back to %s, so each turn of that loop is a hit too", site->name);
 }
 
+static void warn_about_twin(const struct resolve_request *request, struct plan *plan,
+                            const struct instance *instance, const struct site *site)
+{
+    const char *twin = instance->kind == INSTANCE_INLINED
+                           ? NULL
+                           : twin_at(request->image, &plan->arena, instance->entry.address,
+                                     request->spec->point.function);
+    if (twin)
+        warn(plan, site->probe,
+             "it was merged with the identical function %s, whose calls are hits too", twin);
+}
+
 static struct error *add_sites(const struct resolve_request *request,
                                const struct instances *instances, struct plan *plan,
                                struct probe *probe, struct arg_outcome *outcomes)
@@ -111,6 +124,7 @@ static struct error *add_sites(const struct resolve_request *request,
             continue;
         }
         warn_about_loop(request, plan, instance, site);
+        warn_about_twin(request, plan, instance, site);
         inexact += instance->may_be_inexact;
         probe->site_count++;
     }

@@ -26,6 +26,15 @@ static bool find_concrete(Dwarf_Die *parent, const Dwarf_Die *declared, unsigned
     return false;
 }
 
+static bool uses_only_arguments(const struct arch *arch, const struct fetch *fetch)
+{
+    if (!fetch)
+        return true;
+    if (fetch->op == FETCH_REGISTER)
+        return arch->registers[fetch->number].carries_arguments;
+    return uses_only_arguments(arch, fetch->left) && uses_only_arguments(arch, fetch->right);
+}
+
 /* clang starts a location list only after the hooks at an entry, which change no parameter. */
 static void look_after_hooks(struct frame frame, Dwarf_Die *variable, struct location *location)
 {
@@ -35,9 +44,7 @@ static void look_after_hooks(struct frame frame, Dwarf_Die *variable, struct loc
         frame.point.address = code_after_hooks(frame.image, symbol);
     struct location later = location_of(&frame, variable);
     const struct fetch *first = place_read(frame.arena, later.place, 8);
-    if (first->status == STATUS_FLOAT_REGISTER || first->status == STATUS_NOT_STORED_YET ||
-        (first->op == FETCH_REGISTER &&
-         frame.image->arch->registers[first->number].carries_arguments))
+    if (first->op != FETCH_CONSTANT && uses_only_arguments(frame.image->arch, first))
         *location = later;
 }
 
@@ -72,13 +79,34 @@ static void add_parameter(struct scope *scope, const struct instance *instance, 
     scope->parameters[scope->parameter_count++] = parameter;
 }
 
+/* -g1 and -gline-tables-only describe functions, but no parameter or type. */
+static bool lists_parameters(Dwarf_Die *prototype)
+{
+    if (die_is_assembly(prototype))
+        return false;
+    if (dwarf_hasattr(prototype, DW_AT_prototyped) ||
+        dwarf_hasattr_integrate(prototype, DW_AT_type))
+        return true;
+    FOR_EACH_CHILD (child, prototype) {
+        if (dwarf_tag(&child) == DW_TAG_formal_parameter)
+            return true;
+    }
+    Dwarf_Die unit = die_unit(prototype);
+    FOR_EACH_CHILD (child, &unit) {
+        if (dwarf_tag(&child) == DW_TAG_base_type || dwarf_tag(&child) == DW_TAG_imported_unit)
+            return true;
+    }
+    return false;
+}
+
 void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance)
 {
     *scope = (struct scope){.frame = *frame};
     Dwarf_Die die = instance->die;
-    if (!die.addr || die_is_assembly(&die))
+    Dwarf_Die prototype = die.addr ? die_origin(&die) : die;
+    if (!prototype.addr || !lists_parameters(&prototype))
         return;
-    scope->prototype = die_origin(&die);
+    scope->prototype = prototype;
     FOR_EACH_CHILD (child, &scope->prototype) {
         if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
             add_parameter(scope, instance, &child);

@@ -50,7 +50,7 @@ static struct error *explain_no_dwarf(const struct resolve_request *request, str
     return error_hint(
         error_at(ERROR_FAILED, span, "%s has no DWARF for '%s', so its parameters are unknown",
                  image->file.path, function),
-        "it is assembly, or was compiled without -g; probe it without values, or probe a caller");
+        "it is assembly, or was compiled without -g or with -g1; probe it without values, or probe a caller");
 }
 
 static void record_outcome(struct arg_outcome *outcome, struct error *error)

@@ -29,6 +29,20 @@ struct uprobe_multi_request {
     uint32_t padding;
 };
 
+/* struct bpf_link_info for a kprobe, as of Linux 6.7. */
+struct kprobe_link_info {
+    uint32_t link_type;
+    uint32_t id;
+    uint32_t program_id;
+    uint32_t padding;
+    uint64_t event_type;
+    uint64_t name;
+    uint32_t name_length;
+    uint32_t offset;
+    uint64_t address;
+    uint64_t missed;
+};
+
 int bpf_load_probe(const struct assembler *program, struct program_flavour flavour,
                    struct buffer *log)
 {
@@ -101,4 +115,15 @@ int bpf_attach_uprobe_multi(int program, const char *path, const uint64_t *offse
     };
     int link = (int)syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request);
     return link < 0 ? -errno : link;
+}
+
+bool bpf_add_kprobe_misses(int link, uint64_t *misses)
+{
+    struct kprobe_link_info info = {0};
+    uint32_t size = sizeof info;
+    /* An older kernel shortens the size to what it knows. */
+    if (bpf_obj_get_info_by_fd(link, &info, &size) != 0 || size < sizeof info)
+        return false;
+    *misses += info.missed;
+    return true;
 }

@@ -1,4 +1,4 @@
-/* The system calls that load and attach a probe's program. Each returns a descriptor, or a
+/* The system calls that load and attach a probe's program. An int is a descriptor, or a
  * negative errno; what that means for the user is for the caller to say. */
 #pragma once
 
@@ -27,3 +27,6 @@ int bpf_attach_perf_probe(int program, int source_type, const char *target, uint
 
 int bpf_attach_uprobe_multi(int program, const char *path, const uint64_t *offsets,
                             const uint64_t *cookies, size_t count);
+
+/* False on a kernel that does not report them. */
+bool bpf_add_kprobe_misses(int link, uint64_t *misses);

@@ -6,26 +6,43 @@
 #include "base/system.h"
 #include "run/bpf_calls.h"
 
-static int load_trial(struct program_flavour flavour, bool reads_cookie)
+static void read_cookie(struct assembler *program)
+{
+    asm_call_helper(program, BPF_FUNC_get_attach_cookie);
+}
+
+/* As bpf/memory.bpf.h does it, which also takes the kernel's BTF. */
+static void read_with_faults(struct assembler *program)
+{
+    asm_call_helper(program, BPF_FUNC_get_current_task_btf);
+    asm_address(program, BPF_REG_1, BPF_REG_10, -(int)sizeof(uint64_t));
+    asm_constant(program, BPF_REG_2, sizeof(uint64_t));
+    asm_constant(program, BPF_REG_3, 0);
+    asm_alu(program, BPF_MOV, BPF_REG_4, BPF_REG_0);
+    asm_constant(program, BPF_REG_5, 0);
+    asm_call_helper(program, BPF_FUNC_copy_from_user_task);
+}
+
+static int load_trial(struct program_flavour flavour, void (*emit_body)(struct assembler *))
 {
     CLEANUP(assembler_deinit) struct assembler program = {0};
-    if (reads_cookie)
-        asm_call_helper(&program, BPF_FUNC_get_attach_cookie);
+    if (emit_body)
+        emit_body(&program);
     asm_return_zero(&program);
     return bpf_load_probe(&program, flavour, NULL);
 }
 
 /* 0, or the errno. */
-static int try_loading(struct program_flavour flavour, bool reads_cookie)
+static int try_loading(struct program_flavour flavour, void (*emit_body)(struct assembler *))
 {
-    CLEANUP(fd_close) int program = load_trial(flavour, reads_cookie);
+    CLEANUP(fd_close) int program = load_trial(flavour, emit_body);
     return program < 0 ? -program : 0;
 }
 
 static bool has_uprobe_multi(void)
 {
     CLEANUP(fd_close)
-    int program = load_trial((struct program_flavour){.for_uprobe_multi = true}, false);
+    int program = load_trial((struct program_flavour){.for_uprobe_multi = true}, NULL);
     uint64_t zero = 0;
     /* Only a kernel that knows this kind of link gets as far as seeing that "/" is no file. */
     return program >= 0 && bpf_attach_uprobe_multi(program, "/", &zero, &zero, 1) == -EBADF;
@@ -34,15 +51,15 @@ static bool has_uprobe_multi(void)
 void features_detect(struct features *features)
 {
     *features = (struct features){
-        .load_errno = try_loading((struct program_flavour){0}, false),
+        .load_errno = try_loading((struct program_flavour){0}, NULL),
         .kprobe_source = perf_source_type("kprobe"),
         .uprobe_source = perf_source_type("uprobe"),
     };
     if (features->load_errno)
         return;
-    features->attach_cookies = try_loading((struct program_flavour){0}, true) == 0;
+    features->attach_cookies = try_loading((struct program_flavour){0}, read_cookie) == 0;
     features->sleepable_uprobes =
-        try_loading((struct program_flavour){.may_sleep = true}, false) == 0;
+        try_loading((struct program_flavour){.may_sleep = true}, read_with_faults) == 0;
     features->uprobe_multi = has_uprobe_multi();
 }
 

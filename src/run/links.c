@@ -58,6 +58,8 @@ static struct error *keep(struct links *links, struct point *point, int link)
         return is_about_the_site(-link) ? NULL : explain_failure(point, -link);
     }
     links->fds = arena_grow(&links->arena, links->fds, links->count, sizeof link);
+    links->is_kprobe = arena_grow(&links->arena, links->is_kprobe, links->count, sizeof(bool));
+    links->is_kprobe[links->count] = point_object(point)->kind == OBJECT_KERNEL;
     links->fds[links->count++] = link;
     return check_interruption();
 }
@@ -165,6 +167,15 @@ struct error *links_attach(struct links *links, struct points *points,
         links_detach(links);
     sigprocmask(SIG_SETMASK, &earlier, NULL);
     return error;
+}
+
+bool links_count_nested_hits(const struct links *links, uint64_t *hits)
+{
+    for (size_t i = 0; i < links->count; i++) {
+        if (links->is_kprobe[i] && !bpf_add_kprobe_misses(links->fds[i], hits))
+            return false;
+    }
+    return true;
 }
 
 bool links_detach(struct links *links)

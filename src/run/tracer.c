@@ -79,9 +79,12 @@ uint64_t tracer_lost_events(const struct tracer *tracer)
 
 struct shortfall tracer_shortfall(const struct tracer *tracer)
 {
+    uint64_t nested = 0;
+    bool counted = links_count_nested_hits(&tracer->links, &nested);
     return (struct shortfall){
         .lost_events = tracer_lost_events(tracer),
-        .skipped_hits = programs_skipped_hits(&tracer->programs),
+        .skipped_hits = programs_skipped_hits(&tracer->programs) + nested,
+        .skips_uncounted = !counted,
         .unfollowed_tasks = tracer->runtime.control->unfollowed_tasks,
     };
 }

@@ -28,6 +28,7 @@ struct tracer {
 struct shortfall {
     uint64_t lost_events;
     uint64_t skipped_hits;
+    bool skips_uncounted;
     uint64_t unfollowed_tasks;
 };
 
