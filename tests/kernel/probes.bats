@@ -81,3 +81,22 @@ setup_file() {
 	ends_with 137 "$started"
 	same "$(<"$list")$(</sys/kernel/tracing/kprobe_events)" ''
 }
+
+links_are_gone() {
+	[[ ! $(bpftool link) ]]
+}
+
+@test "a function with dozens of sites ends promptly, and its probes then go" {
+	start "$xprobe" -p kmem_cache_zalloc -o trace 2>stderr
+	patience=120 eventually file_has stderr tracing
+	kill -TERM "$started"
+	ends_with 0 "$started"
+	contains "$(<stderr)" ' 0 lost' 'removed in the background'
+	patience=120 eventually links_are_gone
+}
+
+@test "a kernel that does not count skipped hits is not said to have skipped none" {
+	trace --format json -p do_sys_open -- "$fixtures/opener"
+	contains "$(<trace)" '"skipped_hits":null'
+	contains "$(<stderr)" 'does not count the hits that it skips'
+}

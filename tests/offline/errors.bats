@@ -172,6 +172,19 @@ bad_file() {
 	refused_untouched 1 "$xprobe" -n -x "$values" -p visit -p 'visit nod' "${witnesses[@]}"
 }
 
+@test "-o does not overwrite the debug file" {
+	cp "$fixtures"/builds/gcc-O2-debuglink/values{,.debug} .
+	refused 1 "$xprobe" -n -x ./values -p visit -o values.debug
+	contains "$stderr" 'would overwrite'
+	cmp "$fixtures/builds/gcc-O2-debuglink/values.debug" values.debug
+}
+
+@test "DWARF without parameters is not taken for a function that has none" {
+	# shellcheck disable=SC2016 # $params is xprobe's
+	refused 1 "$xprobe" -n -x "$fixtures/lines-only" -p 'hit $params'
+	contains "$stderr" "no DWARF for 'hit'" -g1
+}
+
 @test "-o does not overwrite the traced file" {
 	cp "$values" program
 	ln -s program alias

@@ -178,7 +178,7 @@ static void implicit_and_partial_writes_count(void **state)
     }
 }
 
-static void only_avx_with_the_opcode_of_a_branch_is_a_hazard(void **state)
+static void instructions_that_a_uprobe_disturbs_are_hazards(void **state)
 {
     (void)state;
     static const struct {
@@ -196,6 +196,17 @@ static void only_avx_with_the_opcode_of_a_branch_is_a_hazard(void **state)
         {"movd %xmm0,%eax", CODE("\x66\x0f\x7e\xc0"), false},
         {"vmovdqu (%rdi),%ymm0", CODE("\xc5\xfe\x6f\x07"), false},
         {"vpxor %xmm0,%xmm0,%xmm0", CODE("\xc5\xf9\xef\xc0"), false},
+        {"pause", CODE("\xf3\x90"), false},
+        {"rep ret", CODE("\xf3\xc3"), false},
+        {"movsb", CODE("\xa4"), false},
+        {"nopl 0(%rax)", CODE("\x0f\x1f\x40\x00"), false},
+        {"nopl 0(%rax,%rax)", CODE("\x0f\x1f\x44\x00\x00"), true},
+        {"syscall", CODE("\x0f\x05"), true},
+        {"sysenter", CODE("\x0f\x34"), true},
+        {"int $0x80", CODE("\xcd\x80"), true},
+        {"pushfq", CODE("\x9c"), true},
+        {"rep movsb", CODE("\xf3\xa4"), true},
+        {"repne scasb", CODE("\xf2\xae"), true},
         {"vmovd %xmm0,%eax", CODE("\xc5\xf9\x7e\xc0"), true},
         {"vpshufd $0,%xmm0,%xmm0", CODE("\xc5\xf9\x70\xc0\x00"), true},
         {"vmovdqu %ymm0,(%rdi)", CODE("\xc5\xfe\x7f\x07"), true},
@@ -235,7 +246,7 @@ int main(void)
         cmocka_unit_test(conditional_jumps_test_the_flags_that_the_manual_gives),
         cmocka_unit_test(the_flow_after_an_instruction_is_described),
         cmocka_unit_test(implicit_and_partial_writes_count),
-        cmocka_unit_test(only_avx_with_the_opcode_of_a_branch_is_a_hazard),
+        cmocka_unit_test(instructions_that_a_uprobe_disturbs_are_hazards),
         cmocka_unit_test(only_the_first_instruction_is_decoded),
     };
     return cmocka_run_group_tests_name("x86_64", tests, NULL, NULL);

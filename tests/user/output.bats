@@ -83,3 +83,10 @@ load ../helpers
 	same "$(grep -Ec '^(clone3?|v?fork)\(' calls)" 1
 	run -1 grep -Ei '\.[ho]"|kheaders|/usr/(include|src)|clang|llvm' calls
 }
+
+@test "JSON sent to /dev/stdout is kept apart from the command's output" {
+	"$xprobe" --format json -o /dev/stdout -p 'member role' -- "$fixtures/family" 2>stderr | cat >trace
+	run -1 grep -v '^{"type":' trace
+	contains "$(<trace)" '"role":"parent"'
+	contains "$(<stderr)" 'parent family'
+}

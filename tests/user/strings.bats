@@ -72,3 +72,8 @@ printf -v zeros '%020000d' 0
 		oddly_named oddly_named {}
 	EOF
 }
+
+@test "a full character array is read although its mapping ends with it" {
+	trace -p 'paged_label label->text' -- "$fixtures/strings"
+	same "$events" 'paged_label  text="eight ch"'
+}
