@@ -246,7 +246,7 @@ void inlined_entries_refine(struct instances *instances, struct arena *arena,
             loaded_function = instance->function.addr;
         }
         size_t entry = inlined ? flow_find(&flow, instance->entry.address) : FLOW_NONE;
-        if (entry == FLOW_NONE) {
+        if (!flow.steps || entry == FLOW_NONE) {
             instances_add(&refined, arena, *instance);
         } else if (!jumps_to_other_entry(instances, instance, &flow.steps[entry].instruction)) {
             struct copy copy = {.flow = &flow,

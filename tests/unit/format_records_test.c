@@ -19,7 +19,9 @@ static void json_has_the_documented_records(void **state)
     struct sample_event event = sample_event_create(*state, NULL, 0);
     format_json.ready(&printer, 9);
     format_json.event(&printer, &event.site, event.record);
-    format_json.summary(&printer, &(struct summary){1, 2, 3, 4});
+    format_json.summary(
+        &printer,
+        &(struct summary){.events = 1, .lost = 2, .skipped_hits = 3, .unfollowed_tasks = 4});
     assert_string_equal(
         buffer_text(&out),
         "{\"type\":\"ready\",\"sites\":9,\"started\":\"2030-01-02T12:04:11.204518Z\"}\n"
