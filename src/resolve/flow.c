@@ -43,6 +43,7 @@ static void connect(struct flow *flow)
     for (struct step *step = flow->steps; step < flow->steps + flow->count; step++) {
         const struct instruction *instruction = &step->instruction;
         step->target = instruction->is_jump ? flow_find(flow, instruction->jump_target) : FLOW_NONE;
+        flow->has_indirect_jump |= instruction->is_indirect_jump;
         if (step->target != FLOW_NONE)
             is_led_to[step->target] = true;
     }

@@ -21,6 +21,7 @@ struct flow {
     struct step *steps; /* sorted by address */
     size_t count;
     size_t entry;
+    bool has_indirect_jump;
 };
 
 /* Replaces what `flow` held. It is left empty if the code cannot be read or decoded. */

@@ -102,6 +102,8 @@ static void add_entry(struct copy *copy, size_t entry, const bool *is_within)
     struct instance instance = copy->instance;
     instance.entry.address = step->address;
     if ((edges.inner || step->instruction.uprobe_hazard) && edges.approachable) {
+        /* A jump table could lead to the entry too, past every approach. */
+        instance.may_be_inexact |= copy->flow->has_indirect_jump;
         add_approaches(copy, instance, entry, is_within);
         return;
     }
