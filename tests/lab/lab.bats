@@ -50,7 +50,7 @@ wait_for() {
 
 @test "the guest cannot change the host's files, even below its overlay" {
 	echo host >file
-	run -0 "$lab" sh -ec '
+	run -0 --separate-stderr "$lab" sh -ec '
 		echo guest >file; touch new; cat file
 		mkdir /run/raw; mount -t virtiofs share /run/raw; mount -o remount,rw /run/raw
 		cd "/run/raw/host$PWD"
@@ -58,7 +58,7 @@ wait_for() {
 		echo guest | tee file new || true'
 	[ "${lines[0]}" = guest ]
 	[ "${lines[1]}" = host ]
-	[[ $output == *"file: Read-only file system"*"new: Read-only file system"* ]]
+	[[ $stderr == *"file: Read-only file system"*"new: Read-only file system"* ]]
 	[ "$(<file)" = host ]
 	[ ! -e new ]
 }
