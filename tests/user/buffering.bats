@@ -22,7 +22,7 @@ summary_adds_up() {
 
 @test "a million hits with two integers and a string arrive in order, with none lost" {
 	local hits=1000000
-	# A million emulated hits would take over a minute.
+	# Checking a million lines under emulation is slow.
 	if in_guest; then hits=30000; fi
 	"$xprobe" -o trace -p 'hit $params' -- "$fixtures/flood" "$hits" 2>stderr
 	contains "$(<stderr)" "xprobe: $hits events, 0 lost"

@@ -7,14 +7,15 @@ load ../helpers
 @test "text has a header, then the local time, command, pid, event and values" {
 	local before=$EPOCHSECONDS second seconds=() pid
 	export TZ=EAST-5:30
-	"$xprobe" -p '  tick   number ' -- "$fixtures/ticker" 1 0 >stdout 2>stderr
+	"$xprobe" -p '  tick   number ' -x "$fixtures/ticker" -- \
+		sh -c 'exec "$0" 1 0 >said' "$fixtures/ticker" >stdout 2>stderr
 	for ((second = before; second <= EPOCHSECONDS; second++)); do
 		printf -v 'seconds[second - before]' '%(%T)T' "$second"
 	done
 
-	matches "$(<stdout)" $'\npid ([0-9]+)\n'
+	matches "$(<said)" '^pid ([0-9]+)$'
 	pid=${BASH_REMATCH[1]}
-	matches "$(<stdout)" $'^TIME +COMM +PID +EVENT\npid [0-9]+\n'"([0-9:]{8})\.[0-9]{6} +ticker +$pid +tick  number=1$"
+	matches "$(<stdout)" $'^TIME +COMM +PID +EVENT\n'"([0-9:]{8})\.[0-9]{6} +ticker +$pid +tick  number=1$"
 	contains "${seconds[*]}" "${BASH_REMATCH[1]}"
 	expect "$(<stderr)" <<-EOF
 		xprobe: tracing 'tick number' at 1 site in $(realpath "$fixtures/ticker")
