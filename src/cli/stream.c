@@ -107,7 +107,14 @@ static struct error *flush_patiently(struct stream *stream)
             sink->reader_gone || (sink->pending.length &&
                                   clock_ns(CLOCK_MONOTONIC) + NS_PER_MS >= stream->give_up_at_ns);
     }
-    uint64_t lines = sink_discard(sink);
+    return NULL;
+}
+
+/* Events that the reader never got are counted as unprinted. */
+static struct error *flush_events(struct stream *stream)
+{
+    TRY(flush_patiently(stream));
+    uint64_t lines = sink_discard(stream->sink);
     /* The first line of all is a header, not an event. */
     uint64_t events = SMALLER(lines, stream->summary.events);
     stream->summary.events -= events;
@@ -119,7 +126,7 @@ static struct error *print_remaining(struct stream *stream)
 {
     while (!has_enough(stream) && consumer_has_records(&stream->consumer)) {
         bool paused = consumer_drain(&stream->consumer);
-        TRY(flush_patiently(stream));
+        TRY(flush_events(stream));
         if (paused || !consumer_has_records(&stream->consumer))
             continue;
         /* A program is still writing the next record, and may be waiting for a disk. */
@@ -132,25 +139,20 @@ static struct error *print_remaining(struct stream *stream)
             break;
         }
     }
-    return flush_patiently(stream);
+    return flush_events(stream);
 }
 
 struct error *stream_finish(struct stream *stream)
 {
     TRY(print_remaining(stream));
-    struct shortfall shortfall = tracer_shortfall(stream->tracer);
-    struct summary *summary = &stream->summary;
+    tracer_summarize(stream->tracer, &stream->summary);
     /* A reader that closed the pipe did not want the rest. */
-    summary->lost = shortfall.lost_events + (stream->sink->reader_gone ? 0 : stream->unprinted);
-    summary->skipped_hits = shortfall.skipped_hits;
-    summary->skips_uncounted = shortfall.skips_uncounted;
-    summary->unfollowed_tasks = shortfall.unfollowed_tasks;
+    if (!stream->sink->reader_gone)
+        stream->summary.lost += stream->unprinted;
 
     if (stream->options->format->summary && !stream->gave_up) {
-        struct summary final = *summary;
-        stream->options->format->summary(&stream->printer, &final);
+        stream->options->format->summary(&stream->printer, &stream->summary);
         TRY(flush_patiently(stream));
-        *summary = final; /* that line was no event */
     }
     return sink_close(stream->sink);
 }

@@ -6,6 +6,7 @@
 
 #include "base/buffer.h"
 #include "plan/plan.h"
+#include "plan/summary.h"
 
 /* A zeroed struct with `out` set is ready for `sites`; `ready` needs the clocks too. */
 struct printer {
@@ -16,14 +17,6 @@ struct printer {
     /* The text format's time of day, which changes once a second. */
     int64_t shown_second;
     char shown_clock[sizeof "12:04:11"];
-};
-
-struct summary {
-    uint64_t events;
-    uint64_t lost;
-    uint64_t skipped_hits;
-    bool skips_uncounted; /* the kernel may have skipped hits, and keeps no count */
-    uint64_t unfollowed_tasks;
 };
 
 struct format {

@@ -9,9 +9,10 @@
 #include "run/bpf_calls.h"
 #include "run/detach.h"
 
+/* Internal to the kernel, yet it reaches user space. */
 enum {
     KERNEL_ENOTSUPP = 524
-}; /* internal to the kernel, yet it reaches user space */
+};
 
 const char *point_refusal_text(const struct point *point)
 {

@@ -77,14 +77,10 @@ uint64_t tracer_lost_events(const struct tracer *tracer)
     return tracer->runtime.control->lost_events;
 }
 
-struct shortfall tracer_shortfall(const struct tracer *tracer)
+void tracer_summarize(const struct tracer *tracer, struct summary *summary)
 {
-    uint64_t nested = 0;
-    bool counted = links_count_nested_hits(&tracer->links, &nested);
-    return (struct shortfall){
-        .lost_events = tracer_lost_events(tracer),
-        .skipped_hits = programs_skipped_hits(&tracer->programs) + nested,
-        .skips_uncounted = !counted,
-        .unfollowed_tasks = tracer->runtime.control->unfollowed_tasks,
-    };
+    summary->lost = tracer_lost_events(tracer);
+    summary->skipped_hits = programs_skipped_hits(&tracer->programs);
+    summary->skips_uncounted = !links_count_nested_hits(&tracer->links, &summary->skipped_hits);
+    summary->unfollowed_tasks = tracer->runtime.control->unfollowed_tasks;
 }

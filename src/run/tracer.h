@@ -3,6 +3,7 @@
 #pragma once
 
 #include "plan/plan.h"
+#include "plan/summary.h"
 #include "run/links.h"
 #include "run/programs.h"
 #include "run/runtime.h"
@@ -24,14 +25,6 @@ struct tracer {
     struct strings warnings; /* one for each site that the kernel refused */
 };
 
-/* What a trace did not see. */
-struct shortfall {
-    uint64_t lost_events;
-    uint64_t skipped_hits;
-    bool skips_uncounted;
-    uint64_t unfollowed_tasks;
-};
-
 /* Fails if the kernel refuses every site of a probe. */
 MUST_CHECK struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                                      const struct tracer_options *options);
@@ -42,4 +35,5 @@ void tracer_set_enabled(struct tracer *tracer, bool enabled);
 /* With a NULL `probe`, of all probes. */
 size_t tracer_attached_sites(const struct tracer *tracer, const struct probe *probe);
 uint64_t tracer_lost_events(const struct tracer *tracer);
-struct shortfall tracer_shortfall(const struct tracer *tracer);
+/* Sets all but `events`, which only the consumer knows. */
+void tracer_summarize(const struct tracer *tracer, struct summary *summary);

@@ -1,0 +1,13 @@
+/* What a trace printed, and what it did not see. src/run counts, and the formats print it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct summary {
+    uint64_t events;
+    uint64_t lost;
+    uint64_t skipped_hits;
+    bool skips_uncounted; /* the kernel may have skipped hits, and keeps no count */
+    uint64_t unfollowed_tasks;
+};
