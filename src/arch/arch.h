@@ -34,6 +34,7 @@ struct instruction {
     struct flag_test taken_if;  /* all zero if a conditional jump depends on something else */
     uint64_t written_registers; /* a bit for each DWARF number */
     uint64_t copied_registers;  /* the source of a plain move */
+    uint64_t named_address; /* the constant or relative address that it puts in a register, or 0 */
     bool writes_memory;
     /* Why a uprobe here would harm the program or miscount; NULL when it is safe. */
     const char *uprobe_hazard;
@@ -51,6 +52,8 @@ struct arch {
     unsigned flags_register;
     unsigned first_float_register;
     unsigned last_float_register;
+    const unsigned *argument_registers; /* for integers, in order */
+    unsigned argument_register_count;
 
     /* At a function's first instruction, the frame address is the stack pointer plus this. */
     unsigned entry_frame_offset;

@@ -16,6 +16,9 @@ static const struct arch_register registers[] = {
     [X86_64_FLAGS] = {"flags", 144, false}, [X86_64_SP] = {"sp", 152, false},
 };
 
+static const unsigned argument_registers[] = {X86_64_DI, X86_64_SI, X86_64_DX,
+                                              X86_64_CX, X86_64_R8, X86_64_R9};
+
 const struct arch arch_x86_64 = {
     .elf_machine = EM_X86_64,
     .registers = registers,
@@ -26,6 +29,8 @@ const struct arch arch_x86_64 = {
     .flags_register = X86_64_FLAGS,
     .first_float_register = X86_64_XMM0,
     .last_float_register = X86_64_XMM31,
+    .argument_registers = argument_registers,
+    .argument_register_count = ARRAY_LENGTH(argument_registers),
     .entry_frame_offset = 8,
     .kernel_address_bit = 63,
     .kernel_anchor = "_text",

@@ -124,6 +124,18 @@ static void describe_effects(const ZydisDecodedInstruction *decoded,
         instruction->copied_registers = register_bit(&operands[1]);
 }
 
+static uint64_t named_address(const ZydisDecodedInstruction *decoded,
+                              const ZydisDecodedOperand *operands, uint64_t address)
+{
+    ZyanU64 named;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return operands[1].imm.value.u;
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA &&
+        ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(decoded, &operands[1], address, &named)))
+        return named;
+    return 0;
+}
+
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction)
 {
     ZydisDecoder decoder;
@@ -136,6 +148,7 @@ bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *inst
     *instruction = (struct instruction){.length = decoded.length};
     describe_flow(&decoded, address, instruction);
     describe_effects(&decoded, operands, instruction);
+    instruction->named_address = named_address(&decoded, operands, address);
     instruction->uprobe_hazard = uprobe_hazard(&decoded);
     return true;
 }

@@ -35,6 +35,7 @@ struct error *job_resolve(struct job *job, const struct features *features)
 {
     const struct options *options = job->options;
     job->targets.vmlinux = options->vmlinux;
+    job->targets.paths = &options->paths;
     job->targets.features = features;
     if (options->command)
         TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));

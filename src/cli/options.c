@@ -8,6 +8,7 @@
 #include "cli/quantity.h"
 
 enum {
+    DEFAULT_MAX_PROBES = 100000,
     DEFAULT_MAX_STRING = 256,
     LARGEST_MAX_STRING = 32 << 10,
     DEFAULT_BUFFER_SIZE = 16 << 20,
@@ -270,6 +271,7 @@ static struct error *check_whole(struct parser *parser)
 struct error *options_parse(struct options *options, struct arena *arena, int argc, char **argv)
 {
     *options = (struct options){.format = &format_text,
+                                .max_probes = DEFAULT_MAX_PROBES,
                                 .max_string = DEFAULT_MAX_STRING,
                                 .buffer_size = DEFAULT_BUFFER_SIZE};
     struct parser parser = {.options = options, .arena = arena};

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "cli/report.h"
+#include "image/search_paths.h"
 #include "output/format.h"
 
 enum action {
@@ -37,6 +38,9 @@ struct options {
     struct probe_option *probes;
     size_t probe_count;
     const char *vmlinux;
+    struct search_paths paths;
+    bool no_inlines;
+    uint64_t max_probes;
     char **command; /* NULL if there is none */
 
     const struct format *format;

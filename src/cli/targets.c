@@ -39,7 +39,7 @@ static struct error *open_target(struct targets *targets, const char *path, enum
     if (*result && (*result)->object.kind == kind)
         return NULL;
     struct target *target = arena_alloc(&targets->arena, sizeof *target);
-    TRY(image_open(path, &target->image));
+    TRY(image_open(path, targets->paths, &target->image));
     struct error *error = resolve_object(target->image, kind, &target->object);
     if (error) {
         image_destroy(target->image);

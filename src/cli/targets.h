@@ -13,6 +13,7 @@ struct target {
 
 struct targets {
     struct arena arena;
+    const struct search_paths *paths;
     const char *vmlinux;             /* from -k */
     const struct features *features; /* NULL unless the probes will be attached */
     struct target *opened;

@@ -56,9 +56,10 @@ static struct error *load(struct image *image, const char *path)
     return NULL;
 }
 
-struct error *image_open(const char *path, struct image **image)
+struct error *image_open(const char *path, const struct search_paths *paths, struct image **image)
 {
     *image = memory_zeroed(sizeof **image);
+    (*image)->paths = paths;
     struct error *error = load(*image, path);
     if (error) {
         image_destroy(*image);

@@ -8,11 +8,13 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "image/elf_file.h"
+#include "image/search_paths.h"
 #include "image/symbols.h"
 #include "image/units.h"
 
 struct image {
     struct arena arena; /* holds everything that is read from the image */
+    const struct search_paths *paths;
     const struct arch *arch;
     struct elf_file file;
     struct elf_file debug_file;      /* closed unless the DWARF is there */
@@ -25,7 +27,9 @@ struct image {
     struct known_definition *definitions; /* of structs that some unit only declares */
 };
 
-MUST_CHECK struct error *image_open(const char *path, struct image **image);
+/* Keeps `paths`. */
+MUST_CHECK struct error *image_open(const char *path, const struct search_paths *paths,
+                                    struct image **image);
 void image_destroy(struct image *image);
 
 /* The name of the section of code that holds `address`; NULL if none does. */

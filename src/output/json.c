@@ -101,7 +101,7 @@ static void print_event(struct printer *printer, const struct site *site,
                         const struct record *record)
 {
     struct buffer *out = printer->out;
-    add_string_field(out, "{\"type\":\"event\",\"event\":", site->probe->event);
+    add_string_field(out, "{\"type\":\"event\",\"event\":", site->event);
     add_string_field(out, ",\"site\":", site->name);
     buffer_add_text(out, ",\"time_ns\":");
     buffer_add_signed(out, (int64_t)record->time_ns - printer->started_monotonic_ns);
@@ -161,7 +161,7 @@ static void add_source_line(struct buffer *out, const char *prefix, struct sourc
 static void print_site(struct buffer *out, const struct site *site)
 {
     const struct object *object = site->probe->object;
-    add_string_field(out, "{\"type\":\"site\",\"event\":", site->probe->event);
+    add_string_field(out, "{\"type\":\"site\",\"event\":", site->event);
     add_string_field(out, ",\"kind\":", object_probe_kind(object));
     add_string_field(out, ",\"object\":", object->path);
     add_string_field(out, ",\"symbol\":", site->symbol);

@@ -116,7 +116,7 @@ static void print_event(struct printer *printer, const struct site *site,
     size_t pid_start = out->length;
     buffer_add_unsigned(out, record->pid);
     end_column(out, pid_start, PID_WIDTH);
-    add_name(out, site->probe->event);
+    add_name(out, site->event);
     for (size_t i = 0; i < site->value_count; i++) {
         buffer_repeat(out, ' ', i ? 1 : GAP);
         add_value(out, &site->values[i], record);

@@ -80,7 +80,8 @@ struct source_line {
 
 struct site {
     const struct probe *probe;
-    uint64_t address; /* at link time */
+    const char *event; /* a glob or a pattern names each site after its function */
+    uint64_t address;  /* at link time */
     uint64_t file_offset;
     const char *symbol; /* the one that contains the site */
     uint64_t symbol_offset;

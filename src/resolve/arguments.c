@@ -87,8 +87,8 @@ struct error *arguments_expand(const struct probe_spec *probe, const struct scop
             continue;
         }
         for (size_t j = 0; j < scope->parameter_count; j++) {
-            if (scope->parameters[j].name)
-                add(arena, &all, (struct argument){.index = i, .parameter = &scope->parameters[j]});
+            if (scope->variables[j].name)
+                add(arena, &all, (struct argument){.index = i, .parameter = &scope->variables[j]});
         }
     }
     for (size_t i = 0; i < all.count; i++)

@@ -53,7 +53,7 @@ static bool follows_c_convention(struct scope *scope, const struct symbol *symbo
         return false;
     /* A C++ constructor's variants take different hidden parameters. */
     for (size_t i = 0; i < scope->parameter_count; i++) {
-        if (!scope->parameters[i].is_described)
+        if (!scope->variables[i].die.addr)
             return false;
     }
     return true;
@@ -68,7 +68,7 @@ static bool place_by_convention(struct scope *scope, struct abi_slot *slots)
     struct abi_type *types = arena_alloc(frame->arena, scope->parameter_count * sizeof *types);
     bool has_large_struct = result.size > LARGEST_KEPT_WHOLE;
     for (size_t i = 0; i < scope->parameter_count; i++) {
-        types[i] = abi_type_of(frame->arena, scope->parameters[i].type);
+        types[i] = abi_type_of(frame->arena, scope->variables[i].type);
         has_large_struct |= types[i].size > LARGEST_KEPT_WHOLE;
     }
     frame->image->arch->place_parameters(&result, types, scope->parameter_count, slots);
@@ -112,7 +112,7 @@ static bool code_contradicts(struct scope *scope, const struct symbol *symbol,
 static void distrust_fixed_locations(struct scope *scope)
 {
     for (size_t i = 0; i < scope->parameter_count; i++) {
-        struct location *location = &scope->parameters[i].location;
+        struct location *location = &scope->variables[i].location;
         if (location->is_fixed)
             location->place = place_unavailable(scope->frame.arena, STATUS_NOT_STORED_YET);
     }
@@ -136,10 +136,10 @@ void entry_places_correct(struct scope *scope)
         return;
 
     for (size_t i = 0; i < scope->parameter_count; i++) {
-        if (contradicts(frame, &scope->parameters[i], &slots[i], may_be_rewritten)) {
+        if (contradicts(frame, &scope->variables[i], &slots[i], may_be_rewritten)) {
             /* gcc does not record ms_abi, and without variable tracking it gives a parameter's
              * later register. Neither source can then be believed. */
-            if (from_gcc && scope->parameters[i].location.is_fixed)
+            if (from_gcc && scope->variables[i].location.is_fixed)
                 distrust_fixed_locations(scope);
             return;
         }
@@ -149,7 +149,7 @@ void entry_places_correct(struct scope *scope)
         return;
 
     for (size_t i = 0; i < scope->parameter_count; i++) {
-        struct variable *parameter = &scope->parameters[i];
+        struct variable *parameter = &scope->variables[i];
         /* gcc's callers pass even a parameter that is never used. clang's may pass junk. */
         bool is_passed =
             from_gcc && place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT);

@@ -61,23 +61,10 @@ static struct error *complete_at(struct type *type, struct span span)
 static struct error *find_variable(const struct evaluation *evaluation, const struct expr *expr,
                                    struct operand *operand)
 {
-    const struct scope *scope = evaluation->scope;
-    const struct variable *variable = scope_find(scope, expr->name);
-    if (variable) {
-        *operand = operand_of_variable(evaluation, variable);
-        return NULL;
-    }
-    struct strings names = {0};
-    for (size_t i = 0; i < scope->parameter_count; i++) {
-        if (scope->parameters[i].name)
-            strings_add(&names, arena_of(evaluation), scope->parameters[i].name);
-    }
-    struct error *error = error_at(ERROR_NOT_FOUND, expr->name_span, "no variable '%s' at %s",
-                                   expr->name, evaluation->where);
-    if (scope_has_local(scope, expr->name))
-        error_hint(error, "it is a local variable; at a function's entry, xprobe reads parameters");
-    suggest_among(error, expr->name, "Readable here", &names);
-    return error;
+    const struct variable *variable;
+    TRY(scope_find(evaluation->scope, expr->name, expr->name_span, evaluation->where, &variable));
+    *operand = operand_of_variable(evaluation, variable);
+    return NULL;
 }
 
 static struct error *find_member(const struct evaluation *evaluation, const struct expr *expr,

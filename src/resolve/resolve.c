@@ -114,7 +114,7 @@ static struct error *add_sites(const struct resolve_request *request,
         if (is_boot_code(request, instance->entry.address))
             continue;
         struct site *site = &probe->sites[probe->site_count];
-        *site = (struct site){.probe = probe};
+        *site = (struct site){.probe = probe, .event = probe->event};
         TRY(site_resolve(request, &plan->arena, instance, outcomes, site));
         const char *hazard = hazard_at(request, instance, site);
         if (hazard) {
@@ -162,7 +162,9 @@ struct error *resolve_probe(const struct resolve_request *request,
                             const struct instances *instances, struct plan *plan)
 {
     const struct probe_spec *spec = request->spec;
-    struct probe *probe = plan_add_probe(plan, spec->event, spec->text, request->object);
+    struct probe *probe =
+        plan_add_probe(plan, spec->point.event ? spec->point.event : spec->point.function,
+                       spec->text, request->object);
     struct arg_outcome *outcomes = arena_alloc(&plan->arena, spec->arg_count * sizeof *outcomes);
     struct error *error = add_sites(request, instances, plan, probe, outcomes);
     if (!error)

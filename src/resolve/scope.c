@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/suggest.h"
 #include "image/die.h"
 #include "image/dwarf_type.h"
 #include "resolve/code.h"
@@ -53,16 +54,14 @@ static void locate(const struct frame *frame, const struct instance *instance, D
 {
     Dwarf_Die die = instance->die;
     Dwarf_Die function = instance->function;
-    Dwarf_Die concrete;
-    parameter->is_described = find_concrete(&die, declared, 0, &concrete);
-    if (!parameter->is_described || instance->locations_unknown) {
+    if (!find_concrete(&die, declared, 0, &parameter->die) || instance->locations_unknown) {
         parameter->location.place = place_unavailable(frame->arena, STATUS_OPTIMIZED_OUT);
         return;
     }
-    parameter->location = location_of(frame, &concrete);
+    parameter->location = location_of(frame, &parameter->die);
     if (instance->kind == INSTANCE_OUT_OF_LINE && frame->at_entry &&
         place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT))
-        look_after_hooks(*frame, &concrete, &parameter->location);
+        look_after_hooks(*frame, &parameter->die, &parameter->location);
     /* An optimiser may store to a parameter's stack slot long after an inlined entry. */
     if (instance->kind == INSTANCE_INLINED && parameter->location.is_fixed &&
         parameter->location.uses_stack && !die_is_unoptimized(&function))
@@ -74,9 +73,10 @@ static void add_parameter(struct scope *scope, const struct instance *instance, 
     struct variable parameter = {.name = dwarf_diename(declared),
                                  .type = dwarf_type_of(scope->frame.image, declared)};
     locate(&scope->frame, instance, declared, &parameter);
-    scope->parameters =
-        arena_grow(scope->frame.arena, scope->parameters, scope->parameter_count, sizeof parameter);
-    scope->parameters[scope->parameter_count++] = parameter;
+    scope->variables =
+        arena_grow(scope->frame.arena, scope->variables, scope->parameter_count, sizeof parameter);
+    scope->variables[scope->parameter_count++] = parameter;
+    scope->variable_count++;
 }
 
 /* -g1 and -gline-tables-only describe functions, but no parameter or type. */
@@ -119,15 +119,6 @@ void scope_init(struct scope *scope, const struct frame *frame, const struct ins
         entry_places_correct(scope);
 }
 
-const struct variable *scope_find(const struct scope *scope, const char *name)
-{
-    for (size_t i = 0; i < scope->parameter_count; i++) {
-        if (scope->parameters[i].name && strcmp(scope->parameters[i].name, name) == 0)
-            return &scope->parameters[i];
-    }
-    return NULL;
-}
-
 static bool has_variable(Dwarf_Die *block, const char *name, unsigned depth)
 {
     FOR_EACH_CHILD (child, block) {
@@ -140,8 +131,20 @@ static bool has_variable(Dwarf_Die *block, const char *name, unsigned depth)
     return false;
 }
 
-bool scope_has_local(const struct scope *scope, const char *name)
+struct error *scope_find(const struct scope *scope, const char *name, struct span span,
+                         const char *where, const struct variable **variable)
 {
+    struct strings names = {0};
+    for (size_t i = 0; i < scope->variable_count; i++) {
+        *variable = &scope->variables[i];
+        if ((*variable)->name && strcmp((*variable)->name, name) == 0)
+            return NULL;
+        if ((*variable)->name)
+            strings_add(&names, scope->frame.arena, (*variable)->name);
+    }
+    struct error *error = error_at(ERROR_NOT_FOUND, span, "no variable '%s' at %s", name, where);
     Dwarf_Die prototype = scope->prototype;
-    return has_variable(&prototype, name, 0);
+    if (has_variable(&prototype, name, 0))
+        error_hint(error, "it is a local variable; at a function's entry, xprobe reads parameters");
+    return suggest_among(error, name, "Readable here", &names);
 }

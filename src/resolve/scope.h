@@ -5,23 +5,33 @@
 #include "resolve/instance.h"
 #include "resolve/location.h"
 
+enum variable_kind {
+    VARIABLE_PARAMETER,
+    VARIABLE_LOCAL, /* a function's statics too */
+    VARIABLE_GLOBAL,
+    VARIABLE_ENUMERATOR,
+};
+
 struct variable {
+    enum variable_kind kind;
     const char *name; /* NULL for an unnamed parameter */
     struct type *type;
     struct location location;
-    bool is_described; /* this instance has an entry for it, with or without a location */
+    Dwarf_Die die; /* this instance's entry for it, with or without a location; else addr is NULL */
 };
 
 struct scope {
     struct frame frame;
-    Dwarf_Die prototype; /* addr is NULL if DWARF does not describe the function */
-    struct variable *parameters;
+    Dwarf_Die prototype;        /* addr is NULL if DWARF does not describe the function */
+    struct variable *variables; /* the parameters, then the locals in scope */
+    size_t variable_count;
     size_t parameter_count;
 };
 
 /* `frame` is at the instance's entry, or after its prologue. */
 void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance);
 
-const struct variable *scope_find(const struct scope *scope, const char *name);
-/* Whether the function has a local variable of this name, in any block. */
-bool scope_has_local(const struct scope *scope, const char *name);
+/* Looks `name` up as C would. If there is none, the error is ERROR_NOT_FOUND, and says what there
+ * is. `span` and `where` are for that message. */
+MUST_CHECK struct error *scope_find(const struct scope *scope, const char *name, struct span span,
+                                    const char *where, const struct variable **variable);

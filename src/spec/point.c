@@ -7,16 +7,17 @@
 #include "base/text.h"
 
 /* Takes `[GROUP:]EVENT=` if it is there. The group only means something to tracefs. */
-static const char *take_event_name(struct cursor *cursor)
+static void take_event_name(struct cursor *cursor, struct point_spec *point)
 {
     size_t start = cursor->position;
     const char *name = cursor_take_identifier(cursor);
-    if (name && cursor_take(cursor, ":"))
+    const char *group = name && cursor_take(cursor, ":") ? name : NULL;
+    if (group)
         name = cursor_take_identifier(cursor);
     if (name && cursor_take(cursor, "="))
-        return name;
-    cursor->position = start;
-    return NULL;
+        *point = (struct point_spec){.group = group, .event = name};
+    else
+        cursor->position = start;
 }
 
 static struct error *take_quoted_name(struct cursor *cursor, struct buffer *name)
@@ -98,9 +99,9 @@ static struct error *refuse_suffix(const struct cursor *cursor, const struct poi
                       "spaces separate the parts of a probe: 'vfs_read count file->f_flags'");
 }
 
-struct error *point_parse(struct cursor *cursor, struct probe_spec *probe)
+struct error *point_parse(struct cursor *cursor, struct point_spec *point)
 {
-    const char *event = take_event_name(cursor);
+    take_event_name(cursor, point);
     if (isdigit((unsigned char)cursor_peek(cursor))) {
         struct span word = cursor_rest_of_word(cursor);
         if (cursor_take(cursor, "0x"))
@@ -116,10 +117,10 @@ struct error *point_parse(struct cursor *cursor, struct probe_spec *probe)
     CLEANUP(buffer_deinit) struct buffer name = {0};
     TRY(cursor_take(cursor, "\"") ? take_quoted_name(cursor, &name)
                                   : take_bare_name(cursor, &name));
-    probe->point.function = arena_strdup(cursor->arena, buffer_text(&name));
-    probe->point.span = cursor_span_from(cursor, start);
-    probe->event = event ? event : probe->point.function;
+    point->function = arena_strdup(cursor->arena, buffer_text(&name));
+    point->span = cursor_span_from(cursor, start);
+
     if (name.length == 0 || !cursor_at_word_end(cursor))
-        return refuse_suffix(cursor, &probe->point);
+        return refuse_suffix(cursor, point);
     return NULL;
 }

@@ -1,8 +1,13 @@
-/* Parses the first word of a probe: the optional event name, and the place to probe. */
+/* The first word of a probe: the optional event name, and the place to probe. */
 #pragma once
 
 #include "spec/cursor.h"
-#include "spec/spec.h"
 
-/* Sets `probe->event` and `probe->point`. */
-MUST_CHECK struct error *point_parse(struct cursor *cursor, struct probe_spec *probe);
+struct point_spec {
+    const char *group; /* NULL unless it was given, as is the event */
+    const char *event;
+    const char *function;
+    struct span span;
+};
+
+MUST_CHECK struct error *point_parse(struct cursor *cursor, struct point_spec *point);

@@ -5,7 +5,6 @@
 #include "base/suggest.h"
 #include "spec/cursor.h"
 #include "spec/expr.h"
-#include "spec/point.h"
 
 static const struct {
     const char *name;
@@ -117,7 +116,7 @@ struct error *spec_parse(struct arena *arena, const char *text, struct probe_spe
     /* A probe pasted from a file may bring its byte order mark. */
     cursor_take(&cursor, "\xef\xbb\xbf");
     cursor_skip_spaces(&cursor);
-    TRY(point_parse(&cursor, probe));
+    TRY(point_parse(&cursor, &probe->point));
     for (cursor_skip_spaces(&cursor); cursor_peek(&cursor); cursor_skip_spaces(&cursor))
         TRY(parse_arg(&cursor, probe));
     return NULL;

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "spec/point.h"
 
 enum {
     SPEC_LONGEST_PROBE = 4096,
@@ -58,14 +59,8 @@ struct arg_spec {
     struct span span;
 };
 
-struct point_spec {
-    const char *function;
-    struct span span;
-};
-
 struct probe_spec {
     const char *text;
-    const char *event;
     struct point_spec point;
     struct arg_spec *args;
     size_t arg_count;

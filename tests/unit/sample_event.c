@@ -19,8 +19,11 @@ struct sample_event sample_event_create(struct arena *arena, struct value *value
     static const struct probe probe = {.event = "handle", .object = &object};
     /* The resolver allocates even an empty list. */
     values = values ? values : arena_alloc(arena, 0);
-    struct site site = {
-        .probe = &probe, .name = "handle+0", .values = values, .value_count = count};
+    struct site site = {.probe = &probe,
+                        .event = probe.event,
+                        .name = "handle+0",
+                        .values = values,
+                        .value_count = count};
     give_fetches(arena, values, count);
     site_lay_out(&site, arena);
 

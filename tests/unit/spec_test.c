@@ -70,7 +70,8 @@ static void points_name_a_function_and_an_event(void **state)
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
         struct probe_spec probe = parse(*state, rows[i].text);
         CHECK_TEXT(rows[i].text, probe.point.function, rows[i].function);
-        CHECK_TEXT(rows[i].text, probe.event, rows[i].event);
+        CHECK_TEXT(rows[i].text, probe.point.event ? probe.point.event : probe.point.function,
+                   rows[i].event);
         CHECK_TEXT(rows[i].text, text_of(*state, probe.point.span), rows[i].span);
     }
 }

@@ -109,7 +109,7 @@ static void a_program_without_dwarf_is_seen_to_have_none(void **state)
 {
     (void)state;
     struct image *image;
-    CHECK_SUCCESS("open", image_open("/proc/self/exe", &image));
+    CHECK_SUCCESS("open", image_open("/proc/self/exe", &(struct search_paths){0}, &image));
     assert_null(image->dwarf);
     image_destroy(image);
 }
