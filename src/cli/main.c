@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/actions.h"
+#include "cli/inputs.h"
 
 /* A closed stdout would otherwise give its number to a traced file or a BPF map. */
 static void occupy_standard_descriptors(void)
@@ -36,6 +37,8 @@ int main(int argc, char **argv)
     struct options options;
     int exit_status = EXIT_SUCCESS;
     struct error *error = options_parse(&options, &arena, argc, argv);
+    if (!error)
+        error = inputs_check_folders(&options.paths);
     if (!error)
         error = act(&options, &exit_status);
     return error ? report_error(error) : exit_status;

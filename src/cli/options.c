@@ -18,21 +18,30 @@ enum {
 enum {
     OPTION_BUFFER_SIZE = 256,
     OPTION_CHECK,
+    OPTION_DEBUG_DIR,
     OPTION_FOR,
     OPTION_FORMAT,
     OPTION_KERNEL,
+    OPTION_MAX_PROBES,
     OPTION_MAX_STRING,
+    OPTION_NO_INLINES,
+    OPTION_SYMFS,
     OPTION_VERSION,
 };
 
 /* "-" reports stray words in place, and ":" tells a missing value from an unknown option. */
-static const char short_options[] = "-:p:x:k:no:c:qvh";
+static const char short_options[] = "-:p:x:k:s:no:c:qvh";
 
 static const struct option long_options[] = {
     {"probe", required_argument, NULL, 'p'},
     {"exec", required_argument, NULL, 'x'},
     {"kernel", no_argument, NULL, OPTION_KERNEL},
     {"vmlinux", required_argument, NULL, 'k'},
+    {"source", required_argument, NULL, 's'},
+    {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
+    {"symfs", required_argument, NULL, OPTION_SYMFS},
+    {"no-inlines", no_argument, NULL, OPTION_NO_INLINES},
+    {"max-probes", required_argument, NULL, OPTION_MAX_PROBES},
     {"dry-run", no_argument, NULL, 'n'},
     {"check", no_argument, NULL, OPTION_CHECK},
     {"output", required_argument, NULL, 'o'},
@@ -195,6 +204,19 @@ static struct error *apply_valued(struct parser *parser, int option, const char 
     case 'k':
         options->vmlinux = value;
         return NULL;
+    case 's':
+        strings_add(&options->paths.source_folders, parser->arena, value);
+        return NULL;
+    case OPTION_DEBUG_DIR:
+        strings_add(&options->paths.debug_folders, parser->arena, value);
+        return NULL;
+    case OPTION_SYMFS:
+        options->paths.symfs = value;
+        return NULL;
+    case OPTION_MAX_PROBES:
+        if (!quantity_parse_count(value, &options->max_probes))
+            return bad_value("--max-probes", value, "a number of sites, 1 or more");
+        return NULL;
     case 'o':
         options->output = value;
         return NULL;
@@ -229,6 +251,9 @@ static struct error *apply(struct parser *parser, int option, const char *word)
                           "xprobe -h lists the options");
     case OPTION_KERNEL:
         return set_target(parser, TARGET_KERNEL, NULL);
+    case OPTION_NO_INLINES:
+        options->no_inlines = true;
+        return NULL;
     case 'n':
         parser->dry_run = true;
         return NULL;

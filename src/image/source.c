@@ -1,0 +1,97 @@
+#include "image/source.h"
+
+#include <dwarf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "base/text_file.h"
+#include "image/die.h"
+
+enum {
+    LARGEST_SOURCE_MB = 64
+};
+
+/* libdw has already put the compiler's folder before some names, which shows only if that folder
+ * is absolute. Debian's packages have relative ones, such as ./libio. */
+static const char *path_at_build(struct arena *arena, Dwarf_Die *unit, const char *path)
+{
+    const char *folder = die_string(unit, DW_AT_comp_dir);
+    if (path[0] == '/' || !folder || die_shorten_path(unit, path) != path)
+        return path;
+    return arena_printf(arena, "%s/%s", folder, path);
+}
+
+/* Longer tails come first, so that lib/util.c is not taken for another folder's util.c. */
+static void add_tails(struct strings *candidates, struct arena *arena,
+                      const struct strings *folders, const char *path)
+{
+    for (const char *tail = path; tail; tail = strchr(tail, '/')) {
+        tail += strspn(tail, "/");
+        for (size_t i = 0; i < folders->count; i++)
+            strings_add(candidates, arena, arena_printf(arena, "%s/%s", folders->items[i], tail));
+    }
+}
+
+static struct strings list_candidates(struct image *image, const char *path)
+{
+    struct arena *arena = &image->arena;
+    struct strings candidates = {0};
+    add_tails(&candidates, arena, &image->paths->source_folders, path);
+    if (image->paths->symfs)
+        strings_add(&candidates, arena, arena_printf(arena, "%s/%s", image->paths->symfs, path));
+    strings_add(&candidates, arena, path);
+    if (path[0] != '/') {
+        const char *folder = dirname(path_absolute(arena, image->file.path));
+        strings_add(&candidates, arena, arena_printf(arena, "%s/%s", folder, path));
+    }
+    return candidates;
+}
+
+static struct error *find(struct image *image, const char *path, const char **found)
+{
+    struct strings candidates = list_candidates(image, path);
+    for (size_t i = 0; i < candidates.count; i++) {
+        struct stat status;
+        *found = candidates.items[i];
+        if (stat(*found, &status) == 0 && S_ISREG(status.st_mode))
+            return NULL;
+    }
+    if (access(path, F_OK) == 0)
+        return error_hint(error_create(ERROR_FAILED, "the source %s is not a regular file", path),
+                          "name the folder that has the real one with -s DIR");
+    struct error *error = errno == EACCES
+                              ? error_from_errno(errno, "cannot reach the source file %s", path)
+                              : error_create(ERROR_FAILED, "cannot find the source file %s", path);
+    if (image->paths->source_folders.count)
+        return error_hint(error, "no folder given with -s has it, under any tail of that path");
+    return error_hint(error, "name the top folder of the sources with -s DIR");
+}
+
+static struct error *read_text(struct arena *arena, const char *path, struct bytes *text)
+{
+    CLEANUP(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (fd >= 0 && text_file_read(fd, (size_t)LARGEST_SOURCE_MB << 20, arena, text))
+        return NULL;
+    struct error *error = errno == EFBIG
+                              ? error_create(ERROR_FAILED, "the source file %s is over %d MB", path,
+                                             LARGEST_SOURCE_MB)
+                              : error_from_errno(errno, "cannot read the source file %s", path);
+    return error_hint(error, "name a folder that has another copy with -s DIR");
+}
+
+struct error *source_load(struct image *image, Dwarf_Die *unit, const char *path_in_dwarf,
+                          struct source *source)
+{
+    *source = (struct source){0};
+    struct bytes text = {0};
+    TRY(find(image, path_at_build(&image->arena, unit, path_in_dwarf), &source->path));
+    TRY(read_text(&image->arena, source->path, &text));
+    source->lines = text_file_lines(text, &image->arena, &source->line_count);
+    return NULL;
+}
