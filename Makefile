@@ -15,7 +15,7 @@ PKG_CONFIG ?= pkg-config
 # Debian keeps it where an ordinary user's PATH does not look.
 BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool),bpftool)
 
-LIBRARIES := libbpf libdw libelf zlib
+LIBRARIES := libbpf libdw libelf liblzma libzstd zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 
 # Kept apart from CFLAGS and LDLIBS, which a command line replaces.
@@ -110,5 +110,6 @@ $(TIDY_SOURCES:%=tidy/%): tidy/%: $(SKELETON)
 tidy/bpf:
 	$(CLANG_TIDY) --quiet bpf/runtime.bpf.c -- $(BPF_CFLAGS)
 
--include tests/fixtures/fixtures.mk
+# The first defines what the others use.
+-include tests/fixtures/fixtures.mk $(filter-out %/fixtures.mk,$(sort $(wildcard tests/fixtures/*.mk)))
 -include $(wildcard $(BUILD)/bpf/*.d $(BUILD)/*/src/*/*.d $(BUILD)/sanitized/tests/unit/*.d)

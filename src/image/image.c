@@ -39,6 +39,14 @@ static struct error *open_dwarf(struct image *image)
     return unit_index_init(&image->units, &image->arena, image->dwarf, file->path);
 }
 
+static void add_symbols(struct image *image, Elf *elf, unsigned section_type)
+{
+    if (symbol_table_open(&image->symbol_tables[image->symbol_table_count], elf, section_type)) {
+        image->symbol_table_count++;
+        symbols_load(&image->symbols, &image->arena, elf, section_type);
+    }
+}
+
 static struct error *load(struct image *image, const char *path)
 {
     TRY(elf_file_open(&image->file, arena_strdup(&image->arena, path)));
@@ -51,8 +59,9 @@ static struct error *load(struct image *image, const char *path)
                           "this version traces x86-64 code only");
     }
     TRY(open_dwarf(image));
-    if (!symbols_load(&image->symbols, &image->arena, file_with_dwarf(image)->elf, SHT_SYMTAB))
-        symbols_load(&image->symbols, &image->arena, image->file.elf, SHT_DYNSYM);
+    add_symbols(image, image->file.elf, SHT_DYNSYM);
+    add_symbols(image, image->file.elf, SHT_SYMTAB);
+    add_symbols(image, image->debug_file.elf, SHT_SYMTAB);
     return NULL;
 }
 

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "image/elf_file.h"
 #include "image/search_paths.h"
+#include "image/symbol_table.h"
 #include "image/symbols.h"
 #include "image/units.h"
 
@@ -17,9 +18,11 @@ struct image {
     const struct search_paths *paths;
     const struct arch *arch;
     struct elf_file file;
-    struct elf_file debug_file;      /* closed unless the DWARF is there */
-    const char *rejected_debug_file; /* one from another build */
-    struct symbols symbols;
+    struct elf_file debug_file;           /* closed unless the DWARF is there */
+    const char *rejected_debug_file;      /* one from another build */
+    struct symbols symbols;               /* the functions of all the tables */
+    struct symbol_table symbol_tables[4]; /* the file's two, the debug file's and MiniDebugInfo's */
+    size_t symbol_table_count;
 
     Dwarf *dwarf; /* NULL if there is none */
     struct unit_index units;

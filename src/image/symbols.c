@@ -1,70 +1,132 @@
 #include "image/symbols.h"
 
-#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
-struct table {
-    Elf *elf;
-    Elf_Data *data;
-    size_t names;
-    size_t count;
-};
+#include "image/symbol_table.h"
 
-static bool open_table(Elf *elf, unsigned section_type, struct table *table)
+static struct symbol read_function(const struct symbol_table *table, struct arena *arena,
+                                   size_t index, const char *name)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != section_type)
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        if (!data)
-            return false;
-        *table = (struct table){elf, data, header.sh_link, data->d_size / sizeof(Elf64_Sym)};
-        return true;
+    const Elf64_Sym *entry = &table->entries[index];
+    struct symbol symbol = {
+        .name = name,
+        .address = entry->st_value,
+        .size = entry->st_size,
+        .is_global = ELF64_ST_BIND(entry->st_info) != STB_LOCAL,
+        .is_ifunc = ELF64_ST_TYPE(entry->st_info) == STT_GNU_IFUNC,
+    };
+    const char *at = strchr(name, '@');
+    if (at) {
+        symbol.name = arena_strndup(arena, name, (size_t)(at - name));
+        symbol.is_default_version = at[1] == '@';
+        symbol.version = at + 1 + symbol.is_default_version;
+    } else {
+        symbol.version = symbol_table_version(table, index, &symbol.is_default_version);
     }
-    return false;
+    return symbol;
 }
 
-/* NULL for a symbol that this file only refers to. */
-static const char *read_defined(const struct table *table, size_t index, GElf_Sym *symbol)
+static bool is_function(const Elf64_Sym *entry)
 {
-    if (!gelf_getsym(table->data, (int)index, symbol) || symbol->st_shndx == SHN_UNDEF)
-        return NULL;
-    return elf_strptr(table->elf, table->names, symbol->st_name);
+    return ELF64_ST_TYPE(entry->st_info) == STT_FUNC ||
+           ELF64_ST_TYPE(entry->st_info) == STT_GNU_IFUNC;
 }
 
-static int by_address(const void *left, const void *right)
+/* A radix sort: on a kernel's symbols, qsort alone would take a fifth of a whole look-up. */
+static void sort_by_address(struct symbol *items, size_t count)
+{
+    enum {
+        BITS = 12,
+        MASK = (1 << BITS) - 1
+    };
+    uint64_t varying = 0;
+    for (size_t i = 0; i < count; i++)
+        varying |= items[i].address ^ items[0].address;
+
+    struct symbol *spare = memory_zeroed((count + 1) * sizeof *spare);
+    struct symbol *from = items;
+    for (unsigned shift = 0; shift < 64 && varying >> shift; shift += BITS) {
+        struct symbol *to = from == items ? spare : items;
+        size_t starts[MASK + 2] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(from[i].address >> shift & MASK) + 1]++;
+        for (size_t digit = 0; digit < MASK; digit++)
+            starts[digit + 1] += starts[digit];
+        for (size_t i = 0; i < count; i++)
+            to[starts[from[i].address >> shift & MASK]++] = from[i];
+        from = to;
+    }
+    if (from != items)
+        memcpy(items, from, count * sizeof *items);
+    free(spare);
+}
+
+/* The default version first, and the bare name last. */
+static int by_name(const void *left, const void *right)
 {
     const struct symbol *a = left;
     const struct symbol *b = right;
-    return a->address != b->address ? COMPARE(a->address, b->address) : strcmp(a->name, b->name);
+    int order = strcmp(a->name, b->name);
+    if (order || a->is_default_version != b->is_default_version)
+        return order ? order : COMPARE(b->is_default_version, a->is_default_version);
+    return a->version && b->version ? strcmp(a->version, b->version)
+                                    : COMPARE(!a->version, !b->version);
+}
+
+/* .symtab lists a name bare when only a version script gave it its version. */
+static bool repeats(const struct symbol *symbol, const struct symbol *previous)
+{
+    return symbol->address == previous->address && strcmp(symbol->name, previous->name) == 0 &&
+           (!symbol->version || by_name(symbol, previous) == 0);
+}
+
+static void sort_and_merge(struct symbols *symbols)
+{
+    struct symbol *items = symbols->items;
+    sort_by_address(items, symbols->count);
+    for (size_t first = 0, end = 0; first < symbols->count; first = end) {
+        while (end < symbols->count && items[end].address == items[first].address)
+            end++;
+        if (end - first > 1)
+            qsort(items + first, end - first, sizeof *items, by_name);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < symbols->count; i++) {
+        if (kept == 0 || !repeats(&items[i], &items[kept - 1]))
+            items[kept++] = items[i];
+        symbols->largest_size = LARGER(symbols->largest_size, items[i].size);
+    }
+    symbols->count = kept;
 }
 
 bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsigned section_type)
 {
-    struct table table;
-    if (!open_table(elf, section_type, &table))
+    struct symbol_table table;
+    if (!symbol_table_open(&table, elf, section_type))
         return false;
-    *symbols = (struct symbols){arena_alloc(arena, table.count * sizeof(struct symbol)), 0};
+    struct symbol *items = arena_alloc(arena, (symbols->count + table.count) * sizeof *items);
+    if (symbols->count)
+        memcpy(items, symbols->items, symbols->count * sizeof *items);
+    symbols->items = items;
     for (size_t i = 0; i < table.count; i++) {
-        GElf_Sym entry;
-        const char *name = read_defined(&table, i, &entry);
-        if (!name)
-            continue;
-        unsigned type = GELF_ST_TYPE(entry.st_info);
-        if (type == STT_FUNC || type == STT_GNU_IFUNC)
-            symbols->items[symbols->count++] = (struct symbol){
-                .name = name,
-                .address = entry.st_value,
-                .size = entry.st_size,
-                .is_global = GELF_ST_BIND(entry.st_info) != STB_LOCAL,
-                .is_ifunc = type == STT_GNU_IFUNC,
-            };
+        const char *name = is_function(&table.entries[i]) ? symbol_table_defined(&table, i) : NULL;
+        if (name)
+            items[symbols->count++] = read_function(&table, arena, i, name);
     }
-    qsort(symbols->items, symbols->count, sizeof(struct symbol), by_address);
+    sort_and_merge(symbols);
     return true;
+}
+
+static bool is_better_alias(const struct symbol *symbol, const struct symbol *best)
+{
+    if (symbol->address != best->address)
+        return false;
+    if (!symbol->size != !best->size)
+        return symbol->size != 0;
+    return symbol->is_global > best->is_global;
 }
 
 const struct symbol *symbols_containing(const struct symbols *symbols, uint64_t address,
@@ -78,31 +140,33 @@ const struct symbol *symbols_containing(const struct symbols *symbols, uint64_t 
         else
             high = middle;
     }
+    bool has_preference = preferred && *preferred;
     const struct symbol *best = NULL;
-    for (size_t i = after;
-         i-- > 0 && symbols->items[i].address == symbols->items[after - 1].address;) {
-        const struct symbol *alias = &symbols->items[i];
-        if (address != alias->address && address - alias->address >= alias->size)
+    for (size_t i = after; i-- > 0;) {
+        const struct symbol *symbol = &symbols->items[i];
+        uint64_t offset = address - symbol->address;
+        if (offset > symbols->largest_size ||
+            (best && !has_preference && symbol->address != best->address))
+            break;
+        if (offset && offset >= symbol->size)
             continue;
-        if (symbol_is_function(alias, preferred))
-            return alias;
-        if (!best || alias->is_global > best->is_global)
-            best = alias;
+        if (has_preference && symbol_is_function(symbol, preferred))
+            return symbol;
+        if (!best || is_better_alias(symbol, best))
+            best = symbol;
     }
     return best;
 }
 
 bool elf_symbol_address(Elf *elf, const char *name, uint64_t *address)
 {
-    struct table table;
-    if (!open_table(elf, SHT_SYMTAB, &table))
+    struct symbol_table table;
+    if (!symbol_table_open(&table, elf, SHT_SYMTAB))
         return false;
     /* Global symbols come last. */
     for (size_t i = table.count; i-- > 0;) {
-        GElf_Sym entry;
-        const char *candidate = read_defined(&table, i, &entry);
-        if (candidate && strcmp(candidate, name) == 0) {
-            *address = entry.st_value;
+        if (symbol_name_is(symbol_table_defined(&table, i), name)) {
+            *address = table.entries[i].st_value;
             return true;
         }
     }
@@ -115,7 +179,7 @@ bool symbol_is_function(const struct symbol *symbol, const char *function)
     if (symbol->name[0] != function[0] || !text_starts_with(symbol->name, function))
         return false;
     const char *suffix = symbol->name + strlen(function);
-    if (*suffix == '\0' || *suffix == '@')
+    if (*suffix == '\0')
         return true;
     for (size_t i = 0; i < ARRAY_LENGTH(clone_suffixes); i++) {
         if (text_starts_with(suffix, clone_suffixes[i]))
@@ -133,5 +197,5 @@ bool symbol_is_fragment(const struct symbol *symbol)
 
 bool symbol_is_clone(const struct symbol *symbol)
 {
-    return symbol->name[strcspn(symbol->name, ".@")] == '.';
+    return strchr(symbol->name, '.') != NULL;
 }

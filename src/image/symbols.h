@@ -9,29 +9,35 @@
 #include "base/arena.h"
 
 struct symbol {
-    const char *name;
+    const char *name;    /* without its version */
+    const char *version; /* NULL if it has none */
     uint64_t address;
     uint64_t size;
     bool is_global;
     bool is_ifunc; /* the address is of code that picks an implementation */
+    bool is_default_version;
 };
 
 struct symbols {
-    struct symbol *items; /* sorted by address */
+    struct symbol *items; /* sorted by address, then by name */
     size_t count;
+    uint64_t largest_size;
 };
 
-/* Reads the table of `section_type`, SHT_SYMTAB or SHT_DYNSYM. False if there is none. */
+/* Adds what is new in the table of `section_type`, SHT_SYMTAB or SHT_DYNSYM, to `symbols`, which
+ * starts zeroed. False if there is no such table. */
 bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsigned section_type);
 
-/* The function that holds `address`, or NULL. Among aliases, one for `preferred` wins. */
+/* The function that holds `address`, or NULL. One without a size holds only its own address.
+ * Among aliases and nested symbols, one for `preferred` (which may be NULL) wins, and otherwise
+ * the innermost. */
 const struct symbol *symbols_containing(const struct symbols *symbols, uint64_t address,
                                         const char *preferred);
 
 /* Looks at symbols of any type in the full table. */
 bool elf_symbol_address(Elf *elf, const char *name, uint64_t *address);
 
-/* Whether this is `function`, a version of it (f@V1) or a clone (f.isra.0), but no fragment. */
+/* Whether this is `function`, in any version, or a clone of it (f.isra.0), but no fragment. */
 bool symbol_is_function(const struct symbol *symbol, const char *function);
 /* A .part or .cold piece, which runs in the middle of a call. */
 bool symbol_is_fragment(const struct symbol *symbol);

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <endian.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/scan.h"
@@ -66,6 +67,7 @@ struct error *unit_index_init(struct unit_index *index, struct arena *arena, Dwa
 {
     Elf *elf = dwarf_getelf(dwarf);
     *index = (struct unit_index){
+        .arena = arena,
         .dwarf = dwarf,
         .path = path,
         .info = elf_section_bytes(elf, ".debug_info"),
@@ -151,6 +153,70 @@ struct error *units_that_may_name(struct unit_index *index, struct arena *arena,
             continue;
         units->dies = arena_grow(arena, units->dies, units->count, sizeof(Dwarf_Die));
         TRY(open_unit(index, extent, &units->dies[units->count++]));
+    }
+    return NULL;
+}
+
+struct error *units_that_may_include(struct unit_index *index, struct arena *arena,
+                                     const char *base_name, struct units *units)
+{
+    (void)base_name;
+    return units_that_may_name(index, arena, NULL, units);
+}
+
+struct unit_range {
+    uint64_t start;
+    uint64_t end;
+    uint64_t reach; /* the highest end up to here */
+    const struct unit_extent *extent;
+};
+
+static int by_start(const void *left, const void *right)
+{
+    return COMPARE(((const struct unit_range *)left)->start,
+                   ((const struct unit_range *)right)->start);
+}
+
+static struct error *list_ranges(struct unit_index *index)
+{
+    index->ranges = arena_grow(index->arena, NULL, 0, sizeof *index->ranges);
+    for (size_t i = 0; i < index->count; i++) {
+        Dwarf_Die unit;
+        Dwarf_Addr base;
+        struct unit_range range = {.extent = &index->extents[i]};
+        if (!dwarf_offdie(index->dwarf, range.extent->first_die, &unit))
+            return error_damaged_dwarf(index);
+        for (ptrdiff_t next = 0;
+             (next = dwarf_ranges(&unit, next, &base, &range.start, &range.end)) > 0;) {
+            if (range.start <= 1)
+                continue;
+            index->ranges =
+                arena_grow(index->arena, index->ranges, index->range_count, sizeof range);
+            index->ranges[index->range_count++] = range;
+        }
+    }
+    qsort(index->ranges, index->range_count, sizeof *index->ranges, by_start);
+    for (size_t i = 0; i < index->range_count; i++)
+        index->ranges[i].reach = LARGER(index->ranges[i].end, i ? index->ranges[i - 1].reach : 0);
+    return NULL;
+}
+
+struct error *unit_at_address(struct unit_index *index, uint64_t address, Dwarf_Die *unit)
+{
+    *unit = (Dwarf_Die){0};
+    if (index->count && !index->ranges)
+        TRY(list_ranges(index));
+    size_t after = 0;
+    for (size_t high = index->range_count; after < high;) {
+        size_t middle = after + (high - after) / 2;
+        if (index->ranges[middle].start <= address)
+            after = middle + 1;
+        else
+            high = middle;
+    }
+    for (size_t i = after; i-- > 0 && index->ranges[i].reach > address;) {
+        if (index->ranges[i].end > address)
+            return open_unit(index, index->ranges[i].extent, unit);
     }
     return NULL;
 }

@@ -10,6 +10,7 @@
 #include "base/reader.h"
 
 struct unit_index {
+    struct arena *arena;
     Dwarf *dwarf;
     const char *path;
     struct bytes info;
@@ -17,6 +18,8 @@ struct unit_index {
     struct bytes abbreviations;
     struct unit_extent *extents;
     size_t count;
+    struct unit_range *ranges; /* by address; made by the first unit_at_address */
+    size_t range_count;
 };
 
 struct units {
@@ -30,3 +33,11 @@ MUST_CHECK struct error *unit_index_init(struct unit_index *index, struct arena 
 /* With a NULL `name`, every unit. */
 MUST_CHECK struct error *units_that_may_name(struct unit_index *index, struct arena *arena,
                                              const char *name, struct units *units);
+
+/* The units whose line table may list a file called `base_name`. */
+MUST_CHECK struct error *units_that_may_include(struct unit_index *index, struct arena *arena,
+                                                const char *base_name, struct units *units);
+
+/* The unit whose code holds `address`; `unit->addr` is NULL if there is none. */
+MUST_CHECK struct error *unit_at_address(struct unit_index *index, uint64_t address,
+                                         Dwarf_Die *unit);

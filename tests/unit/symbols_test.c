@@ -12,8 +12,6 @@ static void a_suffix_tells_clones_from_fragments(void **state)
         bool is_clone;
     } rows[] = {
         {"read", true, false, false},
-        {"read@GLIBC_2.2.5", true, false, false},
-        {"read@@GLIBC_2.2.5", true, false, false},
         {"read.isra.0", true, false, true},
         {"read.constprop.0.isra.0", true, false, true},
         {"read.lto_priv.1", true, false, true},
@@ -47,6 +45,9 @@ static void an_address_belongs_to_the_symbol_that_covers_it(void **state)
         {.name = "alias_b", .address = 0x200, .size = 0x20, .is_global = true},
         {.name = "alias_c", .address = 0x200, .size = 0x08},
         {.name = "unsized", .address = 0x220},
+        {.name = "outer", .address = 0x300, .size = 0x100},
+        {.name = "inner", .address = 0x310, .size = 0x10},
+        {.name = "label", .address = 0x330},
         {.name = "last", .address = 0xffffffff81000000, .size = 0x10},
     };
     static const struct {
@@ -60,8 +61,12 @@ static void an_address_belongs_to_the_symbol_that_covers_it(void **state)
         {0x207, "alias_c", "alias_c"}, {0x208, "alias_c", "alias_b"},
         {0x220, "alias_b", "unsized"}, {0x221, "unsized", NULL},
         {UINT64_MAX, "last", NULL},    {0xffffffff8100000f, "other", "last"},
+        {0x311, NULL, "inner"},        {0x311, "outer", "outer"},
+        {0x320, "inner", "outer"},     {0x330, NULL, "label"},
+        {0x331, NULL, "outer"},        {0x3ff, NULL, "outer"},
+        {0x400, NULL, NULL},
     };
-    struct symbols symbols = {items, ARRAY_LENGTH(items)};
+    struct symbols symbols = {items, ARRAY_LENGTH(items), 0x100};
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
         const struct symbol *found =
             symbols_containing(&symbols, rows[i].address, rows[i].preferred);

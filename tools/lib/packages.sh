@@ -2,11 +2,11 @@
 # The Debian packages that each job needs, and installing the missing ones.
 
 packages_build=(make gcc libc6-dev clang bpftool libbpf-dev libdw-dev libelf-dev zlib1g-dev
-	libzydis-dev pkg-config)
+	liblzma-dev libzstd-dev libzydis-dev pkg-config)
 packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
 	debian-archive-keyring)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
-	binutils elfutils python3 flake8 util-linux procps strace)
+	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++)
 
 package_installed() {
 	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
