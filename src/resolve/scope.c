@@ -131,9 +131,26 @@ static bool has_variable(Dwarf_Die *block, const char *name, unsigned depth)
     return false;
 }
 
+struct error *scope_explain_no_dwarf(const struct scope *scope, struct span span,
+                                     const char *function)
+{
+    const struct image *image = scope->frame.image;
+    if (!image->dwarf)
+        return image_hint_no_dwarf(
+            image,
+            error_at(ERROR_FAILED, span, "%s has no DWARF, so the parameters of '%s' are unknown",
+                     image->file.path, function));
+    return error_hint(
+        error_at(ERROR_FAILED, span, "%s has no DWARF for '%s', so its parameters are unknown",
+                 image->file.path, function),
+        "it is assembly, or was compiled without -g or with -g1; probe it without values, or probe a caller");
+}
+
 struct error *scope_find(const struct scope *scope, const char *name, struct span span,
                          const char *where, const struct variable **variable)
 {
+    if (!scope->prototype.addr)
+        return scope_explain_no_dwarf(scope, span, where);
     struct strings names = {0};
     for (size_t i = 0; i < scope->variable_count; i++) {
         *variable = &scope->variables[i];

@@ -35,3 +35,7 @@ void scope_init(struct scope *scope, const struct frame *frame, const struct ins
  * is. `span` and `where` are for that message. */
 MUST_CHECK struct error *scope_find(const struct scope *scope, const char *name, struct span span,
                                     const char *where, const struct variable **variable);
+
+/* For a scope without a prototype. */
+NEVER_NULL MUST_CHECK struct error *scope_explain_no_dwarf(const struct scope *scope,
+                                                           struct span span, const char *function);

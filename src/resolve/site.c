@@ -38,21 +38,6 @@ static void describe_source(struct site *site, const struct instance *instance)
         site->call = source_line_of(&die, die_called_at(&die));
 }
 
-static struct error *explain_no_dwarf(const struct resolve_request *request, struct span span)
-{
-    const struct image *image = request->image;
-    const char *function = request->spec->point.function;
-    if (!image->dwarf)
-        return image_hint_no_dwarf(
-            image,
-            error_at(ERROR_FAILED, span, "%s has no DWARF, so the parameters of '%s' are unknown",
-                     image->file.path, function));
-    return error_hint(
-        error_at(ERROR_FAILED, span, "%s has no DWARF for '%s', so its parameters are unknown",
-                 image->file.path, function),
-        "it is assembly, or was compiled without -g or with -g1; probe it without values, or probe a caller");
-}
-
 static void record_outcome(struct arg_outcome *outcome, struct error *error)
 {
     if (!error) {
@@ -69,8 +54,7 @@ static struct error *resolve_value(const struct resolve_request *request,
                                    size_t *value_count, struct value *value)
 {
     const struct arg_spec *arg = &request->spec->args[argument->index];
-    if (!evaluation.scope->prototype.addr)
-        return explain_no_dwarf(request, arg->span);
+
     if (arg->user_memory)
         evaluation.space = SPACE_USER;
     struct operand operand;
@@ -102,7 +86,8 @@ static struct error *resolve_values(const struct resolve_request *request,
     TRY(arguments_expand(spec, scope, &arguments));
     for (size_t i = 0; i < spec->arg_count; i++) {
         if (!spec->args[i].expr && !scope->prototype.addr)
-            record_outcome(&outcomes[i], explain_no_dwarf(request, spec->args[i].span));
+            record_outcome(&outcomes[i], scope_explain_no_dwarf(scope, spec->args[i].span,
+                                                                request->spec->point.function));
     }
 
     struct evaluation evaluation = {scope, scope->frame.space,
