@@ -1,5 +1,30 @@
 #include "resolve/place.h"
 
+struct deferred_place {
+    struct place (*compute)(void *context); /* NULL once `result` is known */
+    void *context;
+    struct place result;
+};
+
+struct place place_deferred(struct arena *arena, struct place (*compute)(void *context),
+                            void *context)
+{
+    struct deferred_place deferred = {.compute = compute, .context = context};
+    return (struct place){.deferred = arena_copy(arena, &deferred, sizeof deferred)};
+}
+
+static struct place settle(struct place place)
+{
+    struct deferred_place *deferred = place.deferred;
+    if (!deferred)
+        return place;
+    if (deferred->compute) {
+        deferred->result = settle(deferred->compute(deferred->context));
+        deferred->compute = NULL;
+    }
+    return place_advance(deferred->result, place.bit_offset);
+}
+
 void place_append(struct place *place, struct arena *arena, struct piece piece)
 {
     struct piece *pieces = arena_grow(arena, (void *)place->pieces, place->count, sizeof piece);
@@ -38,6 +63,7 @@ struct place place_advance(struct place place, uint64_t bits)
 /* The piece that the place starts in, and how far into it. NULL past the last. */
 static const struct piece *first_piece(struct place place, uint64_t *offset)
 {
+    place = settle(place);
     *offset = place.bit_offset;
     for (size_t i = 0; i < place.count; i++) {
         if (*offset < place.pieces[i].bit_size)
@@ -54,6 +80,8 @@ static const struct fetch *read_piece(struct arena *arena, const struct piece *p
     *bits = (unsigned)SMALLER(*bits, piece->bit_size - offset);
     if (piece->fetch->op == FETCH_UNAVAILABLE)
         return piece->fetch;
+    if (piece->is_unwritten)
+        return fetch_unavailable(arena, STATUS_NOT_STORED_YET);
     if (!piece->in_memory) {
         if (offset + *bits > 64)
             return fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
@@ -94,14 +122,28 @@ const struct fetch *place_address(struct arena *arena, struct place place, uint6
         return piece->fetch;
     if (!piece->in_memory || offset % 8)
         return NULL;
+    if (piece->is_unwritten && size)
+        return fetch_unavailable(arena, STATUS_NOT_STORED_YET);
     *space = piece->space;
     return fetch_with_constant(arena, FETCH_ADD, piece->fetch, offset / 8);
 }
 
+bool place_implicit_target(struct place pointer, struct place *target)
+{
+    uint64_t offset;
+    const struct piece *piece = first_piece(pointer, &offset);
+    if (!piece || !piece->target || offset)
+        return false;
+    *target = *piece->target;
+    return true;
+}
+
 bool place_has_status(struct place place, enum value_status status)
 {
+    place = settle(place);
     for (size_t i = 0; i < place.count; i++) {
-        if (place.pieces[i].fetch->status == status)
+        const struct piece *piece = &place.pieces[i];
+        if ((piece->is_unwritten ? STATUS_NOT_STORED_YET : piece->fetch->status) == status)
             return true;
     }
     return false;

@@ -15,18 +15,25 @@ struct piece {
     const struct fetch *fetch; /* the address, or else the bits themselves */
     enum address_space space;
     uint64_t bit_size;
+    bool is_unwritten;          /* memory that is set aside, but holds nothing yet */
+    const struct place *target; /* of a pointer that the compiler removed */
 };
 
+/* Only the functions below look inside. */
 struct place {
     const struct piece *pieces;
     size_t count;
     uint64_t bit_offset;
+    struct deferred_place *deferred;
 };
 
 struct place place_in_memory(struct arena *arena, const struct fetch *address,
                              enum address_space space);
 struct place place_of_value(struct arena *arena, const struct fetch *value);
 struct place place_unavailable(struct arena *arena, enum value_status status);
+/* Calls `compute` once, if the place is ever looked at. Most variables in a scope never are. */
+struct place place_deferred(struct arena *arena, struct place (*compute)(void *context),
+                            void *context);
 /* Only for a place that was started empty and built by this function. */
 void place_append(struct place *place, struct arena *arena, struct piece piece);
 struct place place_advance(struct place place, uint64_t bits);
@@ -35,8 +42,12 @@ struct place place_advance(struct place place, uint64_t bits);
 const struct fetch *place_read(struct arena *arena, struct place place, unsigned bits);
 
 /* The address of `size` bytes that lie together in memory, or why that memory is unavailable.
- * NULL if they are somewhere else. */
+ * NULL if they are somewhere else. A `size` of 0 asks for the address alone, which even memory
+ * that is not written yet has. */
 const struct fetch *place_address(struct arena *arena, struct place place, uint64_t size,
                                   enum address_space *space);
+
+/* A pointer that the compiler removed has no value, but what it pointed to may. */
+bool place_implicit_target(struct place pointer, struct place *target);
 
 bool place_has_status(struct place place, enum value_status status);
