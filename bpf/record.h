@@ -15,6 +15,7 @@ enum value_status {
     STATUS_NULL_POINTER,
     STATUS_BAD_ADDRESS,
     STATUS_PAGE_NOT_PRESENT, /* unmapped or not paged in: only a probe that may sleep can tell */
+    STATUS_DIVISION_BY_ZERO,
 
     /* Known before anything is attached. */
     STATUS_OPTIMIZED_OUT,

@@ -2,9 +2,9 @@
 
 #include "emit/value.h"
 
-static bool has_load(const struct fetch *fetch)
+static bool reads_memory(const struct value *value)
 {
-    return fetch && (fetch->op == FETCH_LOAD || has_load(fetch->left) || has_load(fetch->right));
+    return value->fetch->reads_memory || (value->fetch_high && value->fetch_high->reads_memory);
 }
 
 /* Built aside and then copied, a record with strings takes only the room that it uses, and one
@@ -14,8 +14,7 @@ static bool wants_scratch(const struct site_emitter *emitter)
     const struct site *site = emitter->site;
     bool wanted = site->largest_size > site->fixed_size;
     for (size_t i = 0; emitter->may_sleep && i < site->capture_count; i++)
-        wanted =
-            wanted || has_load(site->captures[i]->fetch) || has_load(site->captures[i]->fetch_high);
+        wanted = wanted || reads_memory(site->captures[i]);
     return wanted && site->largest_size <= RECORD_SCRATCH_SIZE;
 }
 

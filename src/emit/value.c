@@ -84,45 +84,123 @@ static void emit_operands(struct fetch_emitter *emitter, const struct fetch *fet
     emitter->temporaries--;
 }
 
-static void emit_binary(struct fetch_emitter *emitter, const struct fetch *fetch)
+/* The BPF operation, or for a comparison the jump that is taken when it holds. */
+static unsigned code_of(enum fetch_op op)
 {
-    static const struct {
-        unsigned code;
-        bool compares;
-    } operations[] = {
-        [FETCH_ADD] = {BPF_ADD, false},
-        [FETCH_SUBTRACT] = {BPF_SUB, false},
-        [FETCH_MULTIPLY] = {BPF_MUL, false},
-        [FETCH_AND] = {BPF_AND, false},
-        [FETCH_OR] = {BPF_OR, false},
-        [FETCH_XOR] = {BPF_XOR, false},
-        [FETCH_SHIFT_LEFT] = {BPF_LSH, false},
-        [FETCH_SHIFT_RIGHT] = {BPF_RSH, false},
-        [FETCH_SHIFT_RIGHT_SIGNED] = {BPF_ARSH, false},
-        [FETCH_EQUAL] = {BPF_JEQ, true},
-        [FETCH_NOT_EQUAL] = {BPF_JNE, true},
-        [FETCH_LESS] = {BPF_JSLT, true},
-        [FETCH_LESS_OR_EQUAL] = {BPF_JSLE, true},
+    static const unsigned codes[] = {
+        [FETCH_ADD] = BPF_ADD,
+        [FETCH_SUBTRACT] = BPF_SUB,
+        [FETCH_MULTIPLY] = BPF_MUL,
+        [FETCH_AND] = BPF_AND,
+        [FETCH_OR] = BPF_OR,
+        [FETCH_XOR] = BPF_XOR,
+        [FETCH_SHIFT_LEFT] = BPF_LSH,
+        [FETCH_SHIFT_RIGHT] = BPF_RSH,
+        [FETCH_SHIFT_RIGHT_SIGNED] = BPF_ARSH,
+        [FETCH_DIVIDE] = BPF_DIV,
+        [FETCH_DIVIDE_SIGNED] = BPF_DIV,
+        [FETCH_REMAINDER] = BPF_MOD,
+        [FETCH_REMAINDER_SIGNED] = BPF_MOD,
+        [FETCH_EQUAL] = BPF_JEQ,
+        [FETCH_NOT_EQUAL] = BPF_JNE,
+        [FETCH_LESS] = BPF_JSLT,
+        [FETCH_LESS_OR_EQUAL] = BPF_JSLE,
+        [FETCH_LESS_UNSIGNED] = BPF_JLT,
+        [FETCH_LESS_OR_EQUAL_UNSIGNED] = BPF_JLE,
     };
-    struct assembler *assembler = emitter->assembler;
-    unsigned code = operations[fetch->op].code;
-    emit_operands(emitter, fetch);
-    if (!operations[fetch->op].compares) {
-        asm_alu(assembler, code, BPF_REG_0, BPF_REG_1);
-        return;
-    }
-    struct label holds = {0};
-    asm_alu(assembler, BPF_MOV, BPF_REG_2, BPF_REG_0);
-    asm_constant(assembler, BPF_REG_0, 1);
-    asm_jump_if(assembler, code, BPF_REG_2, BPF_REG_1, &holds);
-    asm_constant(assembler, BPF_REG_0, 0);
-    asm_place(assembler, &holds);
+    return codes[op];
 }
 
-/* Leaves the number in r0. An unavailable fetch is never captured, so it never gets here. */
+/* The jump is always taken. It is conditional because the verifier refuses code that no jump or
+ * fall-through leads to, as would be the case behind it. */
+static void emit_failure(struct fetch_emitter *emitter, enum value_status status)
+{
+    asm_constant(emitter->assembler, BPF_REG_0, status);
+    asm_jump_unless_zero(emitter->assembler, BPF_REG_0, &emitter->failed);
+}
+
+/* Negates `target` if `sign` is all ones, and leaves it if `sign` is 0. */
+static void emit_negate_if(struct assembler *assembler, unsigned target, unsigned sign)
+{
+    asm_alu(assembler, BPF_XOR, target, sign);
+    asm_alu(assembler, BPF_SUB, target, sign);
+}
+
+static void emit_split_sign(struct assembler *assembler, unsigned number, unsigned sign)
+{
+    asm_alu(assembler, BPF_MOV, sign, number);
+    asm_alu_constant(assembler, BPF_ARSH, sign, 63);
+    emit_negate_if(assembler, number, sign);
+}
+
+/* BPF divides by zero without complaint, and has no signed division before Linux 6.6. Working on
+ * magnitudes takes no branch for the verifier to follow. */
+static void emit_division(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    struct assembler *assembler = emitter->assembler;
+    emit_operands(emitter, fetch);
+    if (fetch->right->op != FETCH_CONSTANT) {
+        struct label divisible = {0};
+        asm_jump_unless_zero(assembler, BPF_REG_1, &divisible);
+        emit_failure(emitter, STATUS_DIVISION_BY_ZERO);
+        asm_place(assembler, &divisible);
+    }
+    if (fetch->op == FETCH_DIVIDE || fetch->op == FETCH_REMAINDER) {
+        asm_alu(assembler, code_of(fetch->op), BPF_REG_0, BPF_REG_1);
+        return;
+    }
+    emit_split_sign(assembler, BPF_REG_0, BPF_REG_2);
+    emit_split_sign(assembler, BPF_REG_1, BPF_REG_3);
+    asm_alu(assembler, code_of(fetch->op), BPF_REG_0, BPF_REG_1);
+    if (fetch->op == FETCH_DIVIDE_SIGNED)
+        asm_alu(assembler, BPF_XOR, BPF_REG_2, BPF_REG_3);
+    emit_negate_if(assembler, BPF_REG_0, BPF_REG_2);
+}
+
+static void emit_choice(struct fetch_emitter *emitter, const struct fetch *condition,
+                        const struct fetch *if_true, const struct fetch *if_false)
+{
+    struct assembler *assembler = emitter->assembler;
+    struct label holds = {0};
+    struct label chosen = {0};
+    if (fetch_op_compares(condition->op)) {
+        emit_operands(emitter, condition);
+        asm_jump_if(assembler, code_of(condition->op), BPF_REG_0, BPF_REG_1, &holds);
+    } else {
+        emit_fetch(emitter, condition);
+        asm_jump_unless_zero(assembler, BPF_REG_0, &holds);
+    }
+    emit_fetch(emitter, if_false);
+    asm_jump(assembler, &chosen);
+    asm_place(assembler, &holds);
+    emit_fetch(emitter, if_true);
+    asm_place(assembler, &chosen);
+}
+
+static void emit_binary(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    static const struct fetch zero = {.op = FETCH_CONSTANT, .number = 0};
+    static const struct fetch one = {.op = FETCH_CONSTANT, .number = 1};
+    if (fetch_op_compares(fetch->op)) {
+        emit_choice(emitter, fetch, &one, &zero);
+    } else if (fetch_op_divides(fetch->op)) {
+        emit_division(emitter, fetch);
+    } else {
+        emit_operands(emitter, fetch);
+        asm_alu(emitter->assembler, code_of(fetch->op), BPF_REG_0, BPF_REG_1);
+    }
+}
+
+/* Leaves the number in r0. */
 static void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
 {
     switch (fetch->op) {
+    case FETCH_UNAVAILABLE:
+        emit_failure(emitter, fetch->status);
+        break;
+    case FETCH_SELECT:
+        emit_choice(emitter, fetch->condition, fetch->left, fetch->right);
+        break;
     case FETCH_CONSTANT:
         asm_constant(emitter->assembler, BPF_REG_0, fetch->number);
         break;

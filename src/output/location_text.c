@@ -55,6 +55,12 @@ static void add_binary(struct buffer *out, const struct arch *arch, const struct
         [FETCH_NOT_EQUAL] = "!=",
         [FETCH_LESS] = "<",
         [FETCH_LESS_OR_EQUAL] = "<=",
+        [FETCH_LESS_UNSIGNED] = "u<",
+        [FETCH_LESS_OR_EQUAL_UNSIGNED] = "u<=",
+        [FETCH_DIVIDE] = "/",
+        [FETCH_DIVIDE_SIGNED] = "s/",
+        [FETCH_REMAINDER] = "%",
+        [FETCH_REMAINDER_SIGNED] = "s%",
     };
     add_operand(out, arch, fetch->left);
     if (adds_constant(fetch) && -fetch->right->number <= LARGEST_DECIMAL) {
@@ -87,6 +93,13 @@ static void add_fetch(struct buffer *out, const struct arch *arch, const struct 
     case FETCH_SIGN_EXTEND:
         buffer_printf(out, "(%c%u)", fetch->op == FETCH_SIGN_EXTEND ? 's' : 'u', fetch->bits);
         add_operand(out, arch, fetch->left);
+        break;
+    case FETCH_SELECT:
+        add_operand(out, arch, fetch->condition);
+        buffer_add_text(out, " ? ");
+        add_operand(out, arch, fetch->left);
+        buffer_add_text(out, " : ");
+        add_fetch(out, arch, fetch->right);
         break;
     default:
         add_binary(out, arch, fetch);

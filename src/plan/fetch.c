@@ -3,14 +3,20 @@
 static const struct fetch *make(struct arena *arena, struct fetch node)
 {
     node.nodes = 1;
-    if (node.left) {
-        node.nodes += node.left->nodes;
-        node.temporaries = node.left->temporaries;
+    node.reads_memory = node.op == FETCH_LOAD;
+    node.may_fail = node.op == FETCH_LOAD || node.op == FETCH_UNAVAILABLE ||
+                    (fetch_op_divides(node.op) && node.right->op != FETCH_CONSTANT);
+    const struct fetch *operands[] = {node.condition, node.left, node.right};
+    for (size_t i = 0; i < ARRAY_LENGTH(operands); i++) {
+        if (!operands[i])
+            continue;
+        node.nodes += operands[i]->nodes;
+        node.temporaries = LARGER(node.temporaries, operands[i]->temporaries);
+        node.reads_memory |= operands[i]->reads_memory;
+        node.may_fail |= operands[i]->may_fail;
     }
-    if (node.right) {
-        node.nodes += node.right->nodes;
+    if (node.right && !node.condition)
         node.temporaries = LARGER(node.temporaries, node.right->temporaries + 1);
-    }
     if (node.nodes > FETCH_MOST_NODES || node.temporaries > FETCH_MOST_TEMPORARIES)
         return fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
     return arena_copy(arena, &node, sizeof node);
@@ -83,12 +89,24 @@ static uint64_t compute(enum fetch_op op, uint64_t left, uint64_t right)
         return left >> right % 64;
     case FETCH_SHIFT_RIGHT_SIGNED:
         return extend_bits(left >> right % 64, 64 - right % 64, true);
+    case FETCH_DIVIDE:
+        return left / right;
+    case FETCH_DIVIDE_SIGNED: /* the processor traps on the least number over -1 */
+        return right == UINT64_MAX ? -left : (uint64_t)((int64_t)left / (int64_t)right);
+    case FETCH_REMAINDER:
+        return left % right;
+    case FETCH_REMAINDER_SIGNED:
+        return right == UINT64_MAX ? 0 : (uint64_t)((int64_t)left % (int64_t)right);
     case FETCH_EQUAL:
         return left == right;
     case FETCH_NOT_EQUAL:
         return left != right;
     case FETCH_LESS:
         return (int64_t)left < (int64_t)right;
+    case FETCH_LESS_UNSIGNED:
+        return left < right;
+    case FETCH_LESS_OR_EQUAL_UNSIGNED:
+        return left <= right;
     default:
         return (int64_t)left <= (int64_t)right;
     }
@@ -105,6 +123,8 @@ static bool changes_nothing(enum fetch_op op, uint64_t right)
     case FETCH_SHIFT_RIGHT_SIGNED:
         return right == 0;
     case FETCH_MULTIPLY:
+    case FETCH_DIVIDE:
+    case FETCH_DIVIDE_SIGNED:
         return right == 1;
     default:
         return false;
@@ -119,6 +139,8 @@ const struct fetch *fetch_binary(struct arena *arena, enum fetch_op op, const st
     if (right->op == FETCH_UNAVAILABLE)
         return right;
     if (right->op == FETCH_CONSTANT) {
+        if (fetch_op_divides(op) && right->number == 0)
+            return fetch_unavailable(arena, STATUS_DIVISION_BY_ZERO);
         if (left->op == FETCH_CONSTANT)
             return fetch_constant(arena, compute(op, left->number, right->number));
         if (op == FETCH_SUBTRACT)
@@ -137,13 +159,28 @@ const struct fetch *fetch_with_constant(struct arena *arena, enum fetch_op op,
     return fetch_binary(arena, op, left, fetch_constant(arena, right));
 }
 
+const struct fetch *fetch_select(struct arena *arena, const struct fetch *condition,
+                                 const struct fetch *if_true, const struct fetch *if_false)
+{
+    if (condition->op == FETCH_UNAVAILABLE)
+        return condition;
+    if (condition->op == FETCH_CONSTANT)
+        return condition->number ? if_true : if_false;
+    if (fetch_equal(if_true, if_false) &&
+        (!condition->may_fail || if_true->op == FETCH_UNAVAILABLE))
+        return if_true;
+    return make(
+        arena, (struct fetch){
+                   .op = FETCH_SELECT, .condition = condition, .left = if_true, .right = if_false});
+}
+
 bool fetch_equal(const struct fetch *a, const struct fetch *b)
 {
     if (!a || !b)
         return a == b;
     return a->op == b->op && a->status == b->status && a->number == b->number &&
            a->bits == b->bits && a->space == b->space && fetch_equal(a->left, b->left) &&
-           fetch_equal(a->right, b->right);
+           fetch_equal(a->right, b->right) && fetch_equal(a->condition, b->condition);
 }
 
 const char *status_text(enum value_status status)
@@ -157,6 +194,8 @@ const char *status_text(enum value_status status)
         return "bad address";
     case STATUS_PAGE_NOT_PRESENT:
         return "page not present";
+    case STATUS_DIVISION_BY_ZERO:
+        return "division by zero";
     case STATUS_OPTIMIZED_OUT:
         return "optimized out";
     case STATUS_FLOAT_REGISTER:

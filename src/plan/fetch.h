@@ -21,8 +21,9 @@ enum fetch_op {
     FETCH_LOAD,        /* `bits` at the address `left` in `space`, zero-extended */
     FETCH_ZERO_EXTEND, /* the low `bits` of `left` */
     FETCH_SIGN_EXTEND,
+    FETCH_SELECT, /* `left` if `condition` is not 0, else `right`; the other is not evaluated */
 
-    /* On `left` and `right`. Comparisons are signed, and give 0 or 1. */
+    /* On `left` and `right`. */
     FETCH_ADD,
     FETCH_SUBTRACT,
     FETCH_MULTIPLY,
@@ -32,15 +33,23 @@ enum fetch_op {
     FETCH_SHIFT_LEFT,
     FETCH_SHIFT_RIGHT,
     FETCH_SHIFT_RIGHT_SIGNED,
+    FETCH_DIVIDE, /* these four fail with STATUS_DIVISION_BY_ZERO; the signed ones round to 0 */
+    FETCH_DIVIDE_SIGNED,
+    FETCH_REMAINDER,
+    FETCH_REMAINDER_SIGNED,
+
+    /* Comparisons give 0 or 1, and are signed unless they say otherwise. */
     FETCH_EQUAL,
     FETCH_NOT_EQUAL,
     FETCH_LESS,
     FETCH_LESS_OR_EQUAL,
+    FETCH_LESS_UNSIGNED,
+    FETCH_LESS_OR_EQUAL_UNSIGNED,
 };
 
 /* These bound a program's size and its BPF stack. A larger tree is an unsupported location. */
 enum {
-    FETCH_MOST_NODES = 256,
+    FETCH_MOST_NODES = 1024,
     FETCH_MOST_TEMPORARIES = 24
 };
 
@@ -50,10 +59,13 @@ struct fetch {
     uint64_t number;
     unsigned bits;
     enum address_space space;
+    const struct fetch *condition;
     const struct fetch *left;
     const struct fetch *right;
     unsigned nodes;
     unsigned temporaries; /* left operands that wait at once for a right one */
+    bool reads_memory;
+    bool may_fail; /* at a hit; a guard must not */
 };
 
 const struct fetch *fetch_unavailable(struct arena *arena, enum value_status status);
@@ -68,6 +80,19 @@ const struct fetch *fetch_binary(struct arena *arena, enum fetch_op op, const st
                                  const struct fetch *right);
 const struct fetch *fetch_with_constant(struct arena *arena, enum fetch_op op,
                                         const struct fetch *left, uint64_t right);
+/* Either arm may be unavailable: a hit that chooses it reports its status. */
+const struct fetch *fetch_select(struct arena *arena, const struct fetch *condition,
+                                 const struct fetch *if_true, const struct fetch *if_false);
+
+static inline bool fetch_op_divides(enum fetch_op op)
+{
+    return op >= FETCH_DIVIDE && op <= FETCH_REMAINDER_SIGNED;
+}
+
+static inline bool fetch_op_compares(enum fetch_op op)
+{
+    return op >= FETCH_EQUAL;
+}
 
 bool fetch_equal(const struct fetch *a, const struct fetch *b);
 

@@ -23,6 +23,14 @@ static void constants_fold_as_c_computes(void **state)
         {FETCH_SHIFT_RIGHT, -1, 60, UINT64_MAX >> 60},
         {FETCH_SHIFT_RIGHT_SIGNED, -64, 3, -64 >> 3},
         {FETCH_SHIFT_RIGHT_SIGNED, INT64_MIN, 63, -1},
+        {FETCH_DIVIDE, -1, 2, UINT64_MAX / 2},
+        {FETCH_DIVIDE_SIGNED, -7, 2, -7 / 2},
+        {FETCH_DIVIDE_SIGNED, INT64_MIN, -1, INT64_MIN},
+        {FETCH_REMAINDER, -1, 10, UINT64_MAX % 10},
+        {FETCH_REMAINDER_SIGNED, -7, 2, -7 % 2},
+        {FETCH_REMAINDER_SIGNED, INT64_MIN, -1, 0},
+        {FETCH_LESS_UNSIGNED, -1, 0, false},
+        {FETCH_LESS_OR_EQUAL_UNSIGNED, 0, -1, true},
         {FETCH_EQUAL, 4, 4, true},
         {FETCH_NOT_EQUAL, 4, 4, false},
         {FETCH_LESS, -1, 0, true},
@@ -96,6 +104,8 @@ static void what_depends_on_the_unavailable_has_its_reason(void **state)
         fetch_binary(*state, FETCH_ADD, gone, present),
         fetch_binary(*state, FETCH_LESS, present, gone),
         fetch_with_constant(*state, FETCH_MULTIPLY, gone, 0),
+        fetch_select(*state, gone, present, present),
+        fetch_select(*state, present, gone, gone),
     };
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++)
         CHECK(rows[i]->op == FETCH_UNAVAILABLE && rows[i]->status == STATUS_FLOAT_REGISTER,
@@ -147,6 +157,8 @@ static void fetches_are_equal_only_if_every_part_is(void **state)
         fetch_load(*state, di, 8, SPACE_BY_ADDRESS),
         fetch_binary(*state, FETCH_SUBTRACT, di, si),
         fetch_binary(*state, FETCH_SUBTRACT, di, di),
+        fetch_select(*state, di, di, si),
+        fetch_select(*state, si, di, si),
     };
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
         struct fetch copy = *rows[i];

@@ -18,6 +18,10 @@ static uint64_t compute(unsigned op, uint64_t target, uint64_t source)
         return target - source;
     case BPF_MUL:
         return target * source;
+    case BPF_DIV:
+        return source ? target / source : 0;
+    case BPF_MOD:
+        return source ? target % source : target;
     case BPF_AND:
         return target & source;
     case BPF_OR:
@@ -44,6 +48,10 @@ static bool is_taken(unsigned condition, uint64_t left, uint64_t right)
         return left == right;
     case BPF_JNE:
         return left != right;
+    case BPF_JLT:
+        return left < right;
+    case BPF_JLE:
+        return left <= right;
     case BPF_JSLT:
         return (int64_t)left < (int64_t)right;
     case BPF_JSLE:

@@ -16,7 +16,21 @@ static uint64_t extend(uint64_t number, unsigned bits, bool is_signed)
 
 static uint64_t combine(enum fetch_op op, uint64_t left, uint64_t right)
 {
+    __extension__ __int128 wide = (int64_t)left;
+    CHECK(right || !fetch_op_divides(op), "division by zero");
     switch (op) {
+    case FETCH_DIVIDE:
+        return left / right;
+    case FETCH_DIVIDE_SIGNED:
+        return (uint64_t)(wide / (int64_t)right);
+    case FETCH_REMAINDER:
+        return left % right;
+    case FETCH_REMAINDER_SIGNED:
+        return (uint64_t)(wide % (int64_t)right);
+    case FETCH_LESS_UNSIGNED:
+        return left < right;
+    case FETCH_LESS_OR_EQUAL_UNSIGNED:
+        return left <= right;
     case FETCH_ADD:
         return left + right;
     case FETCH_SUBTRACT:
@@ -73,6 +87,9 @@ uint64_t machine_evaluate(const struct machine *machine, const struct fetch *fet
         return fetch->number;
     case FETCH_REGISTER:
         return machine->registers[fetch->number];
+    case FETCH_SELECT:
+        return machine_evaluate(
+            machine, machine_evaluate(machine, fetch->condition) ? fetch->left : fetch->right);
     case FETCH_LOAD_BIAS:
         return machine->load_bias;
     case FETCH_LOAD:
@@ -130,7 +147,14 @@ const struct fetch *machine_random_fetch(const struct machine *machine, struct a
     uint64_t right_number;
     const struct fetch *right =
         machine_random_fetch(machine, arena, seed, depth - 1, &right_number);
-    enum fetch_op op = FETCH_ADD + random_below(seed, FETCH_LESS_OR_EQUAL - FETCH_ADD + 1);
+    enum fetch_op op = FETCH_ADD + random_below(seed, FETCH_LESS_OR_EQUAL_UNSIGNED - FETCH_ADD + 1);
+    if (random_below(seed, 8) == 0 || (fetch_op_divides(op) && !right_number)) {
+        const struct fetch *other =
+            random_below(seed, 2) ? left : fetch_unavailable(arena, STATUS_OPTIMIZED_OUT);
+        bool holds = *number;
+        *number = right_number;
+        return fetch_select(arena, left, holds ? right : other, holds ? other : right);
+    }
     *number = combine(op, *number, right_number);
     return fetch_binary(arena, op, left, right);
 }

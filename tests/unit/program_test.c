@@ -179,6 +179,34 @@ static void a_failed_load_spoils_only_its_own_value(void **state)
     assert_int_equal(*slot_of(record, &site->values[2]), 0xdead0000);
 }
 
+static void what_fails_at_a_hit_has_its_own_reason(void **state)
+{
+    struct world world = {.arena = *state, .machine.registers = {0, 7}};
+    const struct fetch *zero = fetch_register(*state, 0);
+    const struct fetch *seven = fetch_register(*state, 1);
+    const struct fetch *gone = fetch_unavailable(*state, STATUS_OPTIMIZED_OUT);
+    const struct fetch *unreadable = fetch_load(*state, seven, 8, SPACE_USER);
+    const struct {
+        const struct fetch *fetch;
+        enum value_status status;
+    } rows[] = {
+        {fetch_binary(*state, FETCH_DIVIDE, seven, zero), STATUS_DIVISION_BY_ZERO},
+        {fetch_binary(*state, FETCH_REMAINDER_SIGNED, seven, zero), STATUS_DIVISION_BY_ZERO},
+        {fetch_select(*state, zero, seven, gone), STATUS_OPTIMIZED_OUT},
+        {fetch_select(*state, seven, gone, seven), STATUS_OPTIMIZED_OUT},
+        {fetch_select(*state, unreadable, seven, seven), STATUS_BAD_ADDRESS},
+        {fetch_select(*state, zero, unreadable, seven), STATUS_OK},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
+        struct value value = number_at(rows[i].fetch);
+        const struct site *site = site_with(*state, &value, 1);
+        world.submitted_count = 0;
+        hit(&world, site);
+        CHECK(rows[i].fetch->may_fail, "row %zu", i);
+        CHECK(status_of(submitted(&world, 0), site->values) == rows[i].status, "row %zu", i);
+    }
+}
+
 static void a_record_goes_back_to_where_it_came_from(void **state)
 {
     static const struct {
@@ -298,6 +326,7 @@ int main(void)
         ARENA_TEST(random_fetches_are_computed_as_c_computes_them),
         ARENA_TEST(the_deepest_fetch_fits_on_the_stack),
         ARENA_TEST(a_failed_load_spoils_only_its_own_value),
+        ARENA_TEST(what_fails_at_a_hit_has_its_own_reason),
         ARENA_TEST(a_record_goes_back_to_where_it_came_from),
         ARENA_TEST(memory_is_read_by_the_routine_for_its_space),
         ARENA_TEST(sites_at_one_address_report_in_order_and_are_lost_one_by_one),
