@@ -3,4 +3,8 @@
 
 #include "cli/options.h"
 
-MUST_CHECK struct error *inputs_check_folders(const struct search_paths *paths);
+/* Checks the folders, and replaces each --probes FILE with the probes in it. */
+MUST_CHECK struct error *inputs_read(struct options *options, struct arena *arena);
+
+/* Puts FILE:LINE before an error about a probe from a file. Returns `error`, which may be NULL. */
+MUST_CHECK struct error *inputs_locate(const struct probe_option *probe, struct error *error);

@@ -38,7 +38,7 @@ int main(int argc, char **argv)
     int exit_status = EXIT_SUCCESS;
     struct error *error = options_parse(&options, &arena, argc, argv);
     if (!error)
-        error = inputs_check_folders(&options.paths);
+        error = inputs_read(&options, &arena);
     if (!error)
         error = act(&options, &exit_status);
     return error ? report_error(error) : exit_status;

@@ -1,10 +1,9 @@
 #include "cli/options.h"
 
-#include <getopt.h>
 #include <unistd.h>
 
 #include "base/suggest.h"
-#include "base/text.h"
+#include "cli/option_words.h"
 #include "cli/quantity.h"
 
 enum {
@@ -13,48 +12,6 @@ enum {
     LARGEST_MAX_STRING = 32 << 10,
     DEFAULT_BUFFER_SIZE = 16 << 20,
     LARGEST_BUFFER_SIZE = 1 << 30,
-};
-
-enum {
-    OPTION_BUFFER_SIZE = 256,
-    OPTION_CHECK,
-    OPTION_DEBUG_DIR,
-    OPTION_FOR,
-    OPTION_FORMAT,
-    OPTION_KERNEL,
-    OPTION_MAX_PROBES,
-    OPTION_MAX_STRING,
-    OPTION_NO_INLINES,
-    OPTION_SYMFS,
-    OPTION_VERSION,
-};
-
-/* "-" reports stray words in place, and ":" tells a missing value from an unknown option. */
-static const char short_options[] = "-:p:x:k:s:no:c:qvh";
-
-static const struct option long_options[] = {
-    {"probe", required_argument, NULL, 'p'},
-    {"exec", required_argument, NULL, 'x'},
-    {"kernel", no_argument, NULL, OPTION_KERNEL},
-    {"vmlinux", required_argument, NULL, 'k'},
-    {"source", required_argument, NULL, 's'},
-    {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
-    {"symfs", required_argument, NULL, OPTION_SYMFS},
-    {"no-inlines", no_argument, NULL, OPTION_NO_INLINES},
-    {"max-probes", required_argument, NULL, OPTION_MAX_PROBES},
-    {"dry-run", no_argument, NULL, 'n'},
-    {"check", no_argument, NULL, OPTION_CHECK},
-    {"output", required_argument, NULL, 'o'},
-    {"format", required_argument, NULL, OPTION_FORMAT},
-    {"count", required_argument, NULL, 'c'},
-    {"for", required_argument, NULL, OPTION_FOR},
-    {"max-string", required_argument, NULL, OPTION_MAX_STRING},
-    {"buffer-size", required_argument, NULL, OPTION_BUFFER_SIZE},
-    {"quiet", no_argument, NULL, 'q'},
-    {"verbose", no_argument, NULL, 'v'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, OPTION_VERSION},
-    {0},
 };
 
 struct parser {
@@ -93,12 +50,17 @@ static struct error *set_target(struct parser *parser, enum target_kind kind, co
     return NULL;
 }
 
-static void add_probe(struct parser *parser, const char *text)
+void options_add_probe(struct options *options, struct arena *arena, struct probe_option probe)
 {
-    struct options *options = parser->options;
-    options->probes =
-        arena_grow(parser->arena, options->probes, options->probe_count, sizeof *options->probes);
-    options->probes[options->probe_count++] = (struct probe_option){text, parser->target};
+    options->probes = arena_grow(arena, options->probes, options->probe_count, sizeof probe);
+    options->probes[options->probe_count++] = probe;
+}
+
+static void add_probe(struct parser *parser, const char *text, bool is_file)
+{
+    options_add_probe(
+        parser->options, parser->arena,
+        (struct probe_option){.text = text, .target = parser->target, .is_file = is_file});
     parser->target_used = true;
 }
 
@@ -146,7 +108,7 @@ static struct error *set_buffer_size(struct options *options, const char *text)
 static struct error *explain_stray_word(const struct options *options, const char *word)
 {
     struct error *error = error_create(ERROR_USAGE, "unexpected word '%s'", word);
-    if (options->probe_count)
+    if (options->probe_count && !options->probes[options->probe_count - 1].is_file)
         error_hint(error, "if it belongs to the probe, quote the whole probe: -p '%s %s'",
                    options->probes[options->probe_count - 1].text, word);
     else
@@ -154,50 +116,13 @@ static struct error *explain_stray_word(const struct options *options, const cha
     return error_hint(error, "if it is a command to trace, put -- before it");
 }
 
-static struct error *explain_unknown_option(struct arena *arena, const char *word, int letter)
-{
-    bool is_long = text_starts_with(word, "--");
-    const char *name = is_long ? arena_strndup(arena, word, strcspn(word, "="))
-                               : arena_printf(arena, "-%c", letter);
-    struct error *error = error_create(ERROR_USAGE, "no option %s", name);
-    if (strcmp(name, "-e") == 0)
-        return error_hint(error, "xprobe runs no scripts; give a probe: -p 'vfs_read count'");
-    if (strcmp(name, "-f") == 0)
-        return error_hint(error, "did you mean '--format json'?");
-
-    struct suggestion suggestion = suggestion_for(name + 2);
-    for (const struct option *option = long_options; is_long && option->name; option++) {
-        if (text_starts_with(option->name, name + 2))
-            return error_hint(error, "did you mean '--%s'?", option->name);
-        suggestion_offer(&suggestion, option->name);
-    }
-    if (suggestion.best)
-        return error_hint(error, "did you mean '--%s'?", suggestion.best);
-    return error_hint(error, "xprobe -h lists the options");
-}
-
-/* getopt would take any unique prefix, and a new option could then break a script. */
-static struct error *check_long_option(struct arena *arena, const char *word)
-{
-    if (!text_starts_with(word, "--"))
-        return NULL;
-    size_t length = strcspn(word + 2, "=");
-    for (const struct option *option = long_options; option->name; option++) {
-        if (strlen(option->name) != length || strncmp(option->name, word + 2, length) != 0)
-            continue;
-        if (option->has_arg == no_argument && word[2 + length])
-            return error_create(ERROR_USAGE, "--%s takes no value", option->name);
-        return NULL;
-    }
-    return explain_unknown_option(arena, word, 0);
-}
-
 static struct error *apply_valued(struct parser *parser, int option, const char *value)
 {
     struct options *options = parser->options;
     switch (option) {
     case 'p':
-        add_probe(parser, value);
+    case OPTION_PROBES:
+        add_probe(parser, value, option == OPTION_PROBES);
         return NULL;
     case 'x':
         return set_target(parser, TARGET_PROGRAM, value);
@@ -240,15 +165,10 @@ static struct error *apply_valued(struct parser *parser, int option, const char 
     }
 }
 
-static struct error *apply(struct parser *parser, int option, const char *word)
+static struct error *apply(struct parser *parser, int option, const char *value)
 {
     struct options *options = parser->options;
     switch (option) {
-    case '?':
-        return explain_unknown_option(parser->arena, word, optopt);
-    case ':':
-        return error_hint(error_create(ERROR_USAGE, "%s needs a value", word),
-                          "xprobe -h lists the options");
     case OPTION_KERNEL:
         return set_target(parser, TARGET_KERNEL, NULL);
     case OPTION_NO_INLINES:
@@ -269,7 +189,7 @@ static struct error *apply(struct parser *parser, int option, const char *word)
         options->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
         return NULL;
     default:
-        return apply_valued(parser, option, optarg);
+        return apply_valued(parser, option, value);
     }
 }
 
@@ -300,14 +220,16 @@ struct error *options_parse(struct options *options, struct arena *arena, int ar
                                 .max_string = DEFAULT_MAX_STRING,
                                 .buffer_size = DEFAULT_BUFFER_SIZE};
     struct parser parser = {.options = options, .arena = arena};
-    optind = 0; /* makes getopt start afresh */
-    for (int next = 1; next < argc; next = optind) {
-        if (strcmp(argv[next], "--") == 0) {
-            options->command = argv + next + 1;
+    struct option_words words = {.count = argc, .words = argv, .next = 1};
+    while (words.next < argc) {
+        if (strcmp(argv[words.next], "--") == 0) {
+            options->command = argv + words.next + 1;
             break;
         }
-        TRY(check_long_option(arena, argv[next]));
-        TRY(apply(&parser, getopt_long(argc, argv, short_options, long_options, NULL), argv[next]));
+        int option;
+        const char *value;
+        TRY(option_words_read(&words, arena, &option, &value));
+        TRY(apply(&parser, option, value));
         if (options->action == ACTION_HELP || options->action == ACTION_VERSION)
             return NULL;
     }

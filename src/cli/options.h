@@ -30,6 +30,8 @@ struct target_option {
 struct probe_option {
     const char *text;
     struct target_option target;
+    bool is_file;       /* `text` names a file of probes, until inputs_read replaces it with them */
+    const char *origin; /* FILE:LINE; NULL on the command line */
 };
 
 struct options {
@@ -53,3 +55,5 @@ struct options {
 
 MUST_CHECK struct error *options_parse(struct options *options, struct arena *arena, int argc,
                                        char **argv);
+
+void options_add_probe(struct options *options, struct arena *arena, struct probe_option probe);

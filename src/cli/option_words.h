@@ -1,0 +1,35 @@
+/* How the options are spelt. Turns the words of a command line into options, one at a time, and
+ * explains a word that names none. options.c gives them their meaning. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+/* An option with a letter goes by that letter. */
+enum {
+    OPTION_STRAY_WORD = 1,
+    OPTION_BUFFER_SIZE = 256,
+    OPTION_CHECK,
+    OPTION_DEBUG_DIR,
+    OPTION_FOR,
+    OPTION_FORMAT,
+    OPTION_KERNEL,
+    OPTION_MAX_PROBES,
+    OPTION_MAX_STRING,
+    OPTION_NO_INLINES,
+    OPTION_PROBES,
+    OPTION_SYMFS,
+    OPTION_VERSION,
+};
+
+struct option_words {
+    int count;
+    char **words;
+    int next; /* starts at 1 */
+    bool started;
+};
+
+/* Reads the option at `words->next`. `*value` is NULL if it has none. */
+MUST_CHECK struct error *option_words_read(struct option_words *words, struct arena *arena,
+                                           int *option, const char **value);
