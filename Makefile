@@ -15,7 +15,7 @@ PKG_CONFIG ?= pkg-config
 # Debian keeps it where an ordinary user's PATH does not look.
 BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool),bpftool)
 
-LIBRARIES := libbpf libdw libelf liblzma libzstd zlib
+LIBRARIES := libbpf libdw libelf liblzma libmd libzstd zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 
 # Kept apart from CFLAGS and LDLIBS, which a command line replaces.

@@ -64,26 +64,3 @@ bool image_data_symbol(const struct image *image, const char *name, struct data_
     arena_deinit(&found.arena);
     return *matches > 0;
 }
-
-bool image_got_slot(const struct image *image, const char *name, uint64_t *slot)
-{
-    struct symbol_table table;
-    if (!symbol_table_open(&table, image->file.elf, SHT_DYNSYM))
-        return false;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(table.elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
-            header.sh_link != table.section)
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Rela entry;
-        for (int i = 0; gelf_getrela(data, i, &entry); i++) {
-            if (GELF_R_TYPE(entry.r_info) == R_X86_64_GLOB_DAT &&
-                symbol_name_is(symbol_table_name(&table, GELF_R_SYM(entry.r_info)), name)) {
-                *slot = entry.r_offset;
-                return true;
-            }
-        }
-    }
-    return false;
-}

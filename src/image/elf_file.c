@@ -107,7 +107,7 @@ static const char *section_name(Elf *elf, const GElf_Shdr *header)
     return name ? name : "";
 }
 
-static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
@@ -120,7 +120,7 @@ static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
 struct bytes elf_section_bytes(Elf *elf, const char *name)
 {
     GElf_Shdr header;
-    Elf_Scn *section = find_section(elf, name, &header);
+    Elf_Scn *section = elf_find_section(elf, name, &header);
     if (!section || (header.sh_flags & SHF_COMPRESSED))
         return (struct bytes){0};
     Elf_Data *data = elf_getdata(section, NULL);
@@ -130,8 +130,8 @@ struct bytes elf_section_bytes(Elf *elf, const char *name)
 bool elf_file_has_dwarf(const struct elf_file *file)
 {
     GElf_Shdr header;
-    return find_section(file->elf, ".debug_info", &header) ||
-           find_section(file->elf, ".zdebug_info", &header);
+    return elf_find_section(file->elf, ".debug_info", &header) ||
+           elf_find_section(file->elf, ".zdebug_info", &header);
 }
 
 bool elf_file_has_code(const struct elf_file *file)

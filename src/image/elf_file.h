@@ -32,6 +32,8 @@ bool elf_file_code_offset(const struct elf_file *file, uint64_t address, uint64_
 struct bytes elf_file_read_code(const struct elf_file *file, struct arena *arena, uint64_t address,
                                 size_t size);
 
+/* NULL if there is none, or only its header. */
+Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* Empty if there is no such section, or if it is still compressed. */
 struct bytes elf_section_bytes(Elf *elf, const char *name);
 

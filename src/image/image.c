@@ -58,6 +58,8 @@ static struct error *load(struct image *image, const char *path)
                                        name ? name : "unknown"),
                           "this version traces x86-64 code only");
     }
+    image->unwound = arena_alloc(&image->arena, sizeof *image->unwound);
+    image->unwound->arena = &image->arena;
     TRY(open_dwarf(image));
     add_symbols(image, image->file.elf, SHT_DYNSYM);
     add_symbols(image, image->file.elf, SHT_SYMTAB);

@@ -13,6 +13,13 @@
 #include "image/symbols.h"
 #include "image/units.h"
 
+/* The functions in .eh_frame, as symbols without names. They are read when first needed. */
+struct unwound_functions {
+    struct arena *arena;
+    struct symbols list;
+    bool is_read;
+};
+
 struct image {
     struct arena arena; /* holds everything that is read from the image */
     const struct search_paths *paths;
@@ -23,11 +30,13 @@ struct image {
     struct symbols symbols;               /* the functions of all the tables */
     struct symbol_table symbol_tables[4]; /* the file's two, the debug file's and MiniDebugInfo's */
     size_t symbol_table_count;
+    struct unwound_functions *unwound;
 
     Dwarf *dwarf; /* NULL if there is none */
     struct unit_index units;
     Dwarf_CFI *eh_frame;
     struct known_definition *definitions; /* of structs that some unit only declares */
+    struct code_facts *code_facts;        /* what src/resolve has worked out about functions */
 };
 
 /* Keeps `paths`. */

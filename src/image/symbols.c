@@ -83,7 +83,7 @@ static bool repeats(const struct symbol *symbol, const struct symbol *previous)
            (!symbol->version || by_name(symbol, previous) == 0);
 }
 
-static void sort_and_merge(struct symbols *symbols)
+void symbols_sort(struct symbols *symbols)
 {
     struct symbol *items = symbols->items;
     sort_by_address(items, symbols->count);
@@ -116,7 +116,7 @@ bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsign
         if (name)
             items[symbols->count++] = read_function(&table, arena, i, name);
     }
-    sort_and_merge(symbols);
+    symbols_sort(symbols);
     return true;
 }
 
@@ -179,7 +179,8 @@ bool symbol_is_function(const struct symbol *symbol, const char *function)
     if (symbol->name[0] != function[0] || !text_starts_with(symbol->name, function))
         return false;
     const char *suffix = symbol->name + strlen(function);
-    if (*suffix == '\0')
+    /* clang 14 gives an IFUNC from target_clones no plain name. */
+    if (*suffix == '\0' || (symbol->is_ifunc && strcmp(suffix, ".ifunc") == 0))
         return true;
     for (size_t i = 0; i < ARRAY_LENGTH(clone_suffixes); i++) {
         if (text_starts_with(suffix, clone_suffixes[i]))

@@ -27,6 +27,8 @@ struct symbols {
 /* Adds what is new in the table of `section_type`, SHT_SYMTAB or SHT_DYNSYM, to `symbols`, which
  * starts zeroed. False if there is no such table. */
 bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsigned section_type);
+/* For a list that was filled by other means. Drops what is repeated. */
+void symbols_sort(struct symbols *symbols);
 
 /* The function that holds `address`, or NULL. One without a size holds only its own address.
  * Among aliases and nested symbols, one for `preferred` (which may be NULL) wins, and otherwise

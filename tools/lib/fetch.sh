@@ -14,6 +14,7 @@ cache_dir() {
 	fi
 }
 
+# fetch_sources deb|deb-src
 # Prints a sources.list for the guest, on the mirrors that the system gets Debian from.
 fetch_sources() {
 	local codename uri release component
@@ -26,16 +27,18 @@ fetch_sources() {
 		while read -r uri release component; do
 			if [[ $component == main && $uri != cdrom:* &&
 				$release =~ ^($codename|stable|oldstable)(-security)?$ ]]; then
-				echo "deb $options $uri $guest_suite${BASH_REMATCH[2]} main"
+				echo "$1 $options $uri $guest_suite${BASH_REMATCH[2]} main"
 			fi
 		done | sort -u
 }
 
+# fetch_index [deb-src]
 # Sets up apt in the current folder. The system's proxies and keys still apply; its hooks don't.
+# shellcheck disable=SC2120 # the lab needs only the default
 fetch_index() {
 	mkdir -p state/lists/partial cache empty
 	touch state/status
-	fetch_sources >sources.list
+	fetch_sources "${1:-deb}" >sources.list
 	[[ -s sources.list ]] || die "apt's sources name no Debian mirror to get a kernel from"
 	cat >apt.conf <<-CONF
 		#clear APT::Architectures;

@@ -2,7 +2,7 @@
 # The Debian packages that each job needs, and installing the missing ones.
 
 packages_build=(make gcc libc6-dev clang bpftool libbpf-dev libdw-dev libelf-dev zlib1g-dev
-	liblzma-dev libzstd-dev libzydis-dev pkg-config)
+	liblzma-dev libmd-dev libzstd-dev libzydis-dev pkg-config)
 packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
 	debian-archive-keyring)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
