@@ -177,6 +177,23 @@ static void emit_choice(struct fetch_emitter *emitter, const struct fetch *condi
     asm_place(assembler, &chosen);
 }
 
+static void emit_switch(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    struct assembler *assembler = emitter->assembler;
+    struct label chosen = {0};
+    emit_fetch(emitter, fetch->condition);
+    for (size_t i = 0; i < fetch->case_count; i++) {
+        struct label differs = {0};
+        asm_constant(assembler, BPF_REG_1, fetch->cases[i].number);
+        asm_jump_if(assembler, BPF_JNE, BPF_REG_0, BPF_REG_1, &differs);
+        emit_fetch(emitter, fetch->cases[i].value);
+        asm_jump(assembler, &chosen);
+        asm_place(assembler, &differs);
+    }
+    emit_fetch(emitter, fetch->right);
+    asm_place(assembler, &chosen);
+}
+
 static void emit_binary(struct fetch_emitter *emitter, const struct fetch *fetch)
 {
     static const struct fetch zero = {.op = FETCH_CONSTANT, .number = 0};
@@ -200,6 +217,9 @@ static void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
         break;
     case FETCH_SELECT:
         emit_choice(emitter, fetch->condition, fetch->left, fetch->right);
+        break;
+    case FETCH_SWITCH:
+        emit_switch(emitter, fetch);
         break;
     case FETCH_CONSTANT:
         asm_constant(emitter->assembler, BPF_REG_0, fetch->number);

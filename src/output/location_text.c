@@ -4,7 +4,8 @@
 
 enum {
     LARGEST_DECIMAL = 65535,
-    MOST_CHILDREN_SHOWN = 8
+    MOST_CHILDREN_SHOWN = 8,
+    MOST_CASES_SHOWN = 3,
 };
 
 static void add_fetch(struct buffer *out, const struct arch *arch, const struct fetch *fetch);
@@ -71,6 +72,24 @@ static void add_binary(struct buffer *out, const struct arch *arch, const struct
     add_operand(out, arch, fetch->right);
 }
 
+static void add_switch(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
+{
+    buffer_add_text(out, "by ");
+    add_operand(out, arch, fetch->condition);
+    buffer_add_text(out, " {");
+    for (size_t i = 0; i < fetch->case_count && i < MOST_CASES_SHOWN; i++) {
+        buffer_add_hex(out, fetch->cases[i].number);
+        buffer_add_text(out, ": ");
+        add_operand(out, arch, fetch->cases[i].value);
+        buffer_add_text(out, ", ");
+    }
+    if (fetch->case_count > MOST_CASES_SHOWN)
+        buffer_printf(out, "%zu more, ", fetch->case_count - MOST_CASES_SHOWN);
+    buffer_add_text(out, "else ");
+    add_operand(out, arch, fetch->right);
+    buffer_add_char(out, '}');
+}
+
 static void add_fetch(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
 {
     switch (fetch->op) {
@@ -93,6 +112,9 @@ static void add_fetch(struct buffer *out, const struct arch *arch, const struct 
     case FETCH_SIGN_EXTEND:
         buffer_printf(out, "(%c%u)", fetch->op == FETCH_SIGN_EXTEND ? 's' : 'u', fetch->bits);
         add_operand(out, arch, fetch->left);
+        break;
+    case FETCH_SWITCH:
+        add_switch(out, arch, fetch);
         break;
     case FETCH_SELECT:
         add_operand(out, arch, fetch->condition);

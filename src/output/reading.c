@@ -75,7 +75,7 @@ static void add_float(struct buffer *out, double number, bool single)
         buffer_add_text(out, isnan(number) ? "NaN" : number < 0 ? "-Infinity" : "Infinity");
         return;
     }
-    char text[32];
+    char text[64];
     for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, number);
         if ((single ? strtof(text, NULL) : strtod(text, NULL)) == number)

@@ -1,19 +1,27 @@
 #include "plan/fetch.h"
 
+static void count_operand(struct fetch *node, const struct fetch *operand)
+{
+    if (!operand)
+        return;
+    node->nodes += operand->nodes;
+    node->temporaries = LARGER(node->temporaries, operand->temporaries);
+    node->reads_memory |= operand->reads_memory;
+    node->may_fail |= operand->may_fail;
+}
+
 static const struct fetch *make(struct arena *arena, struct fetch node)
 {
     node.nodes = 1;
     node.reads_memory = node.op == FETCH_LOAD;
     node.may_fail = node.op == FETCH_LOAD || node.op == FETCH_UNAVAILABLE ||
                     (fetch_op_divides(node.op) && node.right->op != FETCH_CONSTANT);
-    const struct fetch *operands[] = {node.condition, node.left, node.right};
-    for (size_t i = 0; i < ARRAY_LENGTH(operands); i++) {
-        if (!operands[i])
-            continue;
-        node.nodes += operands[i]->nodes;
-        node.temporaries = LARGER(node.temporaries, operands[i]->temporaries);
-        node.reads_memory |= operands[i]->reads_memory;
-        node.may_fail |= operands[i]->may_fail;
+    count_operand(&node, node.condition);
+    count_operand(&node, node.left);
+    count_operand(&node, node.right);
+    for (size_t i = 0; i < node.case_count; i++) {
+        node.nodes++;
+        count_operand(&node, node.cases[i].value);
     }
     if (node.right && !node.condition)
         node.temporaries = LARGER(node.temporaries, node.right->temporaries + 1);
@@ -174,13 +182,43 @@ const struct fetch *fetch_select(struct arena *arena, const struct fetch *condit
                    .op = FETCH_SELECT, .condition = condition, .left = if_true, .right = if_false});
 }
 
+const struct fetch *fetch_switch(struct arena *arena, const struct fetch *key,
+                                 const struct fetch_case *cases, size_t count,
+                                 const struct fetch *otherwise)
+{
+    bool all_alike = true;
+    for (size_t i = 0; i < count; i++) {
+        if (key->op == FETCH_CONSTANT && key->number == cases[i].number)
+            return cases[i].value;
+        all_alike = all_alike && fetch_equal(cases[i].value, otherwise);
+    }
+    if (all_alike || key->op == FETCH_CONSTANT || key->op == FETCH_UNAVAILABLE)
+        return fetch_select(arena, key, otherwise, otherwise);
+    return make(arena, (struct fetch){.op = FETCH_SWITCH,
+                                      .condition = key,
+                                      .cases = arena_copy(arena, cases, count * sizeof *cases),
+                                      .case_count = count,
+                                      .right = otherwise});
+}
+
+static bool have_same_cases(const struct fetch *a, const struct fetch *b)
+{
+    for (size_t i = 0; i < a->case_count && i < b->case_count; i++) {
+        if (a->cases[i].number != b->cases[i].number ||
+            !fetch_equal(a->cases[i].value, b->cases[i].value))
+            return false;
+    }
+    return a->case_count == b->case_count;
+}
+
 bool fetch_equal(const struct fetch *a, const struct fetch *b)
 {
-    if (!a || !b)
+    if (!a || !b || a == b)
         return a == b;
     return a->op == b->op && a->status == b->status && a->number == b->number &&
            a->bits == b->bits && a->space == b->space && fetch_equal(a->left, b->left) &&
-           fetch_equal(a->right, b->right) && fetch_equal(a->condition, b->condition);
+           fetch_equal(a->right, b->right) && fetch_equal(a->condition, b->condition) &&
+           have_same_cases(a, b);
 }
 
 const char *status_text(enum value_status status)

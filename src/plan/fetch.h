@@ -22,6 +22,7 @@ enum fetch_op {
     FETCH_ZERO_EXTEND, /* the low `bits` of `left` */
     FETCH_SIGN_EXTEND,
     FETCH_SELECT, /* `left` if `condition` is not 0, else `right`; the other is not evaluated */
+    FETCH_SWITCH, /* the first of `cases` whose number is `condition`, else `right` */
 
     /* On `left` and `right`. */
     FETCH_ADD,
@@ -49,8 +50,13 @@ enum fetch_op {
 
 /* These bound a program's size and its BPF stack. A larger tree is an unsupported location. */
 enum {
-    FETCH_MOST_NODES = 1024,
+    FETCH_MOST_NODES = 2048,
     FETCH_MOST_TEMPORARIES = 24
+};
+
+struct fetch_case {
+    uint64_t number;
+    const struct fetch *value;
 };
 
 struct fetch {
@@ -62,6 +68,8 @@ struct fetch {
     const struct fetch *condition;
     const struct fetch *left;
     const struct fetch *right;
+    const struct fetch_case *cases;
+    size_t case_count;
     unsigned nodes;
     unsigned temporaries; /* left operands that wait at once for a right one */
     bool reads_memory;
@@ -83,6 +91,10 @@ const struct fetch *fetch_with_constant(struct arena *arena, enum fetch_op op,
 /* Either arm may be unavailable: a hit that chooses it reports its status. */
 const struct fetch *fetch_select(struct arena *arena, const struct fetch *condition,
                                  const struct fetch *if_true, const struct fetch *if_false);
+/* The same among many, with `key` evaluated once. Copies `cases`. */
+const struct fetch *fetch_switch(struct arena *arena, const struct fetch *key,
+                                 const struct fetch_case *cases, size_t count,
+                                 const struct fetch *otherwise);
 
 static inline bool fetch_op_divides(enum fetch_op op)
 {

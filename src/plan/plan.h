@@ -33,6 +33,7 @@ struct value {
     const char *name;
     const char *path; /* from the top, such as req.name */
     const char *type_name;
+    size_t argument; /* of a top-level value: its index in the probe's args */
 
     struct value *children;
     size_t child_count;

@@ -122,7 +122,7 @@ static void the_number_of_nodes_is_bounded(void **state)
 
     /* A shared operand is emitted twice, so it has to count twice. */
     const struct fetch *doubled = fetch_register(*state, 0);
-    for (int i = 0; i < 10; i++)
+    for (int i = 0; i < 12; i++)
         doubled = fetch_binary(*state, FETCH_MULTIPLY, doubled, doubled);
     assert_int_equal(doubled->status, STATUS_UNSUPPORTED_LOCATION);
 }

@@ -90,6 +90,12 @@ uint64_t machine_evaluate(const struct machine *machine, const struct fetch *fet
     case FETCH_SELECT:
         return machine_evaluate(
             machine, machine_evaluate(machine, fetch->condition) ? fetch->left : fetch->right);
+    case FETCH_SWITCH:
+        for (size_t i = 0; i < fetch->case_count; i++) {
+            if (machine_evaluate(machine, fetch->condition) == fetch->cases[i].number)
+                return machine_evaluate(machine, fetch->cases[i].value);
+        }
+        return machine_evaluate(machine, fetch->right);
     case FETCH_LOAD_BIAS:
         return machine->load_bias;
     case FETCH_LOAD:
@@ -151,8 +157,14 @@ const struct fetch *machine_random_fetch(const struct machine *machine, struct a
     if (random_below(seed, 8) == 0 || (fetch_op_divides(op) && !right_number)) {
         const struct fetch *other =
             random_below(seed, 2) ? left : fetch_unavailable(arena, STATUS_OPTIMIZED_OUT);
-        bool holds = *number;
+        uint64_t key = *number;
+        bool holds = key;
         *number = right_number;
+        if (random_below(seed, 2)) {
+            const struct fetch_case cases[] = {{key + 1, other}, {key, right}, {key, other}};
+            size_t count = random_below(seed, ARRAY_LENGTH(cases) + 1);
+            return fetch_switch(arena, left, cases, count, count > 1 ? other : right);
+        }
         return fetch_select(arena, left, holds ? right : other, holds ? other : right);
     }
     *number = combine(op, *number, right_number);
