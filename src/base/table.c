@@ -60,3 +60,8 @@ bool table_add(struct table *table, struct arena *arena, const void *key, size_t
     table_at(table, arena, key, size);
     return table->count > earlier;
 }
+
+bool table_has(const struct table *table, const void *key, size_t size)
+{
+    return table->capacity && find(table, key, size)->key;
+}

@@ -17,3 +17,4 @@ NEVER_NULL void **table_at(struct table *table, struct arena *arena, const void 
 
 /* For a table that is a set. Returns whether `key` is new. */
 bool table_add(struct table *table, struct arena *arena, const void *key, size_t size);
+bool table_has(const struct table *table, const void *key, size_t size);

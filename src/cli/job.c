@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
 #include "base/system.h"
+#include "cli/inputs.h"
 #include "cli/lookup.h"
 #include "resolve/resolve.h"
 #include "run/command.h"
@@ -11,15 +12,20 @@ struct error *job_parse(struct job *job, const struct options *options)
     job->options = options;
     job->specs = arena_alloc(arena, options->probe_count * sizeof *job->specs);
     for (size_t i = 0; i < options->probe_count; i++)
-        TRY(spec_parse(arena, options->probes[i].text, &job->specs[i]));
+        TRY(inputs_locate(&options->probes[i],
+                          spec_parse(arena, options->probes[i].text, &job->specs[i])));
     return NULL;
 }
 
 static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
                                  struct target_option target)
 {
-    struct lookup lookup;
-    TRY(lookup_function(&job->targets, &spec->point, target, job->command_path, &lookup));
+    struct lookup lookup = {.search = {.point = &spec->point,
+                                       .no_inlines = job->options->no_inlines,
+                                       .most_sites = job->options->max_probes}};
+    TRY(lookup_point(&job->targets, target, job->command_path, &lookup));
+    for (size_t i = 0; i < lookup.search.warnings.count; i++)
+        strings_add(&job->plan.warnings, &job->plan.arena, lookup.search.warnings.items[i]);
     if (job->targets.features)
         TRY(features_require_probes(job->targets.features, lookup.target->object.kind));
     struct resolve_request request = {
@@ -27,8 +33,9 @@ static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
         .image = lookup.target->image,
         .object = &lookup.target->object,
         .max_string = (uint32_t)job->options->max_string,
+        .event_names = &job->event_names,
     };
-    return resolve_probe(&request, &lookup.instances, &job->plan);
+    return resolve_probe(&request, &lookup.search.found, &job->plan);
 }
 
 struct error *job_resolve(struct job *job, const struct features *features)
@@ -40,7 +47,8 @@ struct error *job_resolve(struct job *job, const struct features *features)
     if (options->command)
         TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));
     for (size_t i = 0; i < options->probe_count; i++)
-        TRY(resolve_one(job, &job->specs[i], options->probes[i].target));
+        TRY(inputs_locate(&options->probes[i],
+                          resolve_one(job, &job->specs[i], options->probes[i].target)));
     return NULL;
 }
 

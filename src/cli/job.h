@@ -1,6 +1,7 @@
 /* What tracing and -n have in common: from the options to a plan, and the place for output. */
 #pragma once
 
+#include "base/table.h"
 #include "cli/options.h"
 #include "cli/targets.h"
 #include "output/sink.h"
@@ -13,6 +14,7 @@ struct job {
     const char *command_path;
     struct targets targets;
     struct plan plan;
+    struct table event_names;
     struct sink sink;
 };
 

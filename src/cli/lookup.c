@@ -3,14 +3,57 @@
 #include "image/libraries.h"
 #include "resolve/function.h"
 
-static struct error *search(struct targets *targets, const struct point_spec *point,
-                            struct lookup *lookup)
+static struct error *search(struct targets *targets, struct lookup *lookup)
 {
-    return function_find(lookup->target->image, &targets->arena, point->function,
-                         &lookup->instances);
+    lookup->search.image = lookup->target->image;
+    lookup->search.arena = &targets->arena;
+    lookup->search.missing = NULL;
+    return lookup->wants_source ? passages_find(&lookup->search, &lookup->passages)
+                                : point_find(&lookup->search);
 }
 
-static bool exports(const char *path, const char *function, struct arena *arena)
+/* What the point says that an image must have. */
+enum subject {
+    SUBJECT_FUNCTION,
+    SUBJECT_GLOB,
+    SUBJECT_FILE,
+    SUBJECT_ADDRESS
+};
+
+struct absence {
+    enum subject subject;
+    const char *name;
+    struct span span;
+};
+
+static struct absence absence_in(const struct lookup *lookup)
+{
+    const struct point_spec *point = lookup->search.point;
+    struct absence absence = {SUBJECT_FUNCTION, lookup->search.missing, point->name_span};
+    bool has_lines =
+        lookup->wants_source || point->kind == POINT_LINE || point->kind == POINT_PATTERN;
+    for (size_t i = 0; i < point->names.count; i++) {
+        if (point->names.items[i].text == absence.name && point->names.items[i].is_glob)
+            absence.subject = SUBJECT_GLOB;
+    }
+    if (point->kind == POINT_ADDRESS)
+        absence.subject = SUBJECT_ADDRESS;
+    else if (has_lines && point_looks_like_file(point))
+        absence.subject = SUBJECT_FILE;
+    return absence;
+}
+
+static struct error *state_absence(struct absence absence, const char *where, const char *or_where)
+{
+    static const char *const subjects[] = {[SUBJECT_FUNCTION] = "function",
+                                           [SUBJECT_GLOB] = "function matches",
+                                           [SUBJECT_FILE] = "source file",
+                                           [SUBJECT_ADDRESS] = "code at"};
+    return error_at(ERROR_NOT_FOUND, absence.span, "no %s '%s' in %s%s", subjects[absence.subject],
+                    absence.name, where, or_where);
+}
+
+static bool exports(const char *path, struct pattern function, struct arena *arena)
 {
     CLEANUP(elf_file_close) struct elf_file library;
     struct symbols symbols = {0};
@@ -18,14 +61,14 @@ static bool exports(const char *path, const char *function, struct arena *arena)
     if (library.elf && !symbols_load(&symbols, arena, library.elf, SHT_SYMTAB))
         symbols_load(&symbols, arena, library.elf, SHT_DYNSYM);
     for (size_t i = 0; i < symbols.count; i++) {
-        if (symbol_is_function(&symbols.items[i], function))
+        if (pattern_matches(function, function_of_symbol(arena, &symbols.items[i])))
             return true;
     }
     return false;
 }
 
 static const char *find_library(struct arena *arena, const struct target *program,
-                                const char *function)
+                                struct pattern function)
 {
     struct strings paths = {0};
     libraries_needed_by(&program->image->file, arena, &paths);
@@ -38,11 +81,15 @@ static const char *find_library(struct arena *arena, const struct target *progra
 
 /* Adds the hint that points at what the user probably meant, if there is one. */
 static bool hint_at_alternative(struct error *error, struct arena *arena,
-                                const struct target *target, const char *function)
+                                const struct target *target, struct absence absence)
 {
+    struct pattern name = {absence.name, absence.subject == SUBJECT_GLOB};
+    if (absence.subject != SUBJECT_FUNCTION && !name.is_glob)
+        return false;
     const char *library =
-        target->object.kind == OBJECT_PROGRAM ? find_library(arena, target, function) : NULL;
-    const char *similar = library ? NULL : function_suggest(target->image, arena, function);
+        target->object.kind == OBJECT_PROGRAM ? find_library(arena, target, name) : NULL;
+    const char *similar =
+        library || name.is_glob ? NULL : function_suggest(target->image, arena, name.text);
     if (library)
         error_hint(error, "a library that it uses has one: add -x %s", library);
     else if (similar)
@@ -50,65 +97,72 @@ static bool hint_at_alternative(struct error *error, struct arena *arena,
     return library || similar;
 }
 
+static const char *usual_cure(enum subject subject, bool kernel)
+{
+    if (subject == SUBJECT_ADDRESS)
+        return "give the address as objdump -d shows it, not as it is in running code";
+    if (kernel)
+        return "modules are not searched; for a program's code, add -x FILE";
+    if (subject == SUBJECT_FILE)
+        return "check the spelling; only a file that was compiled with -g is known";
+    if (subject == SUBJECT_GLOB)
+        return "a glob must match the whole name; -F lists the functions";
+    return "check the spelling; a macro has no code, nor has a function that is unused or was merged with an identical one";
+}
+
 static struct error *explain_absence(struct arena *arena, const struct target *target,
-                                     const struct point_spec *point)
+                                     struct absence absence)
 {
     bool kernel = target->object.kind == OBJECT_KERNEL;
     struct error *error =
-        error_at(ERROR_NOT_FOUND, point->span, "no function '%s' in %s", point->function,
-                 kernel ? "the kernel" : target->image->file.path);
-    bool has_alternative = hint_at_alternative(error, arena, target, point->function);
-    if (!target->image->dwarf)
+        state_absence(absence, kernel ? "the kernel" : target->image->file.path, "");
+    bool has_alternative = hint_at_alternative(error, arena, target, absence);
+    if (!target->image->dwarf && absence.subject != SUBJECT_ADDRESS)
         return image_hint_no_dwarf(
             target->image, error_hint(error, "it has no DWARF, so only its symbols were searched"));
-    if (has_alternative)
-        return error;
-    return error_hint(
-        error,
-        kernel
-            ? "modules are not searched; for a program's function, add -x FILE"
-            : "check the spelling; a macro has no code, nor has a function that is unused or was merged with an identical one");
+    return has_alternative ? error : error_hint(error, "%s", usual_cure(absence.subject, kernel));
 }
 
-static struct error *search_only(struct targets *targets, const struct point_spec *point,
-                                 struct lookup *lookup)
+static struct error *search_only(struct targets *targets, struct lookup *lookup)
 {
-    TRY(search(targets, point, lookup));
-    return lookup->instances.count ? NULL : explain_absence(&targets->arena, lookup->target, point);
+    TRY(search(targets, lookup));
+    return lookup->search.missing
+               ? explain_absence(&targets->arena, lookup->target, absence_in(lookup))
+               : NULL;
 }
 
-static struct error *search_kernel(struct targets *targets, const struct point_spec *point,
-                                   struct lookup *lookup)
+static struct error *search_kernel(struct targets *targets, struct lookup *lookup)
 {
     TRY(targets_kernel(targets, &lookup->target));
-    return search_only(targets, point, lookup);
+    return search_only(targets, lookup);
 }
 
-/* Neither the COMMAND nor the kernel gave the function. Leads with the likelier cause.
+/* Neither the COMMAND nor the kernel has the point. Leads with the likelier cause.
  * `kernel_error` is NULL if the kernel could be searched. */
 static struct error *explain_both(struct targets *targets, const struct target *program,
-                                  const struct point_spec *point, struct error *kernel_error)
+                                  struct absence absence, struct error *kernel_error)
 {
     const char *path = program->image->file.path;
     bool kernel_searched = !kernel_error;
-    struct error *error =
-        error_at(ERROR_NOT_FOUND, point->span, "no function '%s' in %s%s", point->function, path,
-                 kernel_searched ? " or in the kernel" : "");
-    bool has_alternative = hint_at_alternative(error, &targets->arena, program, point->function);
+    struct error *error = state_absence(absence, path, kernel_searched ? " or in the kernel" : "");
+    bool has_alternative = hint_at_alternative(error, &targets->arena, program, absence);
     if (!has_alternative && kernel_searched)
-        has_alternative =
-            hint_at_alternative(error, &targets->arena, targets->kernel, point->function);
+        has_alternative = hint_at_alternative(error, &targets->arena, targets->kernel, absence);
     if (!has_alternative && !program->image->dwarf)
-        error_hint(error, "%s has no DWARF: if the function is its own, compile it with -g", path);
+        error_hint(error, "%s has no DWARF: if the %s is its own, compile it with -g", path,
+                   absence.subject == SUBJECT_FILE ? "file" : "function");
     else if (!has_alternative && kernel_searched)
-        error_hint(error, "check the spelling; for a library's function, add -x FILE");
+        error_hint(error, "%s",
+                   absence.subject == SUBJECT_ADDRESS
+                       ? usual_cure(absence.subject, false)
+                       : "check the spelling; for a library's code, add -x FILE");
 
     if (!has_alternative && !kernel_searched) {
         error_hint(kernel_error, "%s, so xprobe turned to the kernel", error->message);
         for (size_t i = 0; i < error->hints.count; i++)
             error_hint(kernel_error, "%s", error->hints.items[i]);
         error_destroy(error);
-        return error_underline(kernel_error, point->span);
+        return error_underline(kernel_error, absence.span);
     }
     if (!kernel_searched)
         error_hint(error, "the kernel was not searched: %s", kernel_error->message);
@@ -116,40 +170,39 @@ static struct error *explain_both(struct targets *targets, const struct target *
     return error;
 }
 
-static struct error *search_command_then_kernel(struct targets *targets,
-                                                const struct point_spec *point,
-                                                const char *command_path, struct lookup *lookup)
+static struct error *search_command_then_kernel(struct targets *targets, const char *command_path,
+                                                struct lookup *lookup)
 {
     /* A script has no functions of its own, and neither has a program that xprobe cannot read. */
     struct error *program_error = targets_program(targets, command_path, &lookup->target);
     if (program_error) {
-        struct error *error = search_kernel(targets, point, lookup);
+        struct error *error = search_kernel(targets, lookup);
         if (error)
             error_hint(error, "the command was not searched: %s", program_error->message);
         error_destroy(program_error);
         return error;
     }
-    TRY(search(targets, point, lookup));
-    if (lookup->instances.count)
+    TRY(search(targets, lookup));
+    if (!lookup->search.missing)
         return NULL;
 
     const struct target *program = lookup->target;
+    struct absence absence = absence_in(lookup);
     struct error *error = targets_kernel(targets, &lookup->target);
     if (!error)
-        TRY(search(targets, point, lookup));
-    return lookup->instances.count ? NULL : explain_both(targets, program, point, error);
+        TRY(search(targets, lookup));
+    return lookup->search.missing ? explain_both(targets, program, absence, error) : NULL;
 }
 
-struct error *lookup_function(struct targets *targets, const struct point_spec *point,
-                              struct target_option option, const char *command_path,
-                              struct lookup *lookup)
+struct error *lookup_point(struct targets *targets, struct target_option option,
+                           const char *command_path, struct lookup *lookup)
 {
-    *lookup = (struct lookup){0};
+
     if (option.kind == TARGET_PROGRAM) {
         TRY(targets_program(targets, option.program, &lookup->target));
-        return search_only(targets, point, lookup);
+        return search_only(targets, lookup);
     }
     if (option.kind == TARGET_DEFAULT && command_path)
-        return search_command_then_kernel(targets, point, command_path, lookup);
-    return search_kernel(targets, point, lookup);
+        return search_command_then_kernel(targets, command_path, lookup);
+    return search_kernel(targets, lookup);
 }

@@ -1,17 +1,19 @@
-/* Decides which file a probe's function is in, and explains it when it is in none. */
+/* Decides which file a probe's point is in, and explains it when it is in none. */
 #pragma once
 
 #include "cli/options.h"
 #include "cli/targets.h"
-#include "resolve/instance.h"
-#include "spec/spec.h"
+#include "resolve/passage.h"
 
+/* The caller sets `search.point`, and any of `search.no_inlines`, `search.most_sites` and
+ * `wants_source`. The rest is the result. */
 struct lookup {
+    struct point_search search; /* has found at least one instance */
+    bool wants_source;          /* then `passages` are found instead */
+    struct passages passages;
     struct target *target;
-    struct instances instances; /* at least one */
 };
 
 /* `command_path` is NULL without a COMMAND. */
-MUST_CHECK struct error *lookup_function(struct targets *targets, const struct point_spec *point,
-                                         struct target_option option, const char *command_path,
-                                         struct lookup *lookup);
+MUST_CHECK struct error *lookup_point(struct targets *targets, struct target_option option,
+                                      const char *command_path, struct lookup *lookup);

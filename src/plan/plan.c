@@ -31,8 +31,8 @@ struct probe *plan_add_probe(struct plan *plan, const char *event, const char *t
 
 const char *site_untraced_warning(struct arena *arena, const struct site *site, const char *reason)
 {
-    return arena_printf(arena, "%s: calls through %s are not traced: %s", site->probe->event,
-                        site->name, reason);
+    return arena_printf(arena, "%s: calls through %s are not traced: %s", site->event, site->name,
+                        reason);
 }
 
 bool value_has_status(const struct value *value, enum value_status status)

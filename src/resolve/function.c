@@ -1,323 +1,282 @@
 #include "resolve/function.h"
 
 #include <dwarf.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/suggest.h"
+#include "base/table.h"
 #include "image/die.h"
-#include "resolve/inlined_entries.h"
-#include "resolve/repeated_entries.h"
+#include "image/ifunc.h"
+#include "resolve/source_path.h"
 
-struct search {
-    struct image *image;
-    struct arena *arena;
-    const char *name;
-    struct instances found;
+struct collector {
+    struct point_search *search;
+    struct instances *found;
+    struct table seen; /* the addresses of out-of-line entries, and the DIEs of inlined ones */
+
+    /* The rest is about one of the point's names. */
+    struct pattern name;
+    size_t matches;
+    struct strings other_files; /* that define the name, when the point asks for a certain one */
+    struct table other_files_seen;
+    bool by_version;
     /* Definitions without code of their own: gcc leaves one when it merges identical functions. */
     Dwarf_Die prototype;
     size_t prototype_count;
-    bool types_hold_code;
-    const void *origin; /* if set, this function is searched for, whatever its name */
+    /* While set, the copies of this function are wanted, and go by `alias`. */
+    const void *origin;
+    const char *alias;
 };
 
-/* The functions that a walk is inside. */
-struct nesting {
-    Dwarf_Die function;
-    uint64_t function_entry;
-    bool in_own_copy; /* the innermost function, inlined or not, is the one searched for */
-    unsigned depth;
-};
-
-static bool is_fragment(const struct image *image, uint64_t address)
+const char *function_of_symbol(struct arena *arena, const struct symbol *symbol)
 {
-    const struct symbol *symbol = symbols_containing(&image->symbols, address, "");
-    return symbol && symbol_is_fragment(symbol);
+    for (const char *dot = symbol->name; (dot = strchr(dot, '.')); dot++) {
+        const char *name = arena_strndup(arena, symbol->name, (size_t)(dot - symbol->name));
+        if (*name && symbol_is_function(symbol, name))
+            return name;
+    }
+    return symbol->name;
 }
 
-/* False without code. A function in several ranges starts at the first that is not its cold part.
- */
-static bool function_entry(const struct image *image, Dwarf_Die *function, uint64_t *entry)
+bool function_is_boot_code(const struct image *image, uint64_t address)
 {
-    if (dwarf_lowpc(function, entry) == 0)
+    const char *section = image_code_section(image, address);
+    return section && (strcmp(section, ".init.text") == 0 || strcmp(section, ".exit.text") == 0);
+}
+
+bool function_entry_of(const struct image *image, struct copy *copy, struct instance *instance)
+{
+    *instance = copy_instance(copy);
+    return copy_entry(copy, &instance->entry.address, &instance->entry.view) &&
+           !copy_is_fragment(image, copy);
+}
+
+static bool is_in_wanted_file(struct collector *collector, Dwarf_Die *function)
+{
+    struct point_search *search = collector->search;
+    if (!search->point->source.text || collector->by_version)
         return true;
-    Dwarf_Addr base;
-    Dwarf_Addr start;
-    Dwarf_Addr end;
-    bool has_code = false;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(function, next, &base, &start, &end)) > 0;) {
-        if (!has_code || (is_fragment(image, *entry) && !is_fragment(image, start)))
-            *entry = start;
-        has_code = true;
-    }
-    return has_code;
-}
-
-/* Without DW_AT_entry_pc this is only the lowest address; inlined_entries_refine does better. */
-static bool inlined_entry(Dwarf_Die *copy, struct code_point *entry)
-{
-    Dwarf_Addr base;
-    Dwarf_Addr end;
-    entry->view = (unsigned)die_number(copy, DW_AT_GNU_entry_view, 0);
-    return dwarf_entrypc(copy, &entry->address) == 0 ||
-           dwarf_ranges(copy, 0, &base, &entry->address, &end) > 0;
-}
-
-static bool has_entry_at(const struct instances *instances, uint64_t address)
-{
-    for (size_t i = 0; i < instances->count; i++) {
-        if (instances->items[i].kind != INSTANCE_INLINED &&
-            instances->items[i].entry.address == address)
-            return true;
-    }
+    const char *path = function->addr ? source_path_of_definition(search->arena, function) : NULL;
+    if (path && source_path_matches(search->point->source, path))
+        return true;
+    const char *shown =
+        path ? die_shorten_path(function, die_declared_at(function).file) : "code without DWARF";
+    if (table_add(&collector->other_files_seen, search->arena, shown, strlen(shown)))
+        strings_add(&collector->other_files, search->arena, shown);
     return false;
 }
 
-static void add_out_of_line(struct search *search, enum instance_kind kind, Dwarf_Die die,
-                            uint64_t entry)
+static void add(struct collector *collector, struct instance instance)
 {
-    if (!has_entry_at(&search->found, entry))
-        instances_add(&search->found, search->arena,
-                      (struct instance){.kind = kind,
-                                        .entry = {.address = entry},
-                                        .die = die,
-                                        .function = die,
-                                        .function_entry = entry});
-}
-
-static bool is_wanted(const struct search *search, Dwarf_Die *die)
-{
-    return search->origin ? die_origin(die).addr == search->origin
-                          : die_is_named(die, search->name);
-}
-
-static void walk(struct search *search, Dwarf_Die *parent, struct nesting nesting);
-
-static void visit_function(struct search *search, Dwarf_Die *die, struct nesting nesting)
-{
-    if (dwarf_hasattr(die, DW_AT_declaration))
+    struct arena *arena = collector->search->arena;
+    bool inlined = instance.kind == INSTANCE_INLINED;
+    uint64_t key[] = {inlined, inlined ? (uintptr_t)instance.die.addr : instance.entry.address};
+    if (!is_in_wanted_file(collector, &instance.die))
         return;
-    nesting.function = *die;
-    nesting.in_own_copy = is_wanted(search, die);
-    if (!function_entry(search->image, die, &nesting.function_entry)) {
-        if (nesting.in_own_copy && !dwarf_hasattr(die, DW_AT_inline) &&
-            die_origin(die).addr != search->prototype.addr) {
-            search->prototype = die_origin(die);
-            search->prototype_count++;
-        }
-        nesting.function = (Dwarf_Die){0};
-        walk(search, die, nesting);
-        return;
-    }
-    /* The linker leaves the DWARF of code that it discarded, at addresses counted from 0. */
-    if (!image_code_section(search->image, nesting.function_entry))
-        return;
-    if (nesting.in_own_copy && !is_fragment(search->image, nesting.function_entry))
-        add_out_of_line(search, INSTANCE_OUT_OF_LINE, *die, nesting.function_entry);
-    walk(search, die, nesting);
+    collector->matches++;
+    if (table_add(&collector->seen, arena, key, sizeof key))
+        instances_add(collector->found, arena, instance);
 }
 
-/* gcc splits a function into a head and a .part, and may inline the part back into the head.
- * That looks like a recursive call made from the function's own declaration. */
-static bool is_split_off_part(Dwarf_Die *copy, struct nesting nesting)
+static void visit(void *context, struct copy *copy)
 {
-    return nesting.in_own_copy && source_position_equal(die_called_at(copy), die_declared_at(copy));
-}
-
-static void visit_inlined(struct search *search, Dwarf_Die *die, struct nesting nesting)
-{
-    struct instance copy = {.kind = INSTANCE_INLINED,
-                            .die = *die,
-                            .function = nesting.function,
-                            .function_entry = nesting.function_entry};
-    bool is_own_copy = is_wanted(search, die);
-    if (is_own_copy && nesting.function.addr && !is_split_off_part(die, nesting) &&
-        inlined_entry(die, &copy.entry))
-        instances_add(&search->found, search->arena, copy);
-    nesting.in_own_copy = is_own_copy;
-    walk(search, die, nesting);
-}
-
-static void walk(struct search *search, Dwarf_Die *parent, struct nesting nesting)
-{
-    if (++nesting.depth > DIE_DEEPEST_NESTING)
+    struct collector *collector = context;
+    const char *name = collector->origin ? collector->alias : dwarf_diename(&copy->die);
+    if (collector->origin ? die_origin(&copy->die).addr != collector->origin
+                          : !name || !pattern_matches(collector->name, name))
         return;
-    FOR_EACH_CHILD (child, parent) {
-        switch (dwarf_tag(&child)) {
-        case DW_TAG_subprogram:
-            visit_function(search, &child, nesting);
-            break;
-        case DW_TAG_inlined_subroutine:
-            visit_inlined(search, &child, nesting);
-            break;
-        case DW_TAG_lexical_block:
-        case DW_TAG_try_block:
-        case DW_TAG_catch_block:
-        case DW_TAG_namespace:
-        case DW_TAG_module:
-            walk(search, &child, nesting);
-            break;
-        case DW_TAG_class_type:
-        case DW_TAG_structure_type:
-        case DW_TAG_union_type:
-        case DW_TAG_enumeration_type:
-            if (search->types_hold_code)
-                walk(search, &child, nesting);
-            break;
-        default:
-            break;
-        }
+    struct instance instance;
+    if (function_entry_of(collector->search->image, copy, &instance)) {
+        instance.name = name;
+        add(collector, instance);
+    } else if (!copy->is_inlined && !copy->function.addr && !collector->name.is_glob &&
+               !dwarf_hasattr(&copy->die, DW_AT_inline) &&
+               die_origin(&copy->die).addr != collector->prototype.addr) {
+        collector->prototype = die_origin(&copy->die);
+        collector->prototype_count++;
     }
 }
 
-static void search_unit(struct search *search, Dwarf_Die *unit)
+static struct error *search_dwarf(struct collector *collector)
 {
-    size_t first = search->found.count;
-    search->types_hold_code = !die_is_c(unit);
-    walk(search, unit, (struct nesting){0});
-    repeated_entries_add(&search->found, first, search->arena, unit);
-}
-
-static struct error *search_dwarf(struct search *search)
-{
+    struct point_search *search = collector->search;
     struct units units;
-    TRY(units_that_may_name(&search->image->units, search->arena, search->name, &units));
-    for (size_t i = 0; i < units.count; i++)
-        search_unit(search, &units.dies[i]);
-    return NULL;
-}
-
-static bool find_function_at(const struct image *image, Dwarf_Die *parent, uint64_t address,
-                             unsigned depth, Dwarf_Die *function)
-{
-    FOR_EACH_CHILD (child, parent) {
-        uint64_t entry;
-        int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram && function_entry(image, &child, &entry) && entry == address) {
-            *function = child;
-            return true;
-        }
-        if (tag == DW_TAG_namespace && depth < DIE_DEEPEST_NESTING &&
-            find_function_at(image, &child, address, depth + 1, function))
-            return true;
+    TRY(units_that_may_name(&search->image->units, search->arena,
+                            collector->name.is_glob ? NULL : collector->name.text, &units));
+    for (size_t i = 0; i < units.count; i++) {
+        copies_walk(search->image, &units.dies[i], visit, collector);
+        if (search->point->kind == POINT_ENTRY)
+            TRY(point_check_site_count(search, collector->found->count));
     }
-    return false;
+    return NULL;
 }
 
 /* An alias, or a mangled name, is known to DWARF under another name. */
-static struct error *add_symbol(struct search *search, const struct symbol *symbol)
+static struct error *add_code_at(struct collector *collector, uint64_t address, const char *name,
+                                 bool with_inlined)
 {
-    struct units units = {0};
+    struct point_search *search = collector->search;
+    struct copy *copies = NULL;
+    size_t count = 0;
     /* A function that was merged into another keeps its own prototype. */
-    if (search->image->dwarf && search->prototype_count != 1)
-        TRY(units_that_may_name(&search->image->units, search->arena, NULL, &units));
-    for (size_t i = 0; i < units.count; i++) {
-        Dwarf_Die function;
-        if (dwarf_haspc(&units.dies[i], symbol->address) == 1 && !die_is_assembly(&units.dies[i]) &&
-            find_function_at(search->image, &units.dies[i], symbol->address, 0, &function)) {
-            add_out_of_line(search, INSTANCE_OUT_OF_LINE, function, symbol->address);
-            /* Calls through an alias are inlined under the other name. */
-            if (die_is_c(&function) && !die_is_named(&function, search->name)) {
-                search->origin = die_origin(&function).addr;
-                search_unit(search, &units.dies[i]);
-            }
-            return NULL;
-        }
+    if (collector->prototype_count != 1)
+        TRY(copies_at(search->image, search->arena, address, &copies, &count));
+    if (count == 0 || copies->function_entry != address) {
+        Dwarf_Die prototype =
+            collector->prototype_count == 1 ? collector->prototype : (Dwarf_Die){0};
+        add(collector, (struct instance){.kind = INSTANCE_UNDESCRIBED,
+                                         .name = name,
+                                         .entry = {.address = address},
+                                         .die = prototype,
+                                         .function = prototype,
+                                         .function_entry = address});
+        return NULL;
     }
-    add_out_of_line(search, INSTANCE_UNDESCRIBED,
-                    search->prototype_count == 1 ? search->prototype : (Dwarf_Die){0},
-                    symbol->address);
+    struct instance instance = copy_instance(copies);
+    instance.name = name;
+    add(collector, instance);
+    /* Calls through an alias are inlined under the other name. */
+    if (with_inlined && die_is_c(&instance.die)) {
+        Dwarf_Die unit = die_unit(&instance.die);
+        collector->origin = die_origin(&instance.die).addr;
+        collector->alias = name;
+        copies_walk(search->image, &unit, visit, collector);
+        collector->origin = NULL;
+    }
     return NULL;
 }
 
-static struct error *refuse_ifunc(const struct search *search)
+static struct error *add_implementations(struct collector *collector, const struct symbol *ifunc,
+                                         const char *name)
 {
-    struct error *error = error_create(
-        ERROR_FAILED, "'%s' in %s is an IFUNC: its symbol only picks an implementation, once",
-        search->name, search->image->file.path);
-    return error_hint(error, "probe the implementations; in glibc they are named like __%s_avx2",
-                      search->name);
+    struct point_search *search = collector->search;
+    if (search->point->kind == POINT_OFFSET)
+        return error_hint(
+            error_at(ERROR_FAILED, search->point->span,
+                     "'%s' is an IFUNC, so an offset could count from several functions", name),
+            "name one of them; -n -p %s lists them", name);
+    /* The resolver may match by a name of its own, and is never what was meant. */
+    uint64_t resolver[] = {false, ifunc->address};
+    table_add(&collector->seen, search->arena, resolver, sizeof resolver);
+
+    struct addresses implementations = {0};
+    struct error *error =
+        ifunc_implementations(search->image, search->arena, ifunc, &implementations);
+    if (error && !collector->name.is_glob)
+        return error_underline(error, search->point->name_span);
+    if (error)
+        strings_add(&search->warnings, search->arena,
+                    arena_printf(search->arena, "%s is not traced: %s", name, error->message));
+    for (size_t i = 0; !error && i < implementations.count; i++)
+        TRY(add_code_at(collector, implementations.items[i], name, false));
+    error_destroy(error);
+    return NULL;
 }
 
-static struct error *search_symbols(struct search *search)
+static bool has_wanted_version(const struct point_spec *point, const struct symbol *symbol)
 {
+    return symbol->version && pattern_matches(point->source, symbol->version) &&
+           (symbol->is_default_version || !point->default_version);
+}
+
+/* The name under which the symbol is wanted, or NULL. */
+static const char *match_symbol(const struct collector *collector, const struct symbol *symbol)
+{
+    const struct point_search *search = collector->search;
+    if (!collector->name.is_glob)
+        return symbol_is_function(symbol, collector->name.text) ? collector->name.text : NULL;
+    const char *name = function_of_symbol(search->arena, symbol);
+    return !symbol_is_fragment(symbol) && pattern_matches(collector->name, name) ? name : NULL;
+}
+
+static bool is_collected(const struct collector *collector, uint64_t address)
+{
+    uint64_t key[] = {false, address};
+    return table_has(&collector->seen, key, sizeof key);
+}
+
+static struct error *search_symbols(struct collector *collector, bool ifuncs)
+{
+    struct point_search *search = collector->search;
     const struct symbols *symbols = &search->image->symbols;
     for (size_t i = 0; i < symbols->count; i++) {
         const struct symbol *symbol = &symbols->items[i];
-        if (!symbol_is_function(symbol, search->name))
+        const char *name = match_symbol(collector, symbol);
+        if (!name || (collector->by_version && !has_wanted_version(search->point, symbol)) ||
+            !image_code_section(search->image, symbol->address))
+            continue;
+        if (symbol->is_ifunc != ifuncs)
             continue;
         if (symbol->is_ifunc)
-            return refuse_ifunc(search);
-        if (!has_entry_at(&search->found, symbol->address) &&
-            image_code_section(search->image, symbol->address))
-            TRY(add_symbol(search, symbol));
+            TRY(add_implementations(collector, symbol, name));
+        else if (is_collected(collector, symbol->address))
+            collector->matches++;
+        else
+            TRY(add_code_at(collector, symbol->address, name, !strchr(name, '.')));
     }
     return NULL;
 }
 
-/* At one address, calls happen in the order of their views. */
-static int by_entry(const void *left, const void *right)
+/* Lists the name's versions, and returns whether the point asks for one of them. */
+static bool asks_for_version(const struct collector *collector, struct strings *versions)
 {
-    const struct instance *a = left;
-    const struct instance *b = right;
-    if (a->entry.address != b->entry.address)
-        return COMPARE(a->entry.address, b->entry.address);
-    if (a->entry.view != b->entry.view)
-        return COMPARE(a->entry.view, b->entry.view);
-    return COMPARE((uintptr_t)a->die.addr, (uintptr_t)b->die.addr);
-}
-
-struct error *function_find(struct image *image, struct arena *arena, const char *name,
-                            struct instances *instances)
-{
-    struct search search = {.image = image, .arena = arena, .name = name};
-    if (image->dwarf)
-        TRY(search_dwarf(&search));
-    TRY(search_symbols(&search));
-    inlined_entries_refine(&search.found, arena, image);
-    if (search.found.count)
-        qsort(search.found.items, search.found.count, sizeof(struct instance), by_entry);
-    *instances = search.found;
-    return NULL;
-}
-
-static bool has_function(struct image *image, struct arena *arena, const char *name)
-{
-    struct instances instances = {0};
-    error_destroy(function_find(image, arena, name, &instances));
-    return instances.count > 0;
-}
-
-const char *function_suggest(struct image *image, struct arena *arena, const char *name)
-{
-    enum {
-        MOST_SEARCHES = 8
-    };
-    /* DWARF knows a C++ function by the last part of its name. */
-    const char *colon = strrchr(name, ':');
-    if (colon && colon[1] && has_function(image, arena, colon + 1))
-        return colon + 1;
-
-    struct suggestion suggestion = suggestion_for(name);
-    for (size_t i = 0; i < image->symbols.count; i++) {
-        const struct symbol *symbol = &image->symbols.items[i];
-        size_t length = strcspn(symbol->name, ".@");
-        suggestion_offer(&suggestion, symbol->name[length]
-                                          ? arena_strndup(arena, symbol->name, length)
-                                          : symbol->name);
-    }
-
-    /* A function that is always inlined has no symbol, but its name is among DWARF's strings. */
-    struct bytes strings = image->units.strings;
-    unsigned searches = 0;
-    for (size_t at = 0; at < strings.size && searches < MOST_SEARCHES;) {
-        const char *candidate = (const char *)strings.data + at;
-        at += strnlen(candidate, strings.size - at) + 1;
-        if (at > strings.size || !suggestion_would_take(&suggestion, candidate))
+    const struct point_search *search = collector->search;
+    const struct symbols *symbols = &search->image->symbols;
+    for (size_t i = 0; search->point->source.text && i < symbols->count; i++) {
+        const struct symbol *symbol = &symbols->items[i];
+        if (!symbol->version || !match_symbol(collector, symbol))
             continue;
-        searches++;
-        if (has_function(image, arena, candidate))
-            suggestion_offer(&suggestion, candidate);
+        if (has_wanted_version(search->point, symbol))
+            return true;
+        strings_add(versions, search->arena,
+                    arena_printf(search->arena, "%s%s", symbol->is_default_version ? "@@" : "@",
+                                 symbol->version));
     }
-    return suggestion.best;
+    return false;
+}
+
+static struct error *explain_wrong_source(const struct collector *collector,
+                                          const struct strings *versions)
+{
+    const struct point_spec *point = collector->search->point;
+    struct error *error =
+        error_at(ERROR_NOT_FOUND, point->span, "no function '%s' in %s '%s'", collector->name.text,
+                 versions->count ? "a version or file" : "a file", point->source.text);
+    if (versions->count && !collector->name.is_glob)
+        suggest_among(error, point->source.text, "Its versions", versions);
+    return suggest_among(error, point->source.text, "It is in", &collector->other_files);
+}
+
+static struct error *collect_name(struct collector *collector)
+{
+    struct point_search *search = collector->search;
+    struct strings versions = {0};
+    collector->by_version = asks_for_version(collector, &versions);
+    TRY(search_symbols(collector, true));
+    if (search->image->dwarf && !collector->by_version)
+        TRY(search_dwarf(collector));
+    TRY(search_symbols(collector, false));
+    if (collector->matches == 0 && collector->other_files.count)
+        return explain_wrong_source(collector, &versions);
+    return NULL;
+}
+
+struct error *functions_collect(struct point_search *search, struct instances *stated)
+{
+    const struct patterns *names = &search->point->names;
+    struct table seen = {0};
+    *stated = (struct instances){0};
+    for (size_t i = 0; i < names->count; i++) {
+        struct collector collector = {
+            .search = search, .found = stated, .seen = seen, .name = names->items[i]};
+        TRY(collect_name(&collector));
+        seen = collector.seen;
+        /* Going on without one of {a,b} would miss its calls in silence. */
+        if (collector.matches == 0) {
+            search->missing = collector.name.text;
+            stated->count = 0;
+            break;
+        }
+    }
+    return NULL;
 }

@@ -2,27 +2,27 @@
 
 #include <dwarf.h>
 
-#include "resolve/flow.h"
+#include "resolve/entry_edges.h"
 #include "resolve/lines.h"
 
 /* One inlined copy, in the flow of the function around it. */
-struct copy {
+struct inlined {
     struct arena scratch;
     const struct flow *flow;
     struct instance instance;
     bool *owns;                     /* for each step */
-    const struct instances *stated; /* all of the function's, as DWARF gives them */
+    const struct instances *stated; /* all of its function's in this flow, as DWARF gives them */
     struct instances *refined;
     struct arena *arena;
 };
 
-static bool *new_marks(struct copy *copy)
+static bool *new_marks(struct inlined *copy)
 {
     return arena_alloc(&copy->scratch, copy->flow->count);
 }
 
 /* Returns whether the copy has any instruction. */
-static bool mark_own_steps(struct copy *copy)
+static bool mark_own_steps(struct inlined *copy)
 {
     const struct flow *flow = copy->flow;
     Dwarf_Addr base;
@@ -42,78 +42,9 @@ static bool mark_own_steps(struct copy *copy)
     return any;
 }
 
-static bool leads_to(const struct step *step, size_t index)
-{
-    return step->next == index || step->target == index;
-}
-
-static bool can_be_approach(const struct step *step)
-{
-    const struct instruction *instruction = &step->instruction;
-    return !instruction->is_jump || !instruction->falls_through || instruction->taken_if.any ||
-           instruction->taken_if.differ;
-}
-
-struct edges {
-    size_t inner;
-    size_t outer;
-    bool approachable;
-};
-
-/* `is_within` marks the steps from which an edge to `index` continues a call. */
-static struct edges edges_to(const struct flow *flow, size_t index, const bool *is_within)
-{
-    struct edges edges = {.approachable = index != flow->entry};
-    for (size_t i = 0; i < flow->count; i++) {
-        if (!leads_to(&flow->steps[i], index))
-            continue;
-        edges.inner += is_within[i];
-        edges.outer += !is_within[i];
-        edges.approachable &= is_within[i] || can_be_approach(&flow->steps[i]);
-    }
-    edges.approachable &= edges.outer > 0;
-    return edges;
-}
-
-static void add_approaches(struct copy *copy, struct instance instance, size_t index,
-                           const bool *is_within)
-{
-    const struct flow *flow = copy->flow;
-    for (size_t i = 0; i < flow->count; i++) {
-        const struct step *step = &flow->steps[i];
-        if (!leads_to(step, index) || is_within[i])
-            continue;
-        /* A nop changes nothing, so the instructions before it serve as well. */
-        if (step->instruction.is_nop && step->instruction.uprobe_hazard &&
-            edges_to(flow, i, is_within).approachable) {
-            add_approaches(copy, instance, i, is_within);
-            continue;
-        }
-        instance.approach =
-            (struct approach){step->address, step->instruction, step->target == index};
-        instances_add(copy->refined, copy->arena, instance);
-    }
-}
-
-static void add_entry(struct copy *copy, size_t entry, const bool *is_within)
-{
-    const struct step *step = &copy->flow->steps[entry];
-    struct edges edges = edges_to(copy->flow, entry, is_within);
-    struct instance instance = copy->instance;
-    instance.entry.address = step->address;
-    if ((edges.inner || step->instruction.uprobe_hazard) && edges.approachable) {
-        /* A jump table could lead to the entry too, past every approach. */
-        instance.may_be_inexact |= copy->flow->has_indirect_jump;
-        add_approaches(copy, instance, entry, is_within);
-        return;
-    }
-    instance.entry_in_loop = edges.inner > 0;
-    instances_add(copy->refined, copy->arena, instance);
-}
-
 /* A way back that stays inside the copy is its own loop. One that passes through the caller's
  * code is the caller's loop, and makes a new call. */
-static const bool *steps_within(struct copy *copy, const bool *entries)
+static const bool *steps_within(struct inlined *copy, const bool *entries)
 {
     const struct flow *flow = copy->flow;
     bool *passable = new_marks(copy);
@@ -139,7 +70,7 @@ static bool has_indirect_jump(const struct flow *flow, const bool *among, const 
 }
 
 /* The steps that control can reach from the function's entry, stopping at each of `barriers`. */
-static bool *steps_before(struct copy *copy, const bool *barriers)
+static bool *steps_before(struct inlined *copy, const bool *barriers)
 {
     const struct flow *flow = copy->flow;
     bool *reached = new_marks(copy);
@@ -156,7 +87,7 @@ static bool *steps_before(struct copy *copy, const bool *barriers)
 }
 
 /* The copy's steps that control can reach before any other of them. */
-static bool *first_steps(struct copy *copy)
+static bool *first_steps(struct inlined *copy)
 {
     bool *first = steps_before(copy, copy->owns);
     for (size_t i = 0; i < copy->flow->count; i++)
@@ -181,7 +112,7 @@ static bool any_marked(const bool *marks, size_t count)
 
 /* When gcc threads a jump into the middle of a copy, that way in gets no mark. It shows as one
  * of the copy's statements that control can reach without passing any entry. */
-static bool can_be_bypassed(struct copy *copy)
+static bool can_be_bypassed(struct inlined *copy)
 {
     const struct flow *flow = copy->flow;
     bool *is_entry = new_marks(copy);
@@ -201,7 +132,7 @@ static bool can_be_bypassed(struct copy *copy)
     return false;
 }
 
-static void refine_copy(struct copy *copy, size_t stated_entry)
+static void refine_copy(struct inlined *copy, size_t stated_entry)
 {
     bool marked = has_marked_entry(&copy->instance);
     /* With neither a mark nor code, it is the husk of a copy that is described elsewhere. */
@@ -215,7 +146,7 @@ static void refine_copy(struct copy *copy, size_t stated_entry)
     const bool *within = steps_within(copy, entries);
     for (size_t i = 0; i < copy->flow->count; i++) {
         if (entries[i])
-            add_entry(copy, i, within);
+            entry_edges_add(copy->flow, i, within, copy->instance, copy->refined, copy->arena);
     }
 }
 
@@ -234,31 +165,23 @@ static bool jumps_to_other_entry(const struct instances *instances, const struct
     return false;
 }
 
-void inlined_entries_refine(struct instances *instances, struct arena *arena,
-                            const struct image *image)
+void inlined_entries_refine(const struct instances *stated, const struct flow *flow,
+                            struct instances *refined, struct arena *arena)
 {
-    struct instances refined = {0};
-    CLEANUP(flow_deinit) struct flow flow = {0};
-    const void *loaded_function = NULL;
-    for (size_t i = 0; i < instances->count; i++) {
-        struct instance *instance = &instances->items[i];
-        bool inlined = instance->kind == INSTANCE_INLINED;
-        if (inlined && instance->function.addr != loaded_function) {
-            flow_load(&flow, image, &instance->function, instance->function_entry);
-            loaded_function = instance->function.addr;
-        }
-        size_t entry = inlined ? flow_find(&flow, instance->entry.address) : FLOW_NONE;
-        if (!flow.steps || entry == FLOW_NONE) {
-            instances_add(&refined, arena, *instance);
-        } else if (!jumps_to_other_entry(instances, instance, &flow.steps[entry].instruction)) {
-            struct copy copy = {.flow = &flow,
-                                .instance = *instance,
-                                .stated = instances,
-                                .refined = &refined,
-                                .arena = arena};
+    for (size_t i = 0; i < stated->count; i++) {
+        const struct instance *instance = &stated->items[i];
+        size_t entry = instance->kind == INSTANCE_INLINED ? flow_find(flow, instance->entry.address)
+                                                          : FLOW_NONE;
+        if (!flow->steps || entry == FLOW_NONE) {
+            instances_add(refined, arena, *instance);
+        } else if (!jumps_to_other_entry(stated, instance, &flow->steps[entry].instruction)) {
+            struct inlined copy = {.flow = flow,
+                                   .instance = *instance,
+                                   .stated = stated,
+                                   .refined = refined,
+                                   .arena = arena};
             refine_copy(&copy, entry);
             arena_deinit(&copy.scratch);
         }
     }
-    *instances = refined;
 }

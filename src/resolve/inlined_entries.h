@@ -2,9 +2,10 @@
  * that a call gives one hit. clang names no entry at all, and gcc sometimes loses its mark. */
 #pragma once
 
-#include "image/image.h"
+#include "resolve/flow.h"
 #include "resolve/instance.h"
 
-/* An inlined instance may be moved, become several, or go. */
-void inlined_entries_refine(struct instances *instances, struct arena *arena,
-                            const struct image *image);
+/* `stated` are the instances of one function in `flow`. On its way to `refined`, an inlined one
+ * may be moved, become several, or go. */
+void inlined_entries_refine(const struct instances *stated, const struct flow *flow,
+                            struct instances *refined, struct arena *arena);

@@ -1,5 +1,5 @@
-/* One way into a function. Each source-level call passes through exactly one instance: the
- * function's own code, a clone of it, or a copy that was inlined into a caller. */
+/* One place where a point is reached, in one copy of a function: its own code, a clone of it, or
+ * a copy that was inlined into a caller. Each call, or run of a line, passes exactly one. */
 #pragma once
 
 #include <elfutils/libdw.h>
@@ -15,6 +15,29 @@ enum instance_kind {
     INSTANCE_UNDESCRIBED, /* a symbol whose code has no DWARF; `die` may still be its prototype */
 };
 
+enum position_kind {
+    POSITION_CALL,        /* where the copy is entered */
+    POSITION_LINE,        /* before the line's first statement */
+    POSITION_INSTRUCTION, /* where the user said, and never anywhere else */
+};
+
+/* DWARF's blocks hold instructions, and a statement's first address may hold another's. So the
+ * blocks around a line are those around an instruction that is known to be from it. For a line
+ * that has none, they are told from the nearest lines that do. */
+struct neighbour {
+    unsigned line;    /* 0 if there is no such line in the copy */
+    uint64_t address; /* of one of its instructions */
+};
+
+struct position {
+    enum position_kind kind;
+    const char *file; /* not for a call; NULL if unknown */
+    unsigned line;
+    bool is_relative; /* the user counted the line from the function, not from the file */
+    struct neighbour at_or_after;
+    struct neighbour before;
+};
+
 /* An edge into an entry that cannot take the probe itself: the top of a loop, which would fire at
  * each turn, or an instruction that is unsafe to probe. The probe goes on the instruction before,
  * and fires if control is about to take the edge. */
@@ -26,14 +49,16 @@ struct approach {
 
 struct instance {
     enum instance_kind kind;
-    struct code_point entry;
+    const char *name; /* the function's, as it was matched; NULL in code without any */
+    struct position position;
+    struct code_point entry; /* into the position */
     struct approach approach;
     Dwarf_Die die;
     Dwarf_Die function; /* the out-of-line function that the code is in */
     uint64_t function_entry;
     /* The compiler repeated an inlined call, and DWARF does not say which of several it is. */
     bool locations_unknown;
-    bool may_be_inexact; /* the compiler did not mark every way into this copy */
+    bool may_be_inexact; /* the compiler did not mark every way in */
     bool entry_in_loop;  /* and no approach could stand in for it */
 };
 

@@ -6,7 +6,7 @@ struct lines lines_of(Dwarf_Die *unit)
     return dwarf_getsrclines(unit, &lines.rows, &lines.count) == 0 ? lines : (struct lines){0};
 }
 
-static uint64_t address_of(const struct lines *lines, size_t row)
+uint64_t lines_address(const struct lines *lines, size_t row)
 {
     Dwarf_Addr address = 0;
     dwarf_lineaddr(dwarf_onesrcline(lines->rows, row), &address);
@@ -20,7 +20,7 @@ static bool has_flag(const struct lines *lines, size_t row, int (*get)(Dwarf_Lin
     return flag;
 }
 
-static bool ends_code(const struct lines *lines, size_t row)
+bool lines_ends_code(const struct lines *lines, size_t row)
 {
     return has_flag(lines, row, dwarf_lineendsequence);
 }
@@ -31,12 +31,12 @@ static size_t first_row_from(const struct lines *lines, uint64_t address)
     size_t row = 0;
     for (size_t high = lines->count; row < high;) {
         size_t middle = row + (high - row) / 2;
-        if (address_of(lines, middle) < address)
+        if (lines_address(lines, middle) < address)
             row = middle + 1;
         else
             high = middle;
     }
-    while (row < lines->count && ends_code(lines, row))
+    while (row < lines->count && lines_ends_code(lines, row))
         row++;
     return row;
 }
@@ -44,18 +44,18 @@ static size_t first_row_from(const struct lines *lines, uint64_t address)
 size_t lines_find(const struct lines *lines, struct code_point point)
 {
     size_t row = first_row_from(lines, point.address) + point.view;
-    return row < lines->count && address_of(lines, row) == point.address ? row : lines->count;
+    return row < lines->count && lines_address(lines, row) == point.address ? row : lines->count;
 }
 
 struct code_point lines_point(const struct lines *lines, size_t row)
 {
-    uint64_t address = address_of(lines, row);
+    uint64_t address = lines_address(lines, row);
     return (struct code_point){address, (unsigned)(row - first_row_from(lines, address))};
 }
 
 size_t lines_next_statement(const struct lines *lines, size_t row)
 {
-    while (++row < lines->count && !ends_code(lines, row)) {
+    while (++row < lines->count && !lines_ends_code(lines, row)) {
         if (has_flag(lines, row, dwarf_linebeginstatement))
             return row;
     }
@@ -75,7 +75,7 @@ struct source_position lines_position(const struct lines *lines, size_t row)
 
 unsigned lines_statement_line(const struct lines *lines, size_t row)
 {
-    if (ends_code(lines, row) || !has_flag(lines, row, dwarf_linebeginstatement))
+    if (lines_ends_code(lines, row) || !has_flag(lines, row, dwarf_linebeginstatement))
         return 0;
     return lines_position(lines, row).line;
 }
@@ -84,7 +84,7 @@ bool lines_start_statement_at(const struct lines *lines, uint64_t address)
 {
     size_t first = first_row_from(lines, address);
     size_t end = first_row_from(lines, address + 1);
-    while (end > first && address_of(lines, end - 1) != address)
+    while (end > first && lines_address(lines, end - 1) != address)
         end--;
     /* The last row at an address is the instruction's. The others are statements without code. */
     for (size_t row = first; row < end; row++) {
@@ -101,11 +101,19 @@ bool lines_prologue_end(Dwarf_Die *function, uint64_t entry, uint64_t *address)
     /* clang marks the row. gcc does not, but starts a new one there. */
     bool marked = !die_is_from_gcc(function);
     for (size_t row = first_row_from(&lines, entry + 1); row < lines.count; row++) {
-        *address = address_of(&lines, row);
+        *address = lines_address(&lines, row);
         if (dwarf_haspc(function, *address) != 1)
             return false;
         if (!marked || has_flag(&lines, row, dwarf_lineprologueend))
             return true;
     }
     return false;
+}
+
+size_t lines_of_instruction(const struct lines *lines, uint64_t address)
+{
+    size_t end = first_row_from(lines, address + 1);
+    while (end > 0 && lines_address(lines, end - 1) > address)
+        end--;
+    return end && !lines_ends_code(lines, end - 1) ? end - 1 : lines->count;
 }

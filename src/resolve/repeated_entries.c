@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/table.h"
 #include "image/die.h"
 #include "resolve/lines.h"
 
@@ -13,9 +14,8 @@ struct entry_mark {
 };
 
 struct copies {
-    struct instances *instances;
-    size_t first;
-    size_t end;
+    const struct instances *stated; /* of the functions that are declared on one line */
+    struct instances *repeats;
     struct lines lines;
 };
 
@@ -42,8 +42,8 @@ static bool is_copy_with_mark(const struct copies *copies, struct instance *copy
 
 static bool is_known_entry(const struct copies *copies, struct code_point point)
 {
-    for (size_t i = copies->first; i < copies->end; i++) {
-        struct code_point entry = copies->instances->items[i].entry;
+    for (size_t i = 0; i < copies->stated->count; i++) {
+        struct code_point entry = copies->stated->items[i].entry;
         if (entry.address == point.address && entry.view == point.view)
             return true;
     }
@@ -73,8 +73,8 @@ static void add_entry(struct copies *copies, struct arena *arena, size_t row)
     struct instance repeat = {0};
     size_t candidates = 0;
     size_t binding = 0;
-    for (size_t i = copies->first; i < copies->end; i++) {
-        struct instance *copy = &copies->instances->items[i];
+    for (size_t i = 0; i < copies->stated->count; i++) {
+        struct instance *copy = &copies->stated->items[i];
         if (dwarf_haspc(&copy->function, point.address) != 1 ||
             !is_copy_with_mark(copies, copy, &mark))
             continue;
@@ -88,38 +88,38 @@ static void add_entry(struct copies *copies, struct arena *arena, size_t row)
         return;
     repeat.entry = point;
     repeat.locations_unknown = candidates > 1 && binding != 1;
-    instances_add(copies->instances, arena, repeat);
+    instances_add(copies->repeats, arena, repeat);
 }
 
-static bool is_on_a_declaration(const struct copies *copies, const unsigned *lines, size_t row)
+static unsigned declaration_line(const struct instance *instance)
 {
-    unsigned line = lines_statement_line(&copies->lines, row);
-    for (size_t i = 0; line && i < copies->end - copies->first; i++) {
-        if (lines[i] == line)
-            return true;
-    }
-    return false;
+    Dwarf_Die die = instance->die;
+    return (unsigned)die_number(&die, DW_AT_decl_line, 0);
 }
 
-void repeated_entries_add(struct instances *instances, size_t first, struct arena *arena,
-                          Dwarf_Die *unit)
+void repeated_entries_add(const struct instances *stated, struct instances *repeats,
+                          struct arena *arena)
 {
-    struct copies copies = {.instances = instances, .first = first, .end = instances->count};
-    unsigned *declaration_lines = arena_alloc(arena, (copies.end - first) * sizeof(unsigned));
-    bool any_marked = false;
-    for (size_t i = first; i < copies.end; i++) {
-        Dwarf_Die *die = &instances->items[i].die;
-        if (instances->items[i].kind == INSTANCE_INLINED &&
-            dwarf_hasattr(die, DW_AT_GNU_entry_view)) {
-            declaration_lines[i - first] = (unsigned)die_number(die, DW_AT_decl_line, 0);
-            any_marked = true;
-        }
+    CLEANUP(arena_deinit) struct arena scratch = {0};
+    struct table by_line = {0};
+    Dwarf_Die unit = {0};
+    for (size_t i = 0; i < stated->count; i++) {
+        struct instance *instance = &stated->items[i];
+        unsigned line = declaration_line(instance);
+        void **group = table_at(&by_line, &scratch, &line, sizeof line);
+        *group = *group ? *group : arena_alloc(&scratch, sizeof(struct instances));
+        instances_add(*group, &scratch, *instance);
+        if (instance->kind == INSTANCE_INLINED &&
+            dwarf_hasattr(&instance->die, DW_AT_GNU_entry_view))
+            unit = die_unit(&instance->function);
     }
-    if (!any_marked)
-        return;
-    copies.lines = lines_of(unit);
+    struct copies copies = {.repeats = repeats,
+                            .lines = unit.addr ? lines_of(&unit) : (struct lines){0}};
     for (size_t row = 0; row < copies.lines.count; row++) {
-        if (is_on_a_declaration(&copies, declaration_lines, row))
+        unsigned line = lines_statement_line(&copies.lines, row);
+        if (line && table_has(&by_line, &line, sizeof line)) {
+            copies.stated = *table_at(&by_line, &scratch, &line, sizeof line);
             add_entry(&copies, arena, row);
+        }
     }
 }

@@ -4,6 +4,6 @@
 
 #include "resolve/instance.h"
 
-/* Adds the further entries of the inlined instances from `first` on, which are all in `unit`. */
-void repeated_entries_add(struct instances *instances, size_t first, struct arena *arena,
-                          Dwarf_Die *unit);
+/* Adds to `repeats` the further entries of the copies in `stated`, which are all in one unit. */
+void repeated_entries_add(const struct instances *stated, struct instances *repeats,
+                          struct arena *arena);

@@ -4,8 +4,10 @@
 
 #include "base/buffer.h"
 #include "base/path.h"
-#include "base/text.h"
+#include "image/extents.h"
 #include "resolve/code.h"
+#include "resolve/event_names.h"
+#include "resolve/function.h"
 #include "resolve/site.h"
 #include "resolve/twins.h"
 
@@ -48,7 +50,7 @@ struct error *resolve_object(struct image *image, enum object_kind kind, struct 
 }
 
 PRINTF_LIKE(3)
-static void warn(struct plan *plan, const struct probe *probe, const char *format, ...)
+static void warn(struct plan *plan, const char *event, const char *format, ...)
 {
     CLEANUP(buffer_deinit) struct buffer text = {0};
     va_list arguments;
@@ -56,14 +58,7 @@ static void warn(struct plan *plan, const struct probe *probe, const char *forma
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
     strings_add(&plan->warnings, &plan->arena,
-                arena_printf(&plan->arena, "%s: %s", probe->event, buffer_text(&text)));
-}
-
-static bool is_boot_code(const struct resolve_request *request, uint64_t address)
-{
-    const char *section = image_code_section(request->image, address);
-    return request->object->kind == OBJECT_KERNEL && section &&
-           (text_starts_with(section, ".init.") || strcmp(section, ".exit.text") == 0);
+                arena_printf(&plan->arena, "%s: %s", event, buffer_text(&text)));
 }
 
 /* The kernel checks its own instruction boundaries. For a program, nobody else does. */
@@ -72,50 +67,88 @@ static const char *hazard_at(const struct resolve_request *request, const struct
 {
     if (request->object->kind == OBJECT_KERNEL)
         return NULL;
-    uint64_t start =
-        site->symbol[0] ? site->address - site->symbol_offset : instance->function_entry;
+    uint64_t start = instance->function_entry;
+    uint64_t end;
+    if (site->symbol[0])
+        start = site->address - site->symbol_offset;
+    else if (site->address != start)
+        image_function_extent(request->image, site->address, &start, &end);
     return code_uprobe_hazard(request->image, start, site->address);
 }
 
 static void warn_about_loop(const struct resolve_request *request, struct plan *plan,
                             const struct instance *instance, const struct site *site)
 {
-    const struct symbol *symbol = symbols_containing(&request->image->symbols, site->address, "");
-    bool at_symbol =
-        instance->kind != INSTANCE_INLINED && symbol && symbol->address == site->address;
+    const struct symbol *symbol = symbols_containing(&request->image->symbols, site->address, NULL);
+    bool at_symbol = instance->kind != INSTANCE_INLINED &&
+                     instance->position.kind == POSITION_CALL && symbol &&
+                     symbol->address == site->address;
     if (instance->entry_in_loop ||
         (at_symbol && !code_runs_once_per_call(request->image, symbol, site->address)))
-        warn(plan, site->probe,
+        warn(plan, site->event,
              "the function loops back to %s, so each turn of that loop is a hit too", site->name);
 }
 
 static void warn_about_twin(const struct resolve_request *request, struct plan *plan,
                             const struct instance *instance, const struct site *site)
 {
-    const char *twin = instance->kind == INSTANCE_INLINED
-                           ? NULL
-                           : twin_at(request->image, &plan->arena, instance->entry.address,
-                                     request->spec->point.function);
+    const char *twin =
+        instance->kind == INSTANCE_INLINED || !instance->name
+            ? NULL
+            : twin_at(request->image, &plan->arena, instance->function_entry, instance->name);
     if (twin)
-        warn(plan, site->probe,
+        warn(plan, site->event,
              "it was merged with the identical function %s, whose calls are hits too", twin);
 }
 
-static struct error *add_sites(const struct resolve_request *request,
-                               const struct instances *instances, struct plan *plan,
-                               struct probe *probe, struct arg_outcome *outcomes)
+static void warn_about_inexact(struct plan *plan, const struct probe *probe, size_t calls,
+                               size_t lines)
 {
-    size_t inexact = 0;
+    if (calls)
+        warn(
+            plan, probe->event,
+            "at %zu inlined site%s the compiler did not record every way in, so the count of hits may be inexact",
+            calls, calls == 1 ? "" : "s");
+    if (lines)
+        warn(
+            plan, probe->event,
+            "at %zu site%s the compiler did not mark where the line begins, so the count of hits may be inexact",
+            lines, lines == 1 ? "" : "s");
+}
+
+static struct error *explain_no_site(const struct point_spec *point, const char *why)
+{
+    static const char *const cures[] = {
+        [POINT_ENTRY] = "probe a function that calls it, or one that it calls",
+        [POINT_OFFSET] = "probe an instruction before or after it",
+        [POINT_ADDRESS] = "probe an instruction before or after it",
+        [POINT_LINE] = "probe another line",
+        [POINT_PATTERN] = "probe another line",
+    };
+    return error_hint(
+        error_at(ERROR_FAILED, point->span, "cannot probe '%.*s': %s", SPAN_TEXT(point->span), why),
+        "%s", cures[point->kind]);
+}
+
+static struct error *add_sites(struct site_resolver *resolver, const struct instances *instances,
+                               struct plan *plan, struct probe *probe)
+{
+    const struct resolve_request *request = resolver->request;
+    struct event_namer namer = {
+        .point = &request->spec->point, .taken = request->event_names, .arena = &plan->arena};
+    size_t inexact_calls = 0;
+    size_t inexact_lines = 0;
     const char *why_none = "it is boot code, which the kernel has freed";
     probe->sites = arena_alloc(&plan->arena, instances->count * sizeof *probe->sites);
     for (size_t i = 0; i < instances->count; i++) {
         const struct instance *instance = &instances->items[i];
         /* It can never run again, so no call is missed. */
-        if (is_boot_code(request, instance->entry.address))
+        if (function_is_boot_code(request->image, instance->entry.address))
             continue;
         struct site *site = &probe->sites[probe->site_count];
-        *site = (struct site){.probe = probe, .event = probe->event};
-        TRY(site_resolve(request, &plan->arena, instance, outcomes, site));
+        *site = (struct site){.probe = probe, .event = event_name(&namer, instance)};
+        probe->event = event_name_of_probe(&namer);
+        TRY(site_resolve(resolver, instance, site));
         const char *hazard = hazard_at(request, instance, site);
         if (hazard) {
             why_none = hazard;
@@ -125,20 +158,12 @@ static struct error *add_sites(const struct resolve_request *request,
         }
         warn_about_loop(request, plan, instance, site);
         warn_about_twin(request, plan, instance, site);
-        inexact += instance->may_be_inexact;
+        *(instance->position.kind == POSITION_CALL ? &inexact_calls : &inexact_lines) +=
+            instance->may_be_inexact;
         probe->site_count++;
     }
-    if (inexact)
-        warn(
-            plan, probe,
-            "at %zu inlined site%s the compiler did not record every way in, so the count of hits may be inexact",
-            inexact, inexact == 1 ? "" : "s");
-    if (probe->site_count)
-        return NULL;
-    const struct point_spec *point = &request->spec->point;
-    return error_hint(
-        error_at(ERROR_FAILED, point->span, "cannot probe '%s': %s", point->function, why_none),
-        "probe a function that calls it, or one that it calls");
+    warn_about_inexact(plan, probe, inexact_calls, inexact_lines);
+    return probe->site_count ? NULL : explain_no_site(&request->spec->point, why_none);
 }
 
 static struct error *judge_outcomes(const struct probe_spec *spec, struct plan *plan,
@@ -152,7 +177,7 @@ static struct error *judge_outcomes(const struct probe_spec *spec, struct plan *
             return error;
         }
         if (error)
-            warn(plan, probe, "'%.*s' cannot be read at every site: %s",
+            warn(plan, probe->event, "'%.*s' cannot be read at every site: %s",
                  SPAN_TEXT(spec->args[i].span), error->message);
     }
     return NULL;
@@ -162,17 +187,17 @@ struct error *resolve_probe(const struct resolve_request *request,
                             const struct instances *instances, struct plan *plan)
 {
     const struct probe_spec *spec = request->spec;
-    struct probe *probe =
-        plan_add_probe(plan, spec->point.event ? spec->point.event : spec->point.function,
-                       spec->text, request->object);
+    struct probe *probe = plan_add_probe(plan, spec->point.function, spec->text, request->object);
     struct arg_outcome *outcomes = arena_alloc(&plan->arena, spec->arg_count * sizeof *outcomes);
-    struct error *error = add_sites(request, instances, plan, probe, outcomes);
+    struct site_resolver resolver = {
+        .request = request, .arena = &plan->arena, .outcomes = outcomes};
+    struct error *error = add_sites(&resolver, instances, plan, probe);
     if (!error)
         error = judge_outcomes(spec, plan, probe, outcomes);
     for (size_t i = 0; i < spec->arg_count; i++)
         error_destroy(outcomes[i].first_error);
-    if (!request->image->dwarf)
-        warn(plan, probe, "%s has no DWARF, so calls that were inlined are not seen",
+    if (!request->image->dwarf && spec->point.kind == POINT_ENTRY)
+        warn(plan, probe->event, "%s has no DWARF, so calls that were inlined are not seen",
              request->image->file.path);
     return error;
 }

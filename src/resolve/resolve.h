@@ -1,7 +1,8 @@
-/* From a parsed probe and the instances of its function to a probe in the plan. It needs no
+/* From a parsed probe and the instances of its point to a probe in the plan. It needs no
  * privileges, and the image need not be the one that is running. */
 #pragma once
 
+#include "base/table.h"
 #include "image/image.h"
 #include "plan/plan.h"
 #include "resolve/instance.h"
@@ -12,6 +13,7 @@ struct resolve_request {
     struct image *image;
     const struct object *object;
     uint32_t max_string;
+    struct table *event_names; /* those that the plan has so far */
 };
 
 /* Describes `image` to the stages that do not read it. */

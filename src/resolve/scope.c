@@ -4,10 +4,13 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "image/data_symbols.h"
 #include "image/die.h"
 #include "image/dwarf_type.h"
 #include "resolve/code.h"
 #include "resolve/entry_places.h"
+#include "resolve/global.h"
+#include "resolve/locals.h"
 
 /* An instance lists its parameters in any order, and a clone may move some into a block. */
 static bool find_concrete(Dwarf_Die *parent, const Dwarf_Die *declared, unsigned depth,
@@ -49,6 +52,11 @@ static void look_after_hooks(struct frame frame, Dwarf_Die *variable, struct loc
         *location = later;
 }
 
+static bool is_inlined_call(const struct instance *instance)
+{
+    return instance->kind == INSTANCE_INLINED && instance->position.kind == POSITION_CALL;
+}
+
 static void locate(const struct frame *frame, const struct instance *instance, Dwarf_Die *declared,
                    struct variable *parameter)
 {
@@ -59,13 +67,20 @@ static void locate(const struct frame *frame, const struct instance *instance, D
         return;
     }
     parameter->location = location_of(frame, &parameter->die);
-    if (instance->kind == INSTANCE_OUT_OF_LINE && frame->at_entry &&
+    if (instance->kind == INSTANCE_OUT_OF_LINE && frame->at_entry && frame->point.view == 0 &&
         place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT))
         look_after_hooks(*frame, &parameter->die, &parameter->location);
     /* An optimiser may store to a parameter's stack slot long after an inlined entry. */
-    if (instance->kind == INSTANCE_INLINED && parameter->location.is_fixed &&
+    if (is_inlined_call(instance) && parameter->location.is_fixed &&
         parameter->location.uses_stack && !die_is_unoptimized(&function))
         parameter->location.place = place_unavailable(frame->arena, STATUS_NOT_STORED_YET);
+}
+
+static void append(const struct scope *scope, struct variable **list, size_t *count,
+                   struct variable variable)
+{
+    *list = arena_grow(scope->frame.arena, *list, *count, sizeof variable);
+    (*list)[(*count)++] = variable;
 }
 
 static void add_parameter(struct scope *scope, const struct instance *instance, Dwarf_Die *declared)
@@ -73,10 +88,8 @@ static void add_parameter(struct scope *scope, const struct instance *instance, 
     struct variable parameter = {.name = dwarf_diename(declared),
                                  .type = dwarf_type_of(scope->frame.image, declared)};
     locate(&scope->frame, instance, declared, &parameter);
-    scope->variables =
-        arena_grow(scope->frame.arena, scope->variables, scope->parameter_count, sizeof parameter);
-    scope->variables[scope->parameter_count++] = parameter;
-    scope->variable_count++;
+    append(scope, &scope->variables, &scope->variable_count, parameter);
+    scope->parameter_count++;
 }
 
 /* -g1 and -gline-tables-only describe functions, but no parameter or type. */
@@ -99,9 +112,46 @@ static bool lists_parameters(Dwarf_Die *prototype)
     return false;
 }
 
-void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance)
+static struct variable *find_in(struct variable *list, size_t count, const char *name)
 {
-    *scope = (struct scope){.frame = *frame};
+    for (size_t i = 0; i < count; i++) {
+        if (list[i].name && strcmp(list[i].name, name) == 0)
+            return &list[i];
+    }
+    return NULL;
+}
+
+static void add_local(struct scope *scope, const struct instance *instance, struct local *local)
+{
+    struct arena *arena = scope->frame.arena;
+    struct variable variable = {.kind = VARIABLE_LOCAL,
+                                .name = local->name,
+                                .type = dwarf_type_of(scope->frame.image, &local->declared),
+                                .die = local->concrete};
+    if (local->is_unborn) {
+        variable.location.place = place_unavailable(arena, STATUS_NOT_STORED_YET);
+        append(scope, &scope->unborn, &scope->unborn_count, variable);
+        return;
+    }
+    struct variable *hidden = find_in(scope->variables, scope->parameter_count, local->name);
+    if (hidden)
+        hidden->name = NULL;
+    /* A constant is the same in every copy, and compilers may then describe it only once. */
+    Dwarf_Die *described = local->concrete.addr ? &local->concrete : &local->declared;
+    if (local->is_ambiguous || (hidden && local->is_doubtful) ||
+        (instance->locations_unknown && described->addr != local->declared.addr))
+        variable.location.place = place_unavailable(arena, STATUS_OPTIMIZED_OUT);
+    else
+        variable.location = location_of(&scope->frame, described);
+    append(scope, &scope->variables, &scope->variable_count, variable);
+}
+
+void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance,
+                struct table *searched_names)
+{
+    *scope = (struct scope){.frame = *frame,
+                            .at_inlined_entry = is_inlined_call(instance),
+                            .searched_names = searched_names};
     Dwarf_Die die = instance->die;
     Dwarf_Die prototype = die.addr ? die_origin(&die) : die;
     if (!prototype.addr || !lists_parameters(&prototype))
@@ -117,18 +167,9 @@ void scope_init(struct scope *scope, const struct frame *frame, const struct ins
     }
     if (instance->kind != INSTANCE_INLINED && frame->at_entry)
         entry_places_correct(scope);
-}
-
-static bool has_variable(Dwarf_Die *block, const char *name, unsigned depth)
-{
-    FOR_EACH_CHILD (child, block) {
-        int tag = dwarf_tag(&child);
-        if ((tag == DW_TAG_variable && die_is_named(&child, name)) ||
-            (tag == DW_TAG_lexical_block && depth < DIE_DEEPEST_NESTING &&
-             has_variable(&child, name, depth + 1)))
-            return true;
-    }
-    return false;
+    struct locals locals = locals_in_scope(instance, frame->arena);
+    for (size_t i = 0; i < locals.count; i++)
+        add_local(scope, instance, &locals.items[i]);
 }
 
 struct error *scope_explain_no_dwarf(const struct scope *scope, struct span span,
@@ -136,14 +177,35 @@ struct error *scope_explain_no_dwarf(const struct scope *scope, struct span span
 {
     const struct image *image = scope->frame.image;
     if (!image->dwarf)
-        return image_hint_no_dwarf(
-            image,
-            error_at(ERROR_FAILED, span, "%s has no DWARF, so the parameters of '%s' are unknown",
-                     image->file.path, function));
+        return error_hint(
+            image_hint_no_dwarf(image,
+                                error_at(ERROR_FAILED, span,
+                                         "%s has no DWARF, so the parameters of '%s' are unknown",
+                                         image->file.path, function)),
+            "$arg1, %%di and @SYMBOL need none");
     return error_hint(
         error_at(ERROR_FAILED, span, "%s has no DWARF for '%s', so its parameters are unknown",
                  image->file.path, function),
-        "it is assembly, or was compiled without -g or with -g1; probe it without values, or probe a caller");
+        "it is assembly, or was compiled without -g or with -g1; read $arg1, $arg2 and so on, or probe a caller");
+}
+
+static void hint_at_other_scope(struct error *error, const struct scope *scope, const char *name)
+{
+    Dwarf_Die prototype = scope->prototype;
+    const char *function = dwarf_diename(&prototype);
+    unsigned first_line = (unsigned)die_number(&prototype, DW_AT_decl_line, 0);
+    unsigned line = local_declared_on(&prototype, name);
+    struct data_symbol symbol;
+    size_t matches;
+    if (line && function && line >= first_line)
+        error_hint(error,
+                   "it is a local variable, declared at %s:%u; probe a later line of its block",
+                   function, line - first_line);
+    else if (image_data_symbol(scope->frame.image, name, &symbol, &matches))
+        error_hint(
+            error, "it is not declared in this file, but there is such a symbol: try @%s:x%u", name,
+            symbol.size == 1 || symbol.size == 2 || symbol.size == 4 ? 8 * (unsigned)symbol.size
+                                                                     : 64);
 }
 
 struct error *scope_find(const struct scope *scope, const char *name, struct span span,
@@ -151,17 +213,21 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
 {
     if (!scope->prototype.addr)
         return scope_explain_no_dwarf(scope, span, where);
+    *variable = find_in(scope->variables, scope->variable_count, name);
+    *variable = *variable ? *variable : find_in(scope->unborn, scope->unborn_count, name);
+    /* Whoever names one of the function's own locals does not mean some other file's global. */
+    Dwarf_Die prototype = scope->prototype;
+    if (!*variable)
+        TRY(global_find(scope, name, span, !local_declared_on(&prototype, name), variable));
+    if (*variable)
+        return NULL;
+
     struct strings names = {0};
     for (size_t i = 0; i < scope->variable_count; i++) {
-        *variable = &scope->variables[i];
-        if ((*variable)->name && strcmp((*variable)->name, name) == 0)
-            return NULL;
-        if ((*variable)->name)
-            strings_add(&names, scope->frame.arena, (*variable)->name);
+        if (scope->variables[i].name)
+            strings_add(&names, scope->frame.arena, scope->variables[i].name);
     }
     struct error *error = error_at(ERROR_NOT_FOUND, span, "no variable '%s' at %s", name, where);
-    Dwarf_Die prototype = scope->prototype;
-    if (has_variable(&prototype, name, 0))
-        error_hint(error, "it is a local variable; at a function's entry, xprobe reads parameters");
+    hint_at_other_scope(error, scope, name);
     return suggest_among(error, name, "Readable here", &names);
 }

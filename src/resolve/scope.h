@@ -1,6 +1,7 @@
 /* The variables that can be named at a site, each with its type and its place. */
 #pragma once
 
+#include "base/table.h"
 #include "image/type.h"
 #include "resolve/instance.h"
 #include "resolve/location.h"
@@ -26,10 +27,15 @@ struct scope {
     struct variable *variables; /* the parameters, then the locals in scope */
     size_t variable_count;
     size_t parameter_count;
+    struct variable *unborn; /* the locals that the probed line itself declares */
+    size_t unborn_count;
+    bool at_inlined_entry;        /* the site stands for the call of an inlined copy */
+    struct table *searched_names; /* what global_find has learnt, for all of a probe's sites */
 };
 
 /* `frame` is at the instance's entry, or after its prologue. */
-void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance);
+void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance,
+                struct table *searched_names);
 
 /* Looks `name` up as C would. If there is none, the error is ERROR_NOT_FOUND, and says what there
  * is. `span` and `where` are for that message. */

@@ -9,12 +9,14 @@
 #include "resolve/code.h"
 #include "resolve/lines.h"
 
-static void place_site(struct site *site, struct arena *arena,
-                       const struct resolve_request *request, uint64_t address)
+static void place_site(struct site *site, const struct instance *instance,
+                       const struct frame *frame)
 {
-    const struct image *image = request->image;
-    const struct symbol *symbol =
-        symbols_containing(&image->symbols, address, request->spec->point.function);
+    struct arena *arena = frame->arena;
+    const struct image *image = frame->image;
+    uint64_t address =
+        instance->approach.address ? instance->approach.address : frame->point.address;
+    const struct symbol *symbol = symbols_containing(&image->symbols, address, instance->name);
     site->address = address;
     site->symbol = symbol ? symbol->name : "";
     site->symbol_offset = symbol ? address - symbol->address : address;
@@ -32,7 +34,9 @@ static void describe_source(struct site *site, const struct instance *instance)
 {
     Dwarf_Die die = instance->die;
     site->inlined = instance->kind == INSTANCE_INLINED;
-    if (die.addr)
+    if (instance->position.file)
+        site->definition = (struct source_line){instance->position.file, instance->position.line};
+    else if (die.addr)
         site->definition = source_line_of(&die, die_declared_at(&die));
     if (site->inlined && !instance->locations_unknown)
         site->call = source_line_of(&die, die_called_at(&die));
@@ -66,39 +70,41 @@ static struct error *resolve_value(const struct resolve_request *request,
     return capture_value(&capture, operand, arg->cast, value);
 }
 
-static const char *describe_where(const struct resolve_request *request, struct arena *arena,
+static const char *describe_where(const char *function, struct arena *arena,
                                   const struct site *site)
 {
-    const char *function = request->spec->point.function;
     if (!site->definition.file)
         return function;
     return arena_printf(arena, "%s (%s:%u)", function, site->definition.file,
                         site->definition.line);
 }
 
-static struct error *resolve_values(const struct resolve_request *request,
-                                    const struct scope *scope, struct arg_outcome *outcomes,
+static struct error *resolve_values(const struct site_resolver *resolver,
+                                    const struct instance *instance, const struct scope *scope,
                                     struct site *site)
 {
+    const struct resolve_request *request = resolver->request;
     const struct probe_spec *spec = request->spec;
+    const char *function = instance->name ? instance->name : spec->point.function;
+    struct arg_outcome *outcomes = resolver->outcomes;
     struct arena *arena = scope->frame.arena;
     struct arguments arguments;
     TRY(arguments_expand(spec, scope, &arguments));
     for (size_t i = 0; i < spec->arg_count; i++) {
         if (!spec->args[i].expr && !scope->prototype.addr)
-            record_outcome(&outcomes[i], scope_explain_no_dwarf(scope, spec->args[i].span,
-                                                                request->spec->point.function));
+            record_outcome(&outcomes[i],
+                           scope_explain_no_dwarf(scope, spec->args[i].span, function));
     }
 
     struct evaluation evaluation = {scope, scope->frame.space,
-                                    describe_where(request, arena, site)};
+                                    describe_where(function, arena, site)};
     size_t value_count = 0;
     site->value_count = arguments.count;
     site->values = arena_alloc(arena, arguments.count * sizeof *site->values);
     for (size_t i = 0; i < arguments.count; i++) {
         const char *name = arguments.items[i].name;
         struct value *value = &site->values[i];
-        *value = (struct value){.name = name, .path = name};
+        *value = (struct value){.name = name, .path = name, .argument = arguments.items[i].index};
         struct error *error =
             resolve_value(request, evaluation, &arguments.items[i], &value_count, value);
         if (error && value_count > CAPTURE_MOST_VALUES)
@@ -108,6 +114,7 @@ static struct error *resolve_values(const struct resolve_request *request,
                                     .name = name,
                                     .path = name,
                                     .type_name = "?",
+                                    .argument = arguments.items[i].index,
                                     .fetch = fetch_unavailable(arena, STATUS_NOT_AT_THIS_SITE)};
         record_outcome(&outcomes[arguments.items[i].index], error);
     }
@@ -137,34 +144,63 @@ static bool find_prologue_end(const struct image *image, const struct instance *
            code_runs_once_per_call(image, symbol, *address);
 }
 
-struct error *site_resolve(const struct resolve_request *request, struct arena *arena,
-                           const struct instance *instance, struct arg_outcome *outcomes,
-                           struct site *site)
+static struct frame frame_at(const struct site_resolver *resolver, const struct instance *instance)
 {
-    struct frame frame = {
-        .arena = arena,
+    const struct resolve_request *request = resolver->request;
+    return (struct frame){
+        .arena = resolver->arena,
         .image = request->image,
         .function = instance->function,
         .point = instance->entry,
         .at_entry = instance->entry.address == instance->function_entry,
         .space = request->object->kind == OBJECT_KERNEL ? SPACE_BY_ADDRESS : SPACE_USER,
     };
-    describe_source(site, instance);
-    struct scope scope;
-    scope_init(&scope, &frame, instance);
-    TRY(resolve_values(request, &scope, outcomes, site));
+}
 
-    uint64_t prologue_end;
-    if (waits_for_prologue(site) && find_prologue_end(request->image, instance, &prologue_end)) {
-        frame.point.address = prologue_end;
-        frame.at_entry = false;
-        scope_init(&scope, &frame, instance);
-        TRY(resolve_values(request, &scope, outcomes, site));
+/* Returns false, and leaves `scope` as it is, if the site has to stay at the entry. */
+static bool move_past_prologue(struct site_resolver *resolver, const struct instance *instance,
+                               struct scope *scope)
+{
+    struct frame frame = frame_at(resolver, instance);
+    frame.at_entry = false;
+    if (instance->position.kind != POSITION_CALL ||
+        !find_prologue_end(frame.image, instance, &frame.point.address))
+        return false;
+    scope_init(scope, &frame, instance, &resolver->searched_names);
+    return true;
+}
+
+struct error *site_resolve(struct site_resolver *resolver, const struct instance *instance,
+                           struct site *site)
+{
+    const struct resolve_request *request = resolver->request;
+    struct scope scope = {.frame = frame_at(resolver, instance)};
+    describe_source(site, instance);
+    if (request->spec->arg_count) {
+        struct frame frame = scope.frame;
+        scope_init(&scope, &frame, instance, &resolver->searched_names);
     }
+    TRY(resolve_values(resolver, instance, &scope, site));
+    if (waits_for_prologue(site) && move_past_prologue(resolver, instance, &scope))
+        TRY(resolve_values(resolver, instance, &scope, site));
     if (instance->approach.address)
-        approach_apply(&instance->approach, arena, site);
-    place_site(site, arena, request,
-               instance->approach.address ? instance->approach.address : frame.point.address);
-    site_lay_out(site, arena);
+        approach_apply(&instance->approach, resolver->arena, site);
+    place_site(site, instance, &scope.frame);
+    site_lay_out(site, resolver->arena);
     return NULL;
+}
+
+void site_scope(struct site_resolver *resolver, const struct instance *instance, struct site *site,
+                struct scope *scope)
+{
+    struct frame frame = frame_at(resolver, instance);
+    scope_init(scope, &frame, instance, &resolver->searched_names);
+    bool waits = false;
+    for (size_t i = 0; i < scope->parameter_count; i++)
+        waits |= place_has_status(scope->variables[i].location.place, STATUS_NOT_STORED_YET) ||
+                 place_has_status(scope->variables[i].location.place, STATUS_FLOAT_REGISTER);
+    if (waits)
+        move_past_prologue(resolver, instance, scope);
+    describe_source(site, instance);
+    place_site(site, instance, &scope->frame);
 }

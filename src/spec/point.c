@@ -1,10 +1,27 @@
 #include "spec/point.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/buffer.h"
 #include "base/text.h"
+
+#define DIGITS "0123456789"
+
+/* A name twice over: as people read it, and with what was quoted escaped for pattern_from. */
+struct name {
+    struct buffer plain;
+    struct buffer escaped;
+};
+
+static void name_deinit(struct name *name)
+{
+    buffer_deinit(&name->plain);
+    buffer_deinit(&name->escaped);
+}
 
 /* Takes `[GROUP:]EVENT=` if it is there. The group only means something to tracefs. */
 static void take_event_name(struct cursor *cursor, struct point_spec *point)
@@ -20,33 +37,125 @@ static void take_event_name(struct cursor *cursor, struct point_spec *point)
         cursor->position = start;
 }
 
-static struct error *take_quoted_name(struct cursor *cursor, struct buffer *name)
+static void take_character(struct cursor *cursor, struct name *name, bool quoted)
+{
+    char character = cursor->text[cursor->position++];
+    if (quoted && strchr("*?[]{},\\", character))
+        buffer_add_char(&name->escaped, '\\');
+    buffer_add_char(&name->escaped, character);
+    buffer_add_char(&name->plain, character);
+}
+
+static struct error *take_quoted_name(struct cursor *cursor, struct name *name)
 {
     while (!cursor_take(cursor, "\"")) {
         cursor_take(cursor, "\\");
         if (!cursor_peek(cursor))
             return cursor_expected(cursor, "a closing '\"'");
-        buffer_add_char(name, cursor->text[cursor->position++]);
+        take_character(cursor, name, true);
     }
     return NULL;
 }
 
-static struct error *take_bare_name(struct cursor *cursor, struct buffer *name)
+static struct error *take_bare_name(struct cursor *cursor, struct name *name)
 {
-    for (;;) {
-        char next = cursor_peek(cursor);
-        if (cursor_take(cursor, "::")) {
-            buffer_add_text(name, "::");
+    for (unsigned depth = 0;;) {
+        const char *next = cursor->text + cursor->position;
+        if (text_starts_with(next, "::")) {
+            take_character(cursor, name, false);
+            take_character(cursor, name, false);
         } else if (cursor_take(cursor, "\\")) {
             if (!cursor_peek(cursor))
                 return cursor_expected(cursor, "a character after '\\'");
-            buffer_add_char(name, cursor->text[cursor->position++]);
-        } else if (is_identifier_character(next) || (next && strchr(".<>~", next))) {
-            buffer_add_char(name, cursor->text[cursor->position++]);
+            take_character(cursor, name, true);
+        } else if (*next && (is_identifier_character(*next) || strchr(".<>~/-*?[{", *next) ||
+                             (depth && strchr("]},!^", *next)))) {
+            depth += *next == '[' || *next == '{';
+            depth -= *next == ']' || *next == '}';
+            take_character(cursor, name, false);
         } else {
             return NULL;
         }
     }
+}
+
+static struct error *take_name(struct cursor *cursor, struct name *name, const char *what)
+{
+    TRY(cursor_take(cursor, "\"") ? take_quoted_name(cursor, name) : take_bare_name(cursor, name));
+    return name->plain.length ? NULL : cursor_expected(cursor, what);
+}
+
+/* perf has users write a version as f\@V1, so that it is not taken for a file. */
+static void split_off_version(struct arena *arena, struct name *name, struct point_spec *point)
+{
+    const char *text = buffer_text(&name->escaped);
+    const char *at = strchr(text, '@');
+    const char *version = at ? at + 1 + (at[1] == '@') : NULL;
+    if (!at || at == text || !is_identifier_character(*version) || strchr(version, '/'))
+        return;
+    point->default_version = at[1] == '@';
+    point->source = pattern_from(arena, arena_strdup(arena, version));
+    name->escaped.length = (size_t)(at - text);
+}
+
+static struct error *take_function(struct cursor *cursor, struct point_spec *point)
+{
+    size_t start = cursor->position;
+    CLEANUP(name_deinit) struct name name = {0};
+    TRY(take_name(cursor, &name, "the name of a function"));
+    point->name_span = cursor_span_from(cursor, start);
+    point->function = arena_strdup(cursor->arena, buffer_text(&name.plain));
+    split_off_version(cursor->arena, &name, point);
+    return patterns_expand(cursor->arena, buffer_text(&name.escaped), point->name_span,
+                           &point->names);
+}
+
+static struct error *take_source(struct cursor *cursor, struct point_spec *point)
+{
+    if (point->source.text || !cursor_take(cursor, "@"))
+        return NULL;
+    point->default_version = cursor_take(cursor, "@");
+    CLEANUP(name_deinit) struct name name = {0};
+    TRY(take_name(cursor, &name, "a source file or a symbol version after '@'"));
+    point->source =
+        pattern_from(cursor->arena, arena_strdup(cursor->arena, buffer_text(&name.escaped)));
+    return NULL;
+}
+
+/* A leading zero does not mean octal: objdump pads with zeros. */
+static struct error *take_number(struct cursor *cursor, const char *what, uint64_t largest,
+                                 uint64_t *number)
+{
+    size_t start = cursor->position;
+    bool hex = cursor_take(cursor, "0x") || cursor_take(cursor, "0X");
+    const char *digits = cursor->text + cursor->position;
+    size_t length = strspn(digits, hex ? DIGITS "abcdefABCDEF" : DIGITS);
+    if (length == 0)
+        return cursor_expected(cursor, what);
+    errno = 0;
+    *number = strtoull(arena_strndup(cursor->arena, digits, length), NULL, hex ? 16 : 10);
+    cursor->position += length;
+    if (errno || *number > largest)
+        return error_at(ERROR_USAGE, cursor_span_from(cursor, start), "this is too large for %s",
+                        what);
+    return NULL;
+}
+
+/* A quote that is never closed is taken for part of the source's text. */
+static struct error *take_lazy_pattern(struct cursor *cursor, struct point_spec *point)
+{
+    size_t start = cursor->position;
+    for (bool quoted = false; cursor_peek(cursor) && (quoted || !cursor_at_word_end(cursor));) {
+        const char *next = cursor->text + cursor->position;
+        if (*next == '"')
+            quoted = !quoted && strchr(next + 1, '"');
+        cursor->position += next[0] == '\\' && next[1] ? 2 : 1;
+    }
+    if (cursor->position == start)
+        return cursor_expected(cursor, "a pattern after ';', such as *retry*");
+    point->lazy_pattern =
+        arena_strndup(cursor->arena, cursor->text + start, cursor->position - start);
+    return NULL;
 }
 
 static struct error *refuse_bpftrace_syntax(const struct point_spec *point)
@@ -66,61 +175,93 @@ static struct error *refuse_bpftrace_syntax(const struct point_spec *point)
     };
     for (size_t i = 0; i < ARRAY_LENGTH(providers); i++) {
         if (strcmp(point->function, providers[i].provider) == 0)
-            return error_hint(
-                error_at(ERROR_USAGE, point->span, "'%s:' is bpftrace's syntax", point->function),
-                "name the function alone, then what to read: %s", providers[i].example);
+            return error_hint(error_at(ERROR_USAGE, point->name_span, "'%s:' is bpftrace's syntax",
+                                       point->function),
+                              "name the function alone, then what to read: %s",
+                              providers[i].example);
     }
     return NULL;
 }
 
-/* Explains whatever follows the function's name without a space. */
+static struct error *take_position(struct cursor *cursor, struct point_spec *point)
+{
+    if (cursor_take(cursor, "+")) {
+        point->kind = POINT_OFFSET;
+        return take_number(cursor, "an offset in bytes", UINT32_MAX, &point->number);
+    }
+    if (cursor_take(cursor, ":")) {
+        point->kind = POINT_LINE;
+        if (!isdigit((unsigned char)cursor_peek(cursor)))
+            TRY(refuse_bpftrace_syntax(point));
+        return take_number(cursor, "a line number", INT_MAX, &point->number);
+    }
+    if (cursor_take(cursor, ";")) {
+        point->kind = POINT_PATTERN;
+        return take_lazy_pattern(cursor, point);
+    }
+    return NULL;
+}
+
+static struct error *take_named_point(struct cursor *cursor, struct point_spec *point)
+{
+    TRY(take_function(cursor, point));
+    TRY(take_source(cursor, point));
+    TRY(take_position(cursor, point));
+    return take_source(cursor, point);
+}
+
+static struct error *take_address(struct cursor *cursor, struct point_spec *point)
+{
+    size_t start = cursor->position;
+    point->kind = POINT_ADDRESS;
+    TRY(take_number(cursor, "a hexadecimal address", UINT64_MAX, &point->number));
+    point->name_span = cursor_span_from(cursor, start);
+    point->function = arena_printf(cursor->arena, "%.*s", SPAN_TEXT(point->name_span));
+    return NULL;
+}
+
+/* Explains whatever follows the point without a space. */
 static struct error *refuse_suffix(const struct cursor *cursor, const struct point_spec *point)
 {
     struct span rest = cursor_rest_of_word(cursor);
     const char *text = rest.text + rest.start;
-    bool named = point->function[0] != '\0';
-    if (!named && text[0] == '%' && rest.length > 1)
-        return syntax_unsupported(rest, "tracepoints and USDT markers");
-    if (text[0] && strchr("*?[{", text[0]))
-        return syntax_unsupported(rest, "patterns in function names");
-    if (!named)
-        return cursor_expected(cursor, "the name of a function");
     if (text_starts_with(text, "%return"))
         return syntax_unsupported(rest, "return probes");
-    if (text[0] == ';' || (text[0] == ':' && isdigit((unsigned char)text[1])))
-        return syntax_unsupported(rest, "probes on source lines");
-    if (text[0] == '+' && isdigit((unsigned char)text[1]))
-        return syntax_unsupported(rest, "offsets into a function");
-    if (text[0] == '@' && rest.length > 1)
-        return syntax_unsupported(rest, "@FILE and symbol versions");
-    if (text[0] == ':')
-        TRY(refuse_bpftrace_syntax(point));
-    return error_hint(cursor_expected(cursor, "a space after the name of the function"),
+    if (point->kind != POINT_ENTRY && strchr("+:;", *text))
+        return error_hint(error_at(ERROR_USAGE, rest, "syntax error: this point has two positions"),
+                          "give one of an address, +OFFSET, :LINE and ;PATTERN");
+    struct error *error = cursor_expected(cursor, point->kind == POINT_ENTRY
+                                                      ? "a space after the name of the function"
+                                                      : "a space after the point");
+    if (*text == ',')
+        return error_hint(error, "to probe several functions, put them in braces: '{f,g}'");
+    return error_hint(error,
                       "spaces separate the parts of a probe: 'vfs_read count file->f_flags'");
 }
 
 struct error *point_parse(struct cursor *cursor, struct point_spec *point)
 {
     take_event_name(cursor, point);
-    if (isdigit((unsigned char)cursor_peek(cursor))) {
-        struct span word = cursor_rest_of_word(cursor);
-        if (cursor_take(cursor, "0x"))
-            return syntax_unsupported(word, "probes on addresses");
-        if (strspn(word.text + word.start, "0123456789,") == word.length)
-            return error_hint(error_at(ERROR_USAGE, word, "-p takes a probe, not a process id"),
-                              "name the program and a function: -x /proc/%.*s/exe -p 'FUNCTION'",
-                              (int)strspn(word.text + word.start, "0123456789"),
-                              word.text + word.start);
-    }
+    struct span word = cursor_rest_of_word(cursor);
+    const char *text = word.text + word.start;
+    if (text[0] == '%' && word.length > 1)
+        return syntax_unsupported(word, "tracepoints and USDT markers");
+    if (isdigit((unsigned char)*text) && strspn(text, DIGITS ",") == word.length)
+        return error_hint(error_at(ERROR_USAGE, word, "-p takes a probe, not a process id"),
+                          "name the program and a function: -x /proc/%.*s/exe -p 'FUNCTION'",
+                          (int)strspn(text, DIGITS), text);
 
-    size_t start = cursor->position;
-    CLEANUP(buffer_deinit) struct buffer name = {0};
-    TRY(cursor_take(cursor, "\"") ? take_quoted_name(cursor, &name)
-                                  : take_bare_name(cursor, &name));
-    point->function = arena_strdup(cursor->arena, buffer_text(&name));
-    point->span = cursor_span_from(cursor, start);
+    bool is_address = text_starts_with(text, "0x") || text_starts_with(text, "0X");
+    TRY(is_address ? take_address(cursor, point) : take_named_point(cursor, point));
+    point->span = cursor_span_from(cursor, word.start);
+    return cursor_at_word_end(cursor) ? NULL : refuse_suffix(cursor, point);
+}
 
-    if (name.length == 0 || !cursor_at_word_end(cursor))
-        return refuse_suffix(cursor, point);
-    return NULL;
+bool point_looks_like_file(const struct point_spec *point)
+{
+    const char *ending = strrchr(point->function, '.');
+    /* The last part of a clone's name is a number, or "cold". */
+    return !point->source.text &&
+           (strchr(point->function, '/') ||
+            (ending && isalpha((unsigned char)ending[1]) && strcmp(ending, ".cold") != 0));
 }

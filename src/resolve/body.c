@@ -1,0 +1,121 @@
+#include "resolve/body.h"
+
+void body_deinit(struct body *body)
+{
+    flow_deinit(&body->flow);
+    *body = (struct body){0};
+}
+
+static void guess_flow(struct body *body)
+{
+    const struct unit_code *code = body->code;
+    struct flow *flow = &body->flow;
+    body->flow_is_guessed = true;
+    for (const struct row *row = code->rows; row < code->rows + code->row_count; row++) {
+        if (!row->is_last || unit_code_function_at(code, row->address) != body->function)
+            continue;
+        if (flow->count)
+            flow->steps[flow->count - 1].next = flow->count;
+        flow->steps = arena_grow(&flow->arena, flow->steps, flow->count, sizeof *flow->steps);
+        flow->steps[flow->count++] = (struct step){.address = row->address,
+                                                   .instruction = {.falls_through = true},
+                                                   .next = FLOW_NONE,
+                                                   .target = FLOW_NONE};
+    }
+}
+
+static void find_rows(struct body *body)
+{
+    const struct unit_code *code = body->code;
+    const struct row *own = NULL;
+    for (size_t i = 0; i < body->flow.count; i++) {
+        uint64_t address = body->flow.steps[i].address;
+        size_t first = unit_code_row_from(code, address);
+        size_t end = first;
+        while (end < code->row_count && code->rows[end].address == address)
+            own = &code->rows[end++];
+        body->sources[i] =
+            (struct step_source){&code->rows[first], end - first, own, body->function};
+    }
+}
+
+static void mark_copy(struct body *body, size_t copy)
+{
+    const struct flow *flow = &body->flow;
+    Dwarf_Die die = body->code->copies[copy].copy.die;
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
+        for (size_t i = flow_find(flow, start); i < flow->count && flow->steps[i].address < end;
+             i++)
+            body->sources[i].copy = copy;
+    }
+}
+
+void body_load(struct body *body, const struct unit_code *code, size_t function)
+{
+    if (body->code == code && body->function == function)
+        return;
+    body_deinit(body);
+    *body = (struct body){.code = code, .function = function};
+    struct copy whole = code->copies[function].copy;
+    flow_load(&body->flow, code->image, &whole.die, whole.function_entry);
+    if (body->flow.count == 0)
+        guess_flow(body);
+    body->sources = arena_alloc(&body->flow.arena, body->flow.count * sizeof *body->sources);
+    find_rows(body);
+    /* An inner copy comes later, and so has the last word. */
+    for (size_t i = function + 1; i < code->copies[function].end; i++)
+        mark_copy(body, i);
+}
+
+size_t body_copy_on_line(const struct body *body, size_t step, struct unit_line line)
+{
+    const struct step_source *source = &body->sources[step];
+    if (source->own && source->own->line == line.line && source->own->file == line.file)
+        return source->copy;
+    for (size_t i = source->copy; i != body->function; i = body->code->copies[i].parent) {
+        struct unit_line called = body->code->copies[i].called;
+        if (called.line == line.line && called.file == line.file)
+            return body->code->copies[i].parent;
+    }
+    return UNIT_CODE_NONE;
+}
+
+/* The line of `copy`'s own source that the step is certainly from, or 0. */
+static unsigned line_in_copy(const struct body *body, size_t copy, size_t step, const char *file)
+{
+    const struct step_source *source = &body->sources[step];
+    const struct unit_copy *copies = body->code->copies;
+    if (source->copy == copy) {
+        /* A statement's mark falls to whatever instruction comes next. */
+        bool is_certain =
+            source->row_count && !(body->code->marks_statements && source->own->is_statement);
+        return is_certain && source->own->file == file ? source->own->line : 0;
+    }
+    if (source->copy < copy || source->copy >= copies[copy].end)
+        return 0;
+    size_t callee = source->copy;
+    while (copies[callee].parent != copy)
+        callee = copies[callee].parent;
+    return copies[callee].called.file == file ? copies[callee].called.line : 0;
+}
+
+struct position body_position(const struct body *body, size_t copy, size_t step,
+                              struct unit_line line)
+{
+    struct position position = {.kind = POSITION_LINE, .file = line.file, .line = line.line};
+    for (size_t distance = 0; distance < body->flow.count; distance++) {
+        size_t i = (step + distance) % body->flow.count;
+        struct neighbour here = {line_in_copy(body, copy, i, line.file),
+                                 body->flow.steps[i].address};
+        if (here.line >= line.line) {
+            if (!position.at_or_after.line || here.line < position.at_or_after.line)
+                position.at_or_after = here;
+        } else if (here.line > position.before.line) {
+            position.before = here;
+        }
+    }
+    return position;
+}

@@ -1,0 +1,34 @@
+#include "resolve/carry.h"
+
+/* Returns whether `*label` changed. */
+static bool merge(uint32_t *label, uint32_t arriving)
+{
+    if (arriving == CARRY_NOTHING || *label == arriving || *label == CARRY_MIXED)
+        return false;
+    *label = *label == CARRY_NOTHING ? arriving : CARRY_MIXED;
+    return true;
+}
+
+uint32_t *carry_labels(const struct flow *flow, struct arena *arena, uint32_t initial,
+                       const uint32_t *changes)
+{
+    uint32_t *labels = arena_alloc(arena, flow->count * sizeof *labels);
+    uint32_t from_tables = CARRY_NOTHING;
+    labels[flow->entry] = initial;
+    for (bool again = true; again;) {
+        again = false;
+        for (size_t i = 0; i < flow->count; i++) {
+            const struct step *step = &flow->steps[i];
+            if (step->is_orphan)
+                merge(&labels[i], from_tables);
+            uint32_t leaving = changes[i] == CARRY_NOTHING ? labels[i] : changes[i];
+            if (step->next != FLOW_NONE)
+                merge(&labels[step->next], leaving);
+            if (step->target != FLOW_NONE)
+                again |= merge(&labels[step->target], leaving) && step->target <= i;
+            if (step->instruction.is_indirect_jump)
+                again |= merge(&from_tables, leaving);
+        }
+    }
+    return labels;
+}

@@ -1,0 +1,267 @@
+#include "resolve/global.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "image/data_symbols.h"
+#include "image/die.h"
+#include "image/dwarf_type.h"
+
+/* An entry with the name, and for an enumerator the type that it is in. */
+struct namesake {
+    Dwarf_Die die;
+    Dwarf_Die enumeration;
+};
+
+struct namesakes {
+    struct namesake *items;
+    size_t count;
+};
+
+static void add_namesake(struct namesakes *found, struct arena *arena, struct namesake namesake)
+{
+    found->items = arena_grow(arena, found->items, found->count, sizeof namesake);
+    found->items[found->count++] = namesake;
+}
+
+static void search_level(Dwarf_Die *parent, const char *name, unsigned depth,
+                         struct namesakes *found, struct arena *arena)
+{
+    bool is_unit = !dwarf_hasattr_integrate(parent, DW_AT_decl_line) && depth == 0;
+    bool is_enumeration = dwarf_tag(parent) == DW_TAG_enumeration_type;
+    FOR_EACH_CHILD (child, parent) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_enumeration_type || tag == DW_TAG_lexical_block) {
+            if (depth < DIE_DEEPEST_NESTING)
+                search_level(&child, name, depth + 1, found, arena);
+        } else if ((is_enumeration || (tag == DW_TAG_variable &&
+                                       (is_unit || dwarf_hasattr(&child, DW_AT_declaration)))) &&
+                   die_is_named(&child, name)) {
+            add_namesake(found, arena,
+                         (struct namesake){child, is_enumeration ? *parent : (Dwarf_Die){0}});
+        }
+    }
+}
+
+/* A search reads much of the image, and every site asks the same question. */
+static struct error *search_image(const struct scope *scope, const char *name,
+                                  struct namesakes *found)
+{
+    struct arena *arena = scope->frame.arena;
+    void **known = table_at(scope->searched_names, arena, name, strlen(name));
+    if (!*known) {
+        struct units units;
+        *found = (struct namesakes){0};
+        TRY(units_that_may_name(&scope->frame.image->units, arena, name, &units));
+        for (size_t i = 0; i < units.count; i++)
+            search_level(&units.dies[i], name, 0, found, arena);
+        *known = arena_copy(arena, found, sizeof *found);
+    }
+    *found = *(struct namesakes *)*known;
+    return NULL;
+}
+
+static bool is_located(Dwarf_Die *die)
+{
+    return dwarf_hasattr(die, DW_AT_location) || dwarf_hasattr(die, DW_AT_const_value);
+}
+
+static bool is_external(Dwarf_Die *die)
+{
+    return dwarf_hasattr_integrate(die, DW_AT_external);
+}
+
+/* A library's own copy of a variable is dead if the program has one too. The GOT knows. */
+static const struct fetch *address_by_symbol(const struct frame *frame, const char *name)
+{
+    uint64_t slot;
+    struct data_symbol symbol;
+    size_t matches;
+    if (image_got_slot(frame->image, name, &slot))
+        return fetch_load(frame->arena, fetch_link_address(frame->arena, slot), sizeof slot,
+                          frame->space);
+    if (!image_data_symbol(frame->image, name, &symbol, &matches) ||
+        (!symbol.is_global && matches > 1))
+        return NULL;
+    /* Each thread, or each CPU in the kernel, has its own. */
+    if (symbol.is_tls || !image_loads(frame->image, symbol.address))
+        return fetch_unavailable(frame->arena, STATUS_UNSUPPORTED_LOCATION);
+    return fetch_link_address(frame->arena, symbol.address);
+}
+
+/* In C it is an int, unless it is too large for one. */
+static struct type *enumerator_type(const struct frame *frame, Dwarf_Die *enumeration,
+                                    uint64_t number)
+{
+    struct type *underlying = dwarf_type_of(frame->image, enumeration);
+    struct type plain = {.kind = TYPE_INTEGER, .name = "int", .size = 4, .is_signed = true};
+    bool fits = number <= INT32_MAX || (underlying->is_signed && -number <= -(uint64_t)INT32_MIN);
+    return fits ? arena_copy(frame->arena, &plain, sizeof plain) : underlying;
+}
+
+static struct variable variable_of(const struct frame *frame, struct namesake namesake)
+{
+    Dwarf_Die *die = &namesake.die;
+    struct variable variable = {.kind = VARIABLE_GLOBAL, .name = dwarf_diename(die), .die = *die};
+    if (namesake.enumeration.addr) {
+        uint64_t number = die_number(die, DW_AT_const_value, 0);
+        variable.kind = VARIABLE_ENUMERATOR;
+        variable.type = enumerator_type(frame, &namesake.enumeration, number);
+        variable.location.place =
+            place_of_value(frame->arena, fetch_constant(frame->arena, number));
+        return variable;
+    }
+    variable.type = dwarf_type_of(frame->image, die);
+    uint64_t slot;
+    const char *symbol = die_string(die, DW_AT_linkage_name);
+    symbol = symbol ? symbol : variable.name;
+    bool by_symbol =
+        is_external(die) && (!is_located(die) || image_got_slot(frame->image, symbol, &slot));
+    const struct fetch *address = by_symbol ? address_by_symbol(frame, symbol) : NULL;
+    if (address)
+        variable.location.place = place_in_memory(frame->arena, address, frame->space);
+    else
+        variable.location = location_of(frame, die);
+    return variable;
+}
+
+/* A definition with a location says the most, and a declaration the least. */
+static int worth(struct namesake *namesake)
+{
+    return 2 * is_located(&namesake->die) + !dwarf_hasattr(&namesake->die, DW_AT_declaration);
+}
+
+static void keep_better(struct namesake *best, struct namesake *candidate)
+{
+    if (!best->die.addr || worth(candidate) > worth(best))
+        *best = *candidate;
+}
+
+static struct namesake search_own_unit(const struct scope *scope, const char *name)
+{
+    Dwarf_Die prototype = scope->prototype;
+    Dwarf_Die unit = die_unit(&prototype);
+    struct namesakes found = {0};
+    struct namesake best = {0};
+    search_level(&prototype, name, 0, &found, scope->frame.arena);
+    if (found.count == 0 || !found.items->enumeration.addr)
+        search_level(&unit, name, 0, &found, scope->frame.arena);
+    for (size_t i = 0; i < found.count; i++)
+        keep_better(&best, &found.items[i]);
+    return best;
+}
+
+/* Under LTO, a variable's location is in another unit than its declaration. */
+static struct error *find_definition(const struct scope *scope, const char *name,
+                                     struct namesake *own)
+{
+    struct namesakes found;
+    TRY(search_image(scope, name, &found));
+    const void *origin = own->die.addr;
+    bool external = is_external(&own->die);
+    for (struct namesake *other = found.items; other < found.items + found.count; other++) {
+        if (external ? is_external(&other->die) : die_origin(&other->die).addr == origin)
+            keep_better(own, other);
+    }
+    return NULL;
+}
+
+/* Another file's static is not in scope: the name would mean it only by accident. */
+static struct error *find_elsewhere(const struct scope *scope, const char *name, struct span span,
+                                    struct namesake *best)
+{
+    struct namesakes found;
+    struct namesake enumerator = {0};
+    bool enumerators_differ = false;
+    TRY(search_image(scope, name, &found));
+    for (struct namesake *other = found.items; other < found.items + found.count; other++) {
+        if (is_external(&other->die))
+            keep_better(best, other);
+        if (!other->enumeration.addr)
+            continue;
+        enumerator = enumerator.die.addr ? enumerator : *other;
+        enumerators_differ |= die_number(&other->die, DW_AT_const_value, 0) !=
+                              die_number(&enumerator.die, DW_AT_const_value, 0);
+    }
+    if (!best->die.addr && enumerators_differ)
+        return error_hint(
+            error_at(ERROR_FAILED, span,
+                     "this file does not use '%s', and others give it different values", name),
+            "write the number that you mean");
+    *best = best->die.addr ? *best : enumerator;
+    return NULL;
+}
+
+struct error *global_find(const struct scope *scope, const char *name, struct span span,
+                          bool anywhere, const struct variable **variable)
+{
+    struct namesake found = search_own_unit(scope, name);
+    *variable = NULL;
+    if (found.die.addr && !is_located(&found.die))
+        TRY(find_definition(scope, name, &found));
+    else if (!found.die.addr && anywhere)
+        TRY(find_elsewhere(scope, name, span, &found));
+    if (found.die.addr) {
+        struct variable described = variable_of(&scope->frame, found);
+        *variable = arena_copy(scope->frame.arena, &described, sizeof described);
+    }
+    return NULL;
+}
+
+struct error *global_list(const struct scope *scope, struct variable **variables, size_t *count)
+{
+    struct arena *arena = scope->frame.arena;
+    Dwarf_Die prototype = scope->prototype;
+
+    struct table listed = {0};
+    *variables = NULL;
+    *count = 0;
+    if (!prototype.addr)
+        return NULL;
+    Dwarf_Die unit = die_unit(&prototype);
+    FOR_EACH_CHILD (child, &unit) {
+        const char *name = dwarf_tag(&child) == DW_TAG_variable ? dwarf_diename(&child) : NULL;
+        if (!name || !table_add(&listed, arena, name, strlen(name)))
+            continue;
+        struct namesake found = {.die = child};
+        /* A kernel's unit declares hundreds, and an external's symbol is quicker to find. */
+        if (!is_located(&child) && !is_external(&child) && prototype.cu != scope->frame.function.cu)
+            TRY(find_definition(scope, name, &found));
+        *variables = arena_grow(arena, *variables, *count, sizeof **variables);
+        (*variables)[(*count)++] = variable_of(&scope->frame, found);
+    }
+    return NULL;
+}
+
+static const struct fetch *function_address(const struct frame *frame, const char *name)
+{
+    const struct symbols *symbols = &frame->image->symbols;
+    const struct symbol *found = NULL;
+    for (const struct symbol *symbol = symbols->items; symbol < symbols->items + symbols->count;
+         symbol++) {
+        if (strcmp(symbol->name, name) != 0)
+            continue;
+        if (found && found->address != symbol->address)
+            return NULL;
+        found = symbol;
+    }
+    return found ? fetch_link_address(frame->arena, found->address) : NULL;
+}
+
+struct error *global_symbol_address(const struct frame *frame, const char *name, struct span span,
+                                    const struct fetch **address)
+{
+    *address = address_by_symbol(frame, name);
+    *address = *address ? *address : function_address(frame, name);
+    if (*address)
+        return NULL;
+    struct data_symbol symbol;
+    size_t matches;
+    const char *path = frame->image->file.path;
+    if (image_data_symbol(frame->image, name, &symbol, &matches))
+        return error_hint(
+            error_at(ERROR_FAILED, span, "%zu statics in %s are called '%s'", matches, path, name),
+            "probe a function in the same file as the one you mean, and leave out the '@'");
+    return error_hint(error_at(ERROR_NOT_FOUND, span, "no single symbol '%s' in %s", name, path),
+                      "nm lists its symbols");
+}

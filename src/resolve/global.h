@@ -1,0 +1,18 @@
+/* What a name means outside any function: a global, a static of the function's own file, or an
+ * enumerator. */
+#pragma once
+
+#include "resolve/scope.h"
+
+/* `*variable` is NULL if there is none. With `anywhere`, a global or enumerator need not be
+ * declared in the function's unit: compilers leave out the declarations that it does not use. */
+MUST_CHECK struct error *global_find(const struct scope *scope, const char *name, struct span span,
+                                     bool anywhere, const struct variable **variable);
+
+/* The variables that the function's unit declares. */
+MUST_CHECK struct error *global_list(const struct scope *scope, struct variable **variables,
+                                     size_t *count);
+
+/* The run-time address of a variable's or function's symbol. It needs no DWARF. */
+MUST_CHECK struct error *global_symbol_address(const struct frame *frame, const char *name,
+                                               struct span span, const struct fetch **address);

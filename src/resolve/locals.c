@@ -1,0 +1,191 @@
+#include "resolve/locals.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "base/table.h"
+#include "image/die.h"
+#include "resolve/source_path.h"
+
+/* The source's blocks are in the function's abstract entry, and the addresses in this copy's. */
+struct counterpart {
+    Dwarf_Die die;
+    Dwarf_Die block; /* around it */
+};
+
+struct gathering {
+    const struct instance *instance;
+    struct arena *arena;
+    struct arena scratch;
+    struct table counterparts; /* by the address of the abstract entry */
+    bool goes_by_lines;
+    struct locals locals;
+};
+
+static void index_counterparts(struct gathering *gathering, Dwarf_Die *block, unsigned depth)
+{
+    FOR_EACH_CHILD (child, block) {
+        int tag = dwarf_tag(&child);
+        if (tag != DW_TAG_variable && tag != DW_TAG_lexical_block)
+            continue;
+        const void *origin = die_origin(&child).addr;
+        void **known =
+            table_at(&gathering->counterparts, &gathering->scratch, &origin, sizeof origin);
+        if (!*known || dwarf_hasattr(&child, DW_AT_location))
+            *known = arena_copy(&gathering->scratch, &(struct counterpart){child, *block},
+                                sizeof(struct counterpart));
+        if (tag == DW_TAG_lexical_block && depth < DIE_DEEPEST_NESTING)
+            index_counterparts(gathering, &child, depth + 1);
+    }
+}
+
+static const struct counterpart *counterpart_of(struct gathering *gathering,
+                                                const Dwarf_Die *declared)
+{
+    return *table_at(&gathering->counterparts, &gathering->scratch, &declared->addr,
+                     sizeof declared->addr);
+}
+
+/* clang does not link a copy's block to the source's, so one of its variables must show it. */
+static Dwarf_Die block_in_copy(struct gathering *gathering, Dwarf_Die *declared)
+{
+    const struct counterpart *linked = counterpart_of(gathering, declared);
+    if (linked)
+        return linked->die;
+    FOR_EACH_CHILD (child, declared) {
+        linked = dwarf_tag(&child) == DW_TAG_variable ? counterpart_of(gathering, &child) : NULL;
+        if (linked)
+            return linked->block;
+    }
+    return (Dwarf_Die){0};
+}
+
+static bool holds(Dwarf_Die *block, uint64_t address)
+{
+    return block->addr && address && dwarf_haspc(block, address) == 1;
+}
+
+static bool is_static(Dwarf_Die *variable)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Op *ops;
+    size_t count;
+    return variable->addr && dwarf_attr(variable, DW_AT_location, &attribute) &&
+           dwarf_getlocation(&attribute, &ops, &count) == 0 && count == 1 &&
+           (ops->atom == DW_OP_addr || ops->atom == DW_OP_addrx ||
+            ops->atom == DW_OP_GNU_addr_index);
+}
+
+/* Decides between two locals of one name. Returns whether `inner` takes the other's place. */
+static bool hides(struct local *inner, struct local *outer)
+{
+    if (inner->is_unborn != outer->is_unborn)
+        return outer->is_unborn;
+    if (inner->depth < outer->depth) {
+        outer->is_ambiguous |= outer->is_doubtful;
+        return false;
+    }
+    inner->is_ambiguous = inner->is_doubtful;
+    return true;
+}
+
+static void add(struct gathering *gathering, struct local local)
+{
+    struct locals *locals = &gathering->locals;
+    for (size_t i = 0; i < locals->count; i++) {
+        if (strcmp(locals->items[i].name, local.name) == 0) {
+            if (hides(&local, &locals->items[i]))
+                locals->items[i] = local;
+            return;
+        }
+    }
+    locals->items = arena_grow(gathering->arena, locals->items, locals->count, sizeof local);
+    locals->items[locals->count++] = local;
+}
+
+/* `block` is the copy's for the one that declares the variable. */
+static void consider(struct gathering *gathering, Dwarf_Die *declared, Dwarf_Die block,
+                     unsigned depth)
+{
+    const struct position *position = &gathering->instance->position;
+    const struct counterpart *counterpart = counterpart_of(gathering, declared);
+    struct local local = {.name = dwarf_diename(declared), .declared = *declared, .depth = depth};
+    /* A static has one location for all the copies. */
+    local.concrete = is_static(declared) ? *declared
+                     : counterpart       ? counterpart->die
+                                         : (Dwarf_Die){0};
+    bool always_exists = is_static(&local.concrete);
+    unsigned line = (unsigned)die_number(declared, DW_AT_decl_line, 0);
+    if (!local.name || dwarf_hasattr(declared, DW_AT_declaration) ||
+        dwarf_hasattr(declared, DW_AT_artificial) ||
+        (position->kind == POSITION_CALL && !(always_exists && depth == 0)) ||
+        (gathering->goes_by_lines && line > position->line && !(always_exists && depth == 0)))
+        return;
+
+    local.is_unborn = position->kind == POSITION_LINE && line == position->line && !always_exists;
+    if (depth && !holds(&block, position->at_or_after.address)) {
+        bool has_code = position->at_or_after.line == position->line;
+        if (position->kind != POSITION_LINE || has_code || local.is_unborn ||
+            !(holds(&block, position->before.address) || line > position->before.line))
+            return;
+        local.is_doubtful = true;
+    }
+    add(gathering, local);
+}
+
+static void gather(struct gathering *gathering, Dwarf_Die *declared, unsigned depth)
+{
+    Dwarf_Die block = depth ? block_in_copy(gathering, declared) : (Dwarf_Die){0};
+    bool goes_deeper =
+        gathering->instance->position.kind != POSITION_CALL && depth < DIE_DEEPEST_NESTING;
+    FOR_EACH_CHILD (child, declared) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_variable)
+            consider(gathering, &child, block, depth);
+        else if (tag == DW_TAG_lexical_block && goes_deeper)
+            gather(gathering, &child, depth + 1);
+    }
+}
+
+/* An optimiser mixes the instructions of many lines, so one instruction's line says little. */
+static bool goes_by_lines(const struct instance *instance)
+{
+    Dwarf_Die die = instance->die;
+    Dwarf_Die function = instance->function;
+    const char *file = instance->position.file ? die_declared_at(&die).file : NULL;
+    return file && strcmp(source_base_name(file), source_base_name(instance->position.file)) == 0 &&
+           (instance->position.kind == POSITION_LINE || die_is_unoptimized(&function));
+}
+
+struct locals locals_in_scope(const struct instance *instance, struct arena *arena)
+{
+    struct gathering gathering = {
+        .instance = instance, .arena = arena, .goes_by_lines = goes_by_lines(instance)};
+    Dwarf_Die die = instance->die;
+    Dwarf_Die origin = die_origin(&die);
+    index_counterparts(&gathering, &die, 0);
+    gather(&gathering, &origin, 0);
+    arena_deinit(&gathering.scratch);
+    return gathering.locals;
+}
+
+static unsigned find_declaration(Dwarf_Die *block, const char *name, unsigned depth)
+{
+    FOR_EACH_CHILD (child, block) {
+        int tag = dwarf_tag(&child);
+        unsigned line = 0;
+        if (tag == DW_TAG_variable && die_is_named(&child, name) &&
+            !dwarf_hasattr(&child, DW_AT_declaration))
+            line = (unsigned)die_number(&child, DW_AT_decl_line, 0);
+        else if (tag == DW_TAG_lexical_block && depth < DIE_DEEPEST_NESTING)
+            line = find_declaration(&child, name, depth + 1);
+        if (line)
+            return line;
+    }
+    return 0;
+}
+
+unsigned local_declared_on(Dwarf_Die *function, const char *name)
+{
+    return find_declaration(function, name, 0);
+}

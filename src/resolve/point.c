@@ -1,0 +1,110 @@
+#include "resolve/point.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "resolve/function.h"
+#include "resolve/instruction_points.h"
+#include "resolve/line_points.h"
+
+static struct error *explain_too_many(const struct point_search *search)
+{
+    return error_hint(error_at(ERROR_FAILED, search->point->span,
+                               "this point has more than %" PRIu64 " site%s", search->most_sites,
+                               search->most_sites == 1 ? "" : "s"),
+                      "narrow it, add --no-inlines, or raise --max-probes; xprobe never traces "
+                      "only some of them");
+}
+
+struct error *point_check_site_count(const struct point_search *search, size_t so_far)
+{
+    /* Some of them may yet be dropped, so a count that is near the limit proves nothing. */
+    enum {
+        MARGIN = 2000
+    };
+    bool is_hopeless = search->most_sites && !search->no_inlines && so_far > MARGIN &&
+                       (so_far - MARGIN) / 2 > search->most_sites;
+    return is_hopeless ? explain_too_many(search) : NULL;
+}
+
+static struct error *find_calls(struct point_search *search)
+{
+    struct instances stated;
+    TRY(functions_collect(search, &stated));
+    size_t kept = 0;
+    for (size_t i = 0; search->no_inlines && i < stated.count; i++) {
+        if (stated.items[i].kind != INSTANCE_INLINED)
+            stated.items[kept++] = stated.items[i];
+    }
+    /* With none kept, the inlined ones stay to explain why. */
+    stated.count = kept ? kept : stated.count;
+    function_entries_refine(search, &stated);
+    if (search->found.count == 0 && !search->missing)
+        search->missing = search->point->function;
+    return NULL;
+}
+
+static struct error *drop_inlined(struct point_search *search)
+{
+    struct instances *found = &search->found;
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        if (found->items[i].kind != INSTANCE_INLINED)
+            found->items[kept++] = found->items[i];
+    }
+    if (found->count && kept == 0)
+        return error_hint(error_at(ERROR_FAILED, search->point->span,
+                                   "'%.*s' is only in inlined code",
+                                   SPAN_TEXT(search->point->span)),
+                          "leave out --no-inlines");
+    found->count = kept;
+    return NULL;
+}
+
+/* At one address, statements run in the order of their views. */
+static int by_entry(const void *left, const void *right)
+{
+    const struct instance *a = left;
+    const struct instance *b = right;
+    if (a->entry.address != b->entry.address)
+        return COMPARE(a->entry.address, b->entry.address);
+    if (a->entry.view != b->entry.view)
+        return COMPARE(a->entry.view, b->entry.view);
+    if (a->die.addr != b->die.addr)
+        return COMPARE((uintptr_t)a->die.addr, (uintptr_t)b->die.addr);
+    if (a->position.line != b->position.line)
+        return COMPARE(a->position.line, b->position.line);
+    return COMPARE(a->approach.address, b->approach.address);
+}
+
+struct error *point_find(struct point_search *search)
+{
+    switch (search->point->kind) {
+    case POINT_ENTRY:
+        TRY(find_calls(search));
+        break;
+    case POINT_OFFSET:
+    case POINT_ADDRESS:
+        TRY(instruction_points_find(search));
+        break;
+    default:
+        TRY(line_points_find(search));
+    }
+    if (search->no_inlines)
+        TRY(drop_inlined(search));
+    if (search->most_sites && search->found.count > search->most_sites)
+        return explain_too_many(search);
+    if (search->found.count)
+        qsort(search->found.items, search->found.count, sizeof(struct instance), by_entry);
+    return NULL;
+}
+
+struct error *function_find(struct image *image, struct arena *arena, const char *name,
+                            struct instances *instances)
+{
+    struct point_spec point = {.function = name, .names = {&(struct pattern){.text = name}, 1}};
+    struct point_search search = {.image = image, .arena = arena, .point = &point};
+    TRY(point_find(&search));
+    *instances = search.found;
+    return NULL;
+}

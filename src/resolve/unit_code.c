@@ -1,0 +1,207 @@
+#include "resolve/unit_code.h"
+
+#include <dwarf.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/table.h"
+#include "resolve/lines.h"
+#include "resolve/source_path.h"
+
+struct function_range {
+    uint64_t start;
+    uint64_t end;
+    size_t function;
+};
+
+struct loader {
+    struct unit_code *code;
+    struct arena *arena;
+    struct table files; /* from libdw's pointer for a path to the unit's */
+    size_t previous;    /* the copy that was added last */
+};
+
+struct error *unit_code_open(struct unit_code *code, struct arena *arena, const struct image *image,
+                             Dwarf_Die unit)
+{
+    *code = (struct unit_code){.image = image, .unit = unit};
+    Dwarf_Files *files;
+    size_t count;
+    Dwarf_Die skeleton = unit;
+    uint8_t type;
+    /* A split unit's own table lists files, but only its skeleton's has rows. */
+    if (dwarf_cu_info(unit.cu, NULL, &type, NULL, &skeleton, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_split_compile)
+        skeleton = unit;
+    if (!dwarf_hasattr(&skeleton, DW_AT_stmt_list))
+        return NULL;
+    if (dwarf_getsrcfiles(&skeleton, &files, &count) != 0)
+        return error_hint(error_create(ERROR_FAILED, "a line table in %s is damaged: %s",
+                                       image->units.path, dwarf_errmsg(-1)),
+                          "build or install it again");
+
+    struct table seen = {0};
+    code->files = arena_alloc(arena, count * sizeof *code->files);
+    for (size_t i = 0; i < count; i++) {
+        const char *spelling = dwarf_filesrc(files, i, NULL, NULL);
+        const char *path = spelling ? source_path_full(arena, &unit, spelling) : NULL;
+        if (path && table_add(&seen, arena, path, strlen(path)))
+            code->files[code->file_count++] = (struct unit_file){path, spelling};
+    }
+    return NULL;
+}
+
+const char *unit_code_file(const struct unit_code *code, const char *path)
+{
+    const char *similar = NULL;
+    for (size_t i = 0; i < code->file_count; i++) {
+        if (strcmp(code->files[i].path, path) == 0)
+            return code->files[i].path;
+        if (!similar && source_paths_agree(code->files[i].path, path))
+            similar = code->files[i].path;
+    }
+    return similar;
+}
+
+/* `spelling` is from the unit of `die`. */
+static const char *file_for(struct loader *loader, Dwarf_Die *die, const char *spelling)
+{
+    if (!spelling)
+        return NULL;
+    void **file = table_at(&loader->files, loader->arena, &spelling, sizeof spelling);
+    if (!*file) {
+        const char *path = source_path_full(loader->arena, die, spelling);
+        const char *own = unit_code_file(loader->code, path);
+        *file = (void *)(own ? own : path);
+    }
+    return *file;
+}
+
+static struct unit_line line_for(struct loader *loader, Dwarf_Die *die,
+                                 struct source_position position)
+{
+    return (struct unit_line){file_for(loader, die, position.file), position.line};
+}
+
+static void add_ranges(struct unit_code *code, struct arena *arena, Dwarf_Die *function)
+{
+    struct function_range range = {.function = code->copy_count};
+    Dwarf_Addr base;
+    for (ptrdiff_t next = 0;
+         (next = dwarf_ranges(function, next, &base, &range.start, &range.end)) > 0;) {
+        code->ranges = arena_grow(arena, code->ranges, code->range_count, sizeof range);
+        code->ranges[code->range_count++] = range;
+    }
+}
+
+static void add_copy(void *context, struct copy *copy)
+{
+    struct loader *loader = context;
+    struct unit_code *code = loader->code;
+    Dwarf_Die origin = die_origin(&copy->die);
+    struct unit_copy added = {.copy = *copy,
+                              .parent = loader->previous,
+                              .end = code->copy_count + 1,
+                              .declared = line_for(loader, &origin, die_declared_at(&copy->die))};
+    if (copy->is_inlined)
+        added.called = line_for(loader, &copy->die, die_called_at(&copy->die));
+    else if (copy->function.addr)
+        add_ranges(code, loader->arena, &copy->die);
+
+    while (added.parent != UNIT_CODE_NONE && code->copies[added.parent].copy.depth >= copy->depth)
+        added.parent = code->copies[added.parent].parent;
+    for (size_t i = added.parent; i != UNIT_CODE_NONE; i = code->copies[i].parent)
+        code->copies[i].end = added.end;
+    code->copies = arena_grow(loader->arena, code->copies, code->copy_count, sizeof added);
+    loader->previous = code->copy_count++;
+    code->copies[loader->previous] = added;
+}
+
+static void add_rows(struct loader *loader)
+{
+    struct unit_code *code = loader->code;
+    struct lines lines = lines_of(&code->unit);
+    code->rows = arena_alloc(loader->arena, lines.count * sizeof *code->rows);
+    struct row *previous = NULL;
+    for (size_t i = 0; i < lines.count; i++) {
+        uint64_t address = lines_address(&lines, i);
+        if (lines_ends_code(&lines, i) || unit_code_function_at(code, address) == UNIT_CODE_NONE)
+            continue;
+        struct source_position position = lines_position(&lines, i);
+        struct row *row = &code->rows[code->row_count++];
+        *row = (struct row){.address = address,
+                            .file = file_for(loader, &code->unit, position.file),
+                            .line = position.line,
+                            .column = position.column,
+                            .is_statement = lines_statement_line(&lines, i) != 0,
+                            .is_last = true};
+        if (previous && previous->address == address) {
+            previous->is_last = false;
+            row->view = previous->view + 1;
+            code->marks_statements = true;
+        }
+        previous = row;
+    }
+    code->marks_statements &= die_is_from_gcc(&code->unit) && !die_is_unoptimized(&code->unit);
+}
+
+static int by_start(const void *left, const void *right)
+{
+    const struct function_range *a = left;
+    const struct function_range *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b->function, a->function);
+}
+
+void unit_code_load(struct unit_code *code, struct arena *arena)
+{
+    struct loader loader = {.code = code, .arena = arena, .previous = UNIT_CODE_NONE};
+    copies_walk(code->image, &code->unit, add_copy, &loader);
+    if (code->range_count)
+        qsort(code->ranges, code->range_count, sizeof *code->ranges, by_start);
+    add_rows(&loader);
+}
+
+size_t unit_code_function_at(const struct unit_code *code, uint64_t address)
+{
+    size_t after = 0;
+    for (size_t high = code->range_count; after < high;) {
+        size_t middle = after + (high - after) / 2;
+        if (code->ranges[middle].start <= address)
+            after = middle + 1;
+        else
+            high = middle;
+    }
+    return after && address < code->ranges[after - 1].end ? code->ranges[after - 1].function
+                                                          : UNIT_CODE_NONE;
+}
+
+size_t unit_code_row_from(const struct unit_code *code, uint64_t address)
+{
+    size_t row = 0;
+    for (size_t high = code->row_count; row < high;) {
+        size_t middle = row + (high - row) / 2;
+        if (code->rows[middle].address < address)
+            row = middle + 1;
+        else
+            high = middle;
+    }
+    return row;
+}
+
+void unit_code_extent(const struct unit_code *code, struct unit_line line, unsigned *first,
+                      unsigned *end)
+{
+    *first = 0;
+    *end = UINT_MAX;
+    for (const struct unit_copy *copy = code->copies; copy < code->copies + code->copy_count;
+         copy++) {
+        bool is_nested = !copy->copy.is_inlined && copy->parent != UNIT_CODE_NONE;
+        if (copy->declared.file != line.file || is_nested)
+            continue;
+        if (copy->declared.line <= line.line)
+            *first = LARGER(*first, copy->declared.line);
+        else
+            *end = SMALLER(*end, copy->declared.line);
+    }
+}
