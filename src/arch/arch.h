@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "arch/convention.h"
+#include "arch/transfer.h"
 #include "base/reader.h"
 
 /* A register that a BPF program can read. */
@@ -23,6 +24,27 @@ struct flag_test {
     bool negated;
 };
 
+enum {
+    NO_REGISTER = UINT8_MAX
+};
+
+enum move_kind {
+    MOVE_NONE,
+    MOVE_COPY,  /* `value` = `base` + `offset` */
+    MOVE_LOAD,  /* `value` = the memory at `base` + `offset` */
+    MOVE_STORE, /* the memory at `base` + `offset` = `value` */
+};
+
+/* An effect that data flow can follow. In a store, `base` is NO_REGISTER if the address is
+ * computed in another way, and `value` if what is stored is. */
+struct move {
+    uint8_t kind;
+    uint8_t value;
+    uint8_t base;
+    uint8_t size;
+    int32_t offset;
+};
+
 struct instruction {
     unsigned length;
     bool falls_through; /* calls are taken to return */
@@ -31,11 +53,14 @@ struct instruction {
     bool is_call;
     bool is_nop;
     uint64_t jump_target;
+    uint64_t call_target;       /* 0 unless it calls a fixed address */
     struct flag_test taken_if;  /* all zero if a conditional jump depends on something else */
     uint64_t written_registers; /* a bit for each DWARF number */
     uint64_t copied_registers;  /* the source of a plain move */
-    uint64_t named_address; /* the constant or relative address that it puts in a register, or 0 */
     bool writes_memory;
+    bool pops;
+    struct move moves[2];        /* in order; other written registers get unknown values */
+    uint64_t consumed_registers; /* read in a way that `moves` does not show */
     /* Why a uprobe here would harm the program or miscount; NULL when it is safe. */
     const char *uprobe_hazard;
 };
@@ -55,6 +80,9 @@ struct arch {
     const unsigned *argument_registers; /* for integers, in order */
     unsigned argument_register_count;
 
+    uint64_t preserved_registers; /* by a call, a bit for each; the stack pointer is not listed */
+    /* The bytes below the stack pointer that are safe to use, outside the kernel. */
+    unsigned red_zone;
     /* At a function's first instruction, the frame address is the stack pointer plus this. */
     unsigned entry_frame_offset;
     /* This bit is set in kernel addresses and clear in user addresses. */
@@ -67,6 +95,11 @@ struct arch {
                              size_t count, struct abi_slot *slots);
     /* Decodes the first instruction of `code`, which is at `address`. */
     bool (*decode)(struct bytes code, uint64_t address, struct instruction *instruction);
+    bool (*decode_transfer)(struct bytes code, uint64_t address, struct transfer *transfer);
+    /* The first offset from `start` on whose bytes read as a direct call or an unconditional
+     * jump, whether or not an instruction starts there; `code.size` if there is none. `*distance`
+     * leads from that offset to the target. */
+    size_t (*find_branch)(struct bytes code, size_t start, int64_t *distance);
 };
 
 /* NULL for a machine that has no table. */

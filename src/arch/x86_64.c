@@ -31,9 +31,14 @@ const struct arch arch_x86_64 = {
     .last_float_register = X86_64_XMM31,
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
+    .preserved_registers = 1 << X86_64_BX | 1 << X86_64_BP | 1 << X86_64_R12 | 1 << X86_64_R13 |
+                           1 << X86_64_R14 | 1 << X86_64_R15,
+    .red_zone = 128,
     .entry_frame_offset = 8,
     .kernel_address_bit = 63,
     .kernel_anchor = "_text",
     .place_parameters = x86_64_place_parameters,
     .decode = x86_64_decode,
+    .decode_transfer = x86_64_decode_transfer,
+    .find_branch = x86_64_find_branch,
 };

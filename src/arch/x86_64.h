@@ -32,3 +32,4 @@ extern const struct arch arch_x86_64;
 void x86_64_place_parameters(const struct abi_type *result, const struct abi_type *parameters,
                              size_t count, struct abi_slot *slots);
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction);
+size_t x86_64_find_branch(struct bytes code, size_t start, int64_t *distance);

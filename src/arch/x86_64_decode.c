@@ -1,7 +1,9 @@
 /* What the resolver needs to know about an x86-64 instruction, by way of Zydis. */
 #include "arch/x86_64.h"
 
-#include <Zydis/Zydis.h>
+#include <string.h>
+
+#include "arch/x86_64_moves.h"
 
 /* arch/x86/kernel/uprobes.c picks its emulation and fix-ups by the opcode byte, and overlooks a
  * VEX or EVEX prefix. It runs `vmovd %xmm0,%eax` (7e) as `jle`, so the instruction is skipped. */
@@ -84,27 +86,13 @@ static void describe_flow(const ZydisDecodedInstruction *decoded, uint64_t addre
         decoded->mnemonic == ZYDIS_MNEMONIC_NOP || decoded->mnemonic == ZYDIS_MNEMONIC_ENDBR64;
     instruction->is_indirect_jump = unconditional && !relative;
     instruction->is_jump = (conditional || unconditional) && relative;
+    uint64_t target = address + decoded->length + (uint64_t)decoded->raw.imm[0].value.s;
     if (instruction->is_jump)
-        instruction->jump_target =
-            address + decoded->length + (uint64_t)decoded->raw.imm[0].value.s;
+        instruction->jump_target = target;
+    if (instruction->is_call && relative)
+        instruction->call_target = target;
     if (conditional)
         instruction->taken_if = jump_condition(decoded);
-}
-
-/* 0 for anything but a general register. */
-static uint64_t register_bit(const ZydisDecodedOperand *operand)
-{
-    /* From the order of the encoding to DWARF's. From r8 on, they agree. */
-    static const unsigned first_eight[] = {X86_64_AX, X86_64_CX, X86_64_DX, X86_64_BX,
-                                           X86_64_SP, X86_64_BP, X86_64_SI, X86_64_DI};
-    if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
-        return 0;
-    ZydisRegister whole =
-        ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
-    if (whole < ZYDIS_REGISTER_RAX || whole > ZYDIS_REGISTER_R15)
-        return 0;
-    unsigned number = whole - ZYDIS_REGISTER_RAX;
-    return UINT64_C(1) << (number < 8 ? first_eight[number] : number);
 }
 
 static void describe_effects(const ZydisDecodedInstruction *decoded,
@@ -117,23 +105,11 @@ static void describe_effects(const ZydisDecodedInstruction *decoded,
     for (size_t i = 0; i < decoded->operand_count; i++) {
         if (operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) {
             instruction->writes_memory |= operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY;
-            instruction->written_registers |= register_bit(&operands[i]);
+            instruction->written_registers |= x86_64_register_bit(&operands[i]);
         }
     }
     if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV)
-        instruction->copied_registers = register_bit(&operands[1]);
-}
-
-static uint64_t named_address(const ZydisDecodedInstruction *decoded,
-                              const ZydisDecodedOperand *operands, uint64_t address)
-{
-    ZyanU64 named;
-    if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
-        return operands[1].imm.value.u;
-    if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA &&
-        ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(decoded, &operands[1], address, &named)))
-        return named;
-    return 0;
+        instruction->copied_registers = x86_64_register_bit(&operands[1]);
 }
 
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction)
@@ -148,7 +124,32 @@ bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *inst
     *instruction = (struct instruction){.length = decoded.length};
     describe_flow(&decoded, address, instruction);
     describe_effects(&decoded, operands, instruction);
-    instruction->named_address = named_address(&decoded, operands, address);
+    x86_64_describe_moves(&decoded, operands, instruction);
     instruction->uprobe_hazard = uprobe_hazard(&decoded);
     return true;
+}
+
+size_t x86_64_find_branch(struct bytes code, size_t start, int64_t *distance)
+{
+    enum {
+        CALL = 0xe8,
+        JUMP = 0xe9,
+        SHORT_JUMP = 0xeb
+    };
+    for (size_t at = start; at + 1 < code.size; at++) {
+        uint8_t opcode = code.data[at];
+        int32_t operand;
+        if ((opcode & ~3) != CALL)
+            continue;
+        if (opcode == SHORT_JUMP) {
+            *distance = 2 + (int8_t)code.data[at + 1];
+            return at;
+        }
+        if (opcode <= JUMP && at + sizeof operand < code.size) {
+            memcpy(&operand, code.data + at + 1, sizeof operand);
+            *distance = 5 + (int64_t)operand;
+            return at;
+        }
+    }
+    return code.size;
 }

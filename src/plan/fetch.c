@@ -244,6 +244,8 @@ const char *status_text(enum value_status status)
         return "unsupported location";
     case STATUS_UNSUPPORTED_TYPE:
         return "unsupported type";
+    case STATUS_THREAD_LOCAL:
+        return "thread-local";
     case STATUS_NOT_AT_THIS_SITE:
         return "not at this site";
     }

@@ -14,14 +14,36 @@ static bool decode_at(const struct image *image, struct bytes code, uint64_t sta
                                instruction);
 }
 
+/* The instructions from `start` to the one at `last`, which may be the end of its segment. */
+static struct bytes read_through(const struct image *image, struct arena *arena, uint64_t start,
+                                 uint64_t last)
+{
+    struct bytes code = {0};
+    for (size_t tail = LONGEST_INSTRUCTION; tail > 0 && code.size == 0; tail--)
+        code = elf_file_read_code(&image->file, arena, start, last - start + tail);
+    return code;
+}
+
+bool code_instruction_at(const struct image *image, uint64_t address,
+                         struct instruction *instruction)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    return decode_at(image, read_through(image, &arena, address, address), address, address,
+                     instruction);
+}
+
+uint64_t code_entry_of(Dwarf_Die *function)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    return dwarf_ranges(function, 0, &base, &start, &end) > 0 ? start : 0;
+}
+
 const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64_t address)
 {
     CLEANUP(arena_deinit) struct arena arena = {0};
-    struct bytes code = {0};
-    /* The last instruction may be the end of its segment. */
-    for (size_t tail = LONGEST_INSTRUCTION; tail > 0 && code.size == 0; tail--)
-        code = elf_file_read_code(&image->file, &arena, start, address - start + tail);
-
+    struct bytes code = read_through(image, &arena, start, address);
     struct instruction instruction;
     for (uint64_t at = start; at <= address; at += instruction.length) {
         if (!decode_at(image, code, start, at, &instruction))

@@ -7,6 +7,13 @@
 
 #include "image/image.h"
 
+/* False if the file has no instruction there. */
+bool code_instruction_at(const struct image *image, uint64_t address,
+                         struct instruction *instruction);
+
+/* Where calls enter a function: the start of its first range. 0 if it has no code. */
+uint64_t code_entry_of(Dwarf_Die *function);
+
 /* Why a uprobe at `address` could harm the program, or NULL. Decodes from `start`, the
  * function's first instruction, where there are no local variables yet for a nop to endanger. */
 const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64_t address);

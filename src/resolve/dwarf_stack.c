@@ -2,9 +2,8 @@
 
 #include <dwarf.h>
 
+#include "base/reader.h"
 #include "image/die.h"
-
-#define SIGN_BIT (UINT64_C(1) << 63)
 
 void dwarf_stack_init(struct dwarf_stack *stack, struct arena *arena, enum address_space space)
 {
@@ -27,7 +26,7 @@ static void push_as(struct dwarf_stack *stack, const struct fetch *fetch,
         dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);
         return;
     }
-    type.fetch = fetch_extend(stack->arena, fetch, type.bits, !type.is_unsigned);
+    type.fetch = fetch_extend(stack->arena, fetch, type.bits, type.kind == NUMBER_SIGNED);
     stack->entries[stack->depth++] = type;
 }
 
@@ -51,6 +50,19 @@ static struct dwarf_stack_entry pop(struct dwarf_stack *stack)
     return top;
 }
 
+static struct dwarf_stack_entry pop_integer(struct dwarf_stack *stack)
+{
+    struct dwarf_stack_entry top = pop(stack);
+    if (top.kind == NUMBER_FLOAT)
+        dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);
+    return top;
+}
+
+const struct fetch *dwarf_stack_pop(struct dwarf_stack *stack)
+{
+    return pop_integer(stack).fetch;
+}
+
 static void push_copy(struct dwarf_stack *stack, uint64_t below_top)
 {
     struct dwarf_stack_entry entry = peek(stack, below_top);
@@ -71,64 +83,161 @@ static void sink_top(struct dwarf_stack *stack, size_t count)
 
 static void apply_constant(struct dwarf_stack *stack, enum fetch_op op, uint64_t constant)
 {
-    struct dwarf_stack_entry top = pop(stack);
+    struct dwarf_stack_entry top = pop_integer(stack);
     push_as(stack, fetch_with_constant(stack->arena, op, top.fetch, constant), top);
 }
 
 static void apply_binary(struct dwarf_stack *stack, enum fetch_op op)
 {
-    struct dwarf_stack_entry right = pop(stack);
-    struct dwarf_stack_entry left = pop(stack);
+    struct dwarf_stack_entry right = pop_integer(stack);
+    struct dwarf_stack_entry left = pop_integer(stack);
+    push_as(stack, fetch_binary(stack->arena, op, left.fetch, right.fetch), left);
+}
+
+/* BPF takes a count modulo 64. In DWARF, a large one shifts everything out. */
+static void shift(struct dwarf_stack *stack, enum fetch_op op)
+{
+    struct arena *arena = stack->arena;
+    const struct fetch *count = dwarf_stack_pop(stack);
+    struct dwarf_stack_entry left = pop_integer(stack);
     const struct fetch *operand = left.fetch;
-    if (op == FETCH_SHIFT_RIGHT || op == FETCH_SHIFT_RIGHT_SIGNED)
-        operand = fetch_extend(stack->arena, operand, left.bits, op == FETCH_SHIFT_RIGHT_SIGNED);
-    push_as(stack, fetch_binary(stack->arena, op, operand, right.fetch), left);
+    if (op != FETCH_SHIFT_LEFT)
+        operand = fetch_extend(arena, operand, left.bits, op == FETCH_SHIFT_RIGHT_SIGNED);
+    const struct fetch *emptied = op == FETCH_SHIFT_RIGHT_SIGNED
+                                      ? fetch_with_constant(arena, op, operand, 63)
+                                      : fetch_constant(arena, 0);
+    push_as(stack,
+            fetch_select(arena, fetch_with_constant(arena, FETCH_LESS_UNSIGNED, count, 64),
+                         fetch_binary(arena, op, operand, count), emptied),
+            left);
+}
+
+static void divide(struct dwarf_stack *stack, bool wants_remainder)
+{
+    enum dwarf_number_kind kind = peek(stack, 1).kind;
+    if (wants_remainder)
+        apply_binary(stack, kind == NUMBER_SIGNED ? FETCH_REMAINDER_SIGNED : FETCH_REMAINDER);
+    else
+        apply_binary(stack, kind == NUMBER_UNSIGNED ? FETCH_DIVIDE : FETCH_DIVIDE_SIGNED);
+}
+
+static void take_magnitude(struct dwarf_stack *stack)
+{
+    struct arena *arena = stack->arena;
+    struct dwarf_stack_entry top = pop_integer(stack);
+    if (top.kind != NUMBER_UNSIGNED)
+        top.fetch = fetch_select(arena, fetch_with_constant(arena, FETCH_LESS, top.fetch, 0),
+                                 fetch_with_constant(arena, FETCH_MULTIPLY, top.fetch, UINT64_MAX),
+                                 top.fetch);
+    push_as(stack, top.fetch, top);
 }
 
 static void compare(struct dwarf_stack *stack, enum fetch_op op, bool reversed)
 {
     if (reversed)
         sink_top(stack, 1);
-    struct dwarf_stack_entry right = pop(stack);
-    struct dwarf_stack_entry left = pop(stack);
-    /* Flipping the sign bits makes a signed comparison order unsigned numbers. */
-    uint64_t flip = left.is_unsigned && left.bits == 64 ? SIGN_BIT : 0;
-    dwarf_stack_push(stack,
-                     fetch_binary(stack->arena, op,
-                                  fetch_with_constant(stack->arena, FETCH_XOR, left.fetch, flip),
-                                  fetch_with_constant(stack->arena, FETCH_XOR, right.fetch, flip)));
+    struct dwarf_stack_entry right = pop_integer(stack);
+    struct dwarf_stack_entry left = pop_integer(stack);
+    if (left.kind == NUMBER_UNSIGNED && (op == FETCH_LESS || op == FETCH_LESS_OR_EQUAL))
+        op = op == FETCH_LESS ? FETCH_LESS_UNSIGNED : FETCH_LESS_OR_EQUAL_UNSIGNED;
+    dwarf_stack_push(stack, fetch_binary(stack->arena, op, left.fetch, right.fetch));
 }
 
-static void dereference(struct dwarf_stack *stack, uint64_t size)
+static const struct fetch *dereference(struct dwarf_stack *stack, uint64_t size)
 {
-    if (size == 0 || size > sizeof(uint64_t)) {
+    if (size == 0 || size > sizeof(uint64_t))
+        return fetch_unavailable(stack->arena, STATUS_UNSUPPORTED_LOCATION);
+    return fetch_load(stack->arena, dwarf_stack_pop(stack), (unsigned)size, stack->space);
+}
+
+static struct dwarf_stack_entry named_type(struct dwarf_stack *stack, Dwarf_Attribute *attribute,
+                                           const Dwarf_Op *op)
+{
+    Dwarf_Die die;
+    uint64_t size =
+        dwarf_getlocation_die(attribute, op, &die) == 0 ? die_number(&die, DW_AT_byte_size, 0) : 0;
+    if (size > 0 && size <= sizeof(uint64_t)) {
+        struct dwarf_stack_entry type = {.bits = 8 * (unsigned)size};
+        switch (die_number(&die, DW_AT_encoding, 0)) {
+        case DW_ATE_signed:
+        case DW_ATE_signed_char:
+            type.kind = NUMBER_SIGNED;
+            return type;
+        case DW_ATE_unsigned:
+        case DW_ATE_unsigned_char:
+        case DW_ATE_boolean:
+            type.kind = NUMBER_UNSIGNED;
+            return type;
+        case DW_ATE_float:
+            type.kind = NUMBER_FLOAT;
+            return type;
+        default:
+            break;
+        }
+    }
+    dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);
+    return (struct dwarf_stack_entry){.bits = 64};
+}
+
+void dwarf_stack_push_typed(struct dwarf_stack *stack, const struct fetch *fetch,
+                            Dwarf_Attribute *attribute, const Dwarf_Op *op)
+{
+    if (fetch->op == FETCH_UNAVAILABLE)
+        dwarf_stack_fail(stack, fetch->status);
+    push_as(stack, fetch, named_type(stack, attribute, op));
+}
+
+static void change_type(struct dwarf_stack *stack, Dwarf_Attribute *attribute, const Dwarf_Op *op,
+                        bool keeps_bits)
+{
+    struct dwarf_stack_entry from = pop(stack);
+    struct dwarf_stack_entry to =
+        op->number ? named_type(stack, attribute, op) : (struct dwarf_stack_entry){.bits = 64};
+    bool has_float = from.kind == NUMBER_FLOAT || to.kind == NUMBER_FLOAT;
+    if (!keeps_bits && has_float && (from.kind != to.kind || from.bits != to.bits))
         dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);
-        return;
-    }
-    dwarf_stack_push(stack,
-                     fetch_load(stack->arena, pop(stack).fetch, (unsigned)size, stack->space));
+    push_as(stack, from.fetch, to);
 }
 
-static void convert(struct dwarf_stack *stack, Dwarf_Attribute *attribute, const Dwarf_Op *op)
+/* A constant that is kept outside the operation. */
+static const struct fetch *attached_constant(struct dwarf_stack *stack, Dwarf_Attribute *attribute,
+                                             const Dwarf_Op *op)
 {
-    struct dwarf_stack_entry type = {.bits = 64};
-    if (op->number) {
-        Dwarf_Die die = {0};
-        uint64_t encoding = 0;
-        uint64_t size = 0;
-        if (dwarf_getlocation_die(attribute, op, &die) == 0) {
-            encoding = die_number(&die, DW_AT_encoding, 0);
-            size = die_number(&die, DW_AT_byte_size, 0);
-        }
-        type.is_unsigned = encoding == DW_ATE_unsigned || encoding == DW_ATE_unsigned_char;
-        bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-        if (size == 0 || size > sizeof(uint64_t) || !(is_signed || type.is_unsigned)) {
-            dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);
-            return;
-        }
-        type.bits = 8 * (unsigned)size;
+    Dwarf_Attribute constant;
+    Dwarf_Word number;
+    Dwarf_Block block;
+    if (dwarf_getlocation_attr(attribute, op, &constant) != 0)
+        return fetch_unavailable(stack->arena, STATUS_UNSUPPORTED_LOCATION);
+    if (dwarf_formudata(&constant, &number) == 0)
+        return fetch_constant(stack->arena, number);
+    if (dwarf_formblock(&constant, &block) != 0 || block.length > sizeof number)
+        return fetch_unavailable(stack->arena, STATUS_UNSUPPORTED_LOCATION);
+    struct reader reader = {.bytes = {block.data, block.length}};
+    return fetch_constant(stack->arena, reader_number(&reader, block.length));
+}
+
+static bool apply_typed(struct dwarf_stack *stack, Dwarf_Attribute *attribute, const Dwarf_Op *op)
+{
+    switch (op->atom) {
+    case DW_OP_convert:
+    case DW_OP_GNU_convert:
+        change_type(stack, attribute, op, false);
+        return true;
+    case DW_OP_reinterpret:
+    case DW_OP_GNU_reinterpret:
+        change_type(stack, attribute, op, true);
+        return true;
+    case DW_OP_const_type:
+    case DW_OP_GNU_const_type:
+        dwarf_stack_push_typed(stack, attached_constant(stack, attribute, op), attribute, op);
+        return true;
+    case DW_OP_deref_type:
+    case DW_OP_GNU_deref_type:
+        dwarf_stack_push_typed(stack, dereference(stack, op->number), attribute, op);
+        return true;
+    default:
+        return false;
     }
-    push_as(stack, pop(stack).fetch, type);
 }
 
 static bool apply_arithmetic(struct dwarf_stack *stack, unsigned atom)
@@ -137,15 +246,8 @@ static bool apply_arithmetic(struct dwarf_stack *stack, unsigned atom)
         unsigned atom;
         enum fetch_op op;
     } operations[] = {
-        {DW_OP_plus, FETCH_ADD},
-        {DW_OP_minus, FETCH_SUBTRACT},
-        {DW_OP_mul, FETCH_MULTIPLY},
-        {DW_OP_and, FETCH_AND},
-        {DW_OP_or, FETCH_OR},
-        {DW_OP_xor, FETCH_XOR},
-        {DW_OP_shl, FETCH_SHIFT_LEFT},
-        {DW_OP_shr, FETCH_SHIFT_RIGHT},
-        {DW_OP_shra, FETCH_SHIFT_RIGHT_SIGNED},
+        {DW_OP_plus, FETCH_ADD}, {DW_OP_minus, FETCH_SUBTRACT}, {DW_OP_mul, FETCH_MULTIPLY},
+        {DW_OP_and, FETCH_AND},  {DW_OP_or, FETCH_OR},          {DW_OP_xor, FETCH_XOR},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(operations); i++) {
         if (operations[i].atom == atom) {
@@ -170,7 +272,8 @@ static bool push_literal(struct dwarf_stack *stack, const Dwarf_Op *op)
 
 void dwarf_stack_apply(struct dwarf_stack *stack, Dwarf_Attribute *attribute, const Dwarf_Op *op)
 {
-    if (push_literal(stack, op) || apply_arithmetic(stack, op->atom))
+    if (push_literal(stack, op) || apply_arithmetic(stack, op->atom) ||
+        apply_typed(stack, attribute, op))
         return;
     switch (op->atom) {
     case DW_OP_nop:
@@ -191,7 +294,8 @@ void dwarf_stack_apply(struct dwarf_stack *stack, Dwarf_Attribute *attribute, co
         break;
     case DW_OP_deref:
     case DW_OP_deref_size:
-        dereference(stack, op->atom == DW_OP_deref ? sizeof(uint64_t) : op->number);
+        dwarf_stack_push(
+            stack, dereference(stack, op->atom == DW_OP_deref ? sizeof(uint64_t) : op->number));
         break;
     case DW_OP_plus_uconst:
         apply_constant(stack, FETCH_ADD, op->number);
@@ -212,9 +316,23 @@ void dwarf_stack_apply(struct dwarf_stack *stack, Dwarf_Attribute *attribute, co
     case DW_OP_ge:
         compare(stack, FETCH_LESS_OR_EQUAL, op->atom == DW_OP_ge);
         break;
-    case DW_OP_convert:
-    case DW_OP_GNU_convert:
-        convert(stack, attribute, op);
+    case DW_OP_shl:
+        shift(stack, FETCH_SHIFT_LEFT);
+        break;
+    case DW_OP_shr:
+    case DW_OP_shra:
+        shift(stack, op->atom == DW_OP_shr ? FETCH_SHIFT_RIGHT : FETCH_SHIFT_RIGHT_SIGNED);
+        break;
+    case DW_OP_div:
+    case DW_OP_mod:
+        divide(stack, op->atom == DW_OP_mod);
+        break;
+    case DW_OP_abs:
+        take_magnitude(stack);
+        break;
+    case DW_OP_constx:
+    case DW_OP_GNU_const_index:
+        dwarf_stack_push(stack, attached_constant(stack, attribute, op));
         break;
     default:
         dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);

@@ -11,10 +11,17 @@ enum {
     DWARF_STACK_DEPTH = 32
 };
 
+enum dwarf_number_kind {
+    NUMBER_GENERIC, /* signed, except in DW_OP_mod */
+    NUMBER_SIGNED,
+    NUMBER_UNSIGNED,
+    NUMBER_FLOAT, /* its bits can be carried, but BPF cannot compute with them */
+};
+
 struct dwarf_stack_entry {
     const struct fetch *fetch;
-    unsigned bits;    /* 64 unless DW_OP_convert gave it a type */
-    bool is_unsigned; /* an entry without a type compares as signed */
+    unsigned bits; /* 64 unless it has a type */
+    enum dwarf_number_kind kind;
 };
 
 struct dwarf_stack {
@@ -29,7 +36,10 @@ void dwarf_stack_init(struct dwarf_stack *stack, struct arena *arena, enum addre
 /* The first reason is kept. */
 void dwarf_stack_fail(struct dwarf_stack *stack, enum value_status status);
 void dwarf_stack_push(struct dwarf_stack *stack, const struct fetch *fetch);
-/* `attribute` is the one that `op` came from. */
+/* `attribute` is the one that `op` came from. Here `op` names the type of the bits in `fetch`. */
+void dwarf_stack_push_typed(struct dwarf_stack *stack, const struct fetch *fetch,
+                            Dwarf_Attribute *attribute, const Dwarf_Op *op);
+const struct fetch *dwarf_stack_pop(struct dwarf_stack *stack);
 void dwarf_stack_apply(struct dwarf_stack *stack, Dwarf_Attribute *attribute, const Dwarf_Op *op);
 /* The top. An empty stack is how DWARF says that a piece was optimized out. */
 const struct fetch *dwarf_stack_result(const struct dwarf_stack *stack);

@@ -145,7 +145,8 @@ void entry_places_correct(struct scope *scope)
         }
     }
 
-    if (from_gcc && code_contradicts(scope, symbol, slots))
+    /* The first statement begins in view 1. In a later one, it may have changed a parameter. */
+    if (frame->point.view > 1 || (from_gcc && code_contradicts(scope, symbol, slots)))
         return;
 
     for (size_t i = 0; i < scope->parameter_count; i++) {

@@ -60,6 +60,15 @@ static void connect(struct flow *flow)
     }
 }
 
+static void finish(struct flow *flow, bool decoded, uint64_t entry)
+{
+    flow->entry = flow_find(flow, entry);
+    if (decoded && flow->entry != FLOW_NONE)
+        connect(flow);
+    else
+        flow_deinit(flow);
+}
+
 void flow_load(struct flow *flow, const struct image *image, Dwarf_Die *function, uint64_t entry)
 {
     flow_deinit(flow);
@@ -72,11 +81,13 @@ void flow_load(struct flow *flow, const struct image *image, Dwarf_Die *function
         decoded = decode_range(flow, image, start, end);
     if (flow->count)
         qsort(flow->steps, flow->count, sizeof *flow->steps, by_address);
-    flow->entry = flow_find(flow, entry);
-    if (decoded && flow->entry != FLOW_NONE)
-        connect(flow);
-    else
-        flow_deinit(flow);
+    finish(flow, decoded, entry);
+}
+
+void flow_load_range(struct flow *flow, const struct image *image, uint64_t start, uint64_t end)
+{
+    flow_deinit(flow);
+    finish(flow, decode_range(flow, image, start, end), start);
 }
 
 void flow_spread(const struct flow *flow, size_t start, const bool *region, bool inside,

@@ -26,6 +26,8 @@ struct flow {
 
 /* Replaces what `flow` held. It is left empty if the code cannot be read or decoded. */
 void flow_load(struct flow *flow, const struct image *image, Dwarf_Die *function, uint64_t entry);
+/* The same for one run of code, entered at its start. */
+void flow_load_range(struct flow *flow, const struct image *image, uint64_t start, uint64_t end);
 void flow_deinit(struct flow *flow);
 
 size_t flow_find(const struct flow *flow, uint64_t address);

@@ -19,10 +19,11 @@ struct dwarf_expression {
     Dwarf_Op *ops;
     size_t count;
     bool from_list;
-    bool starts_here; /* the list's entry begins at the point's address */
+    bool from_unwind_table; /* then there is no attribute */
+    bool starts_here;       /* the list's entry begins at the point's address */
     unsigned start_view;
 };
 
-/* `attribute` is DW_AT_location or DW_AT_frame_base. */
+/* `attribute` is DW_AT_location, DW_AT_frame_base or another that holds an expression. */
 enum value_status location_list_select(Dwarf_Die *die, unsigned attribute, struct code_point point,
                                        struct dwarf_expression *expression);

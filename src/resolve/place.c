@@ -49,6 +49,19 @@ struct place place_of_value(struct arena *arena, const struct fetch *value)
     return whole(arena, (struct piece){.fetch = value});
 }
 
+struct place place_of_bytes(struct arena *arena, struct bytes bytes)
+{
+    struct place place = {0};
+    struct reader reader = {.bytes = bytes};
+    while (reader.position < bytes.size) {
+        size_t size = SMALLER(bytes.size - reader.position, sizeof(uint64_t));
+        place_append(&place, arena,
+                     (struct piece){.fetch = fetch_constant(arena, reader_number(&reader, size)),
+                                    .bit_size = 8 * size});
+    }
+    return place;
+}
+
 struct place place_unavailable(struct arena *arena, enum value_status status)
 {
     return place_of_value(arena, fetch_unavailable(arena, status));
@@ -73,11 +86,35 @@ static const struct piece *first_piece(struct place place, uint64_t *offset)
     return NULL;
 }
 
+void place_append_window(struct place *place, struct arena *arena, struct place source,
+                         uint64_t bits)
+{
+    while (bits) {
+        uint64_t offset;
+        const struct piece *found = first_piece(source, &offset);
+        struct piece piece = {.fetch = fetch_unavailable(arena, STATUS_OPTIMIZED_OUT),
+                              .bit_size = bits};
+        if (!found && bits == PIECE_ALL_BITS)
+            return;
+        if (found) {
+            piece = *found;
+            piece.bit_offset += offset;
+            piece.bit_size =
+                found->bit_size == PIECE_ALL_BITS ? bits : SMALLER(bits, found->bit_size - offset);
+        }
+        place_append(place, arena, piece);
+        source = place_advance(source, piece.bit_size);
+        if (bits != PIECE_ALL_BITS || piece.bit_size == bits)
+            bits -= piece.bit_size;
+    }
+}
+
 /* Reads as many of `*bits` as one fetch can take from `piece`, and says how many that was. */
 static const struct fetch *read_piece(struct arena *arena, const struct piece *piece,
                                       uint64_t offset, unsigned *bits)
 {
     *bits = (unsigned)SMALLER(*bits, piece->bit_size - offset);
+    offset += piece->bit_offset;
     if (piece->fetch->op == FETCH_UNAVAILABLE)
         return piece->fetch;
     if (piece->is_unwritten)
@@ -120,6 +157,7 @@ const struct fetch *place_address(struct arena *arena, struct place place, uint6
         return NULL;
     if (piece->fetch->op == FETCH_UNAVAILABLE)
         return piece->fetch;
+    offset += piece->bit_offset;
     if (!piece->in_memory || offset % 8)
         return NULL;
     if (piece->is_unwritten && size)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/reader.h"
 #include "plan/fetch.h"
 
 #define PIECE_ALL_BITS UINT64_MAX
@@ -15,6 +16,7 @@ struct piece {
     const struct fetch *fetch; /* the address, or else the bits themselves */
     enum address_space space;
     uint64_t bit_size;
+    uint64_t bit_offset;        /* into the memory or the number */
     bool is_unwritten;          /* memory that is set aside, but holds nothing yet */
     const struct place *target; /* of a pointer that the compiler removed */
 };
@@ -30,12 +32,16 @@ struct place {
 struct place place_in_memory(struct arena *arena, const struct fetch *address,
                              enum address_space space);
 struct place place_of_value(struct arena *arena, const struct fetch *value);
+struct place place_of_bytes(struct arena *arena, struct bytes bytes);
 struct place place_unavailable(struct arena *arena, enum value_status status);
 /* Calls `compute` once, if the place is ever looked at. Most variables in a scope never are. */
 struct place place_deferred(struct arena *arena, struct place (*compute)(void *context),
                             void *context);
 /* Only for a place that was started empty and built by this function. */
 void place_append(struct place *place, struct arena *arena, struct piece piece);
+/* Appends the first `bits` bits of `source`, or all with PIECE_ALL_BITS. */
+void place_append_window(struct place *place, struct arena *arena, struct place source,
+                         uint64_t bits);
 struct place place_advance(struct place place, uint64_t bits);
 
 /* The first `bits` bits, 64 at most. The result's higher bits are junk. */

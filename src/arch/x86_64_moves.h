@@ -1,0 +1,12 @@
+/* How an x86-64 instruction moves data between registers and memory. Private to the decoder. */
+#pragma once
+
+#include <Zydis/Zydis.h>
+
+#include "arch/x86_64.h"
+
+/* 0 for anything but a general register. */
+uint64_t x86_64_register_bit(const ZydisDecodedOperand *operand);
+
+void x86_64_describe_moves(const ZydisDecodedInstruction *decoded,
+                           const ZydisDecodedOperand *operands, struct instruction *instruction);
