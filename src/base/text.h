@@ -4,6 +4,10 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* For strspn. The underscore counts as a letter, as it does in C. */
+#define TEXT_LETTERS "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define TEXT_DIGITS "0123456789"
+
 static inline bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

@@ -6,6 +6,10 @@
 
 MUST_CHECK struct error *action_trace(const struct options *options, int *exit_status);
 MUST_CHECK struct error *action_dry_run(const struct options *options);
+MUST_CHECK struct error *action_lines(const struct options *options);
+MUST_CHECK struct error *action_variables(const struct options *options);
+MUST_CHECK struct error *action_functions(const struct options *options);
+MUST_CHECK struct error *action_definitions(const struct options *options);
 MUST_CHECK struct error *action_check(const struct options *options, int *exit_status);
 MUST_CHECK struct error *action_help(void);
 MUST_CHECK struct error *action_version(void);

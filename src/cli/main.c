@@ -25,6 +25,14 @@ static struct error *act(const struct options *options, int *exit_status)
         return action_check(options, exit_status);
     case ACTION_DRY_RUN:
         return action_dry_run(options);
+    case ACTION_LINES:
+        return action_lines(options);
+    case ACTION_VARIABLES:
+        return action_variables(options);
+    case ACTION_FUNCTIONS:
+        return action_functions(options);
+    case ACTION_DEFINITIONS:
+        return action_definitions(options);
     default:
         return action_trace(options, exit_status);
     }

@@ -6,11 +6,18 @@
 #include "base/text.h"
 
 /* "-" reports stray words in place, and ":" tells a missing value from an unknown option. */
-static const char short_options[] = "-:p:x:k:s:no:c:qvh";
+static const char short_options[] = "-:p:L:V:F::D:x:k:s:no:c:qvh";
 
 static const struct option long_options[] = {
     {"probe", required_argument, NULL, 'p'},
     {"probes", required_argument, NULL, OPTION_PROBES},
+    {"line", required_argument, NULL, 'L'},
+    {"vars", required_argument, NULL, 'V'},
+    {"funcs", optional_argument, NULL, 'F'},
+    {"definition", required_argument, NULL, 'D'},
+    {"externs", no_argument, NULL, OPTION_EXTERNS},
+    {"range", no_argument, NULL, OPTION_RANGE},
+    {"filter", required_argument, NULL, OPTION_FILTER},
     {"exec", required_argument, NULL, 'x'},
     {"kernel", no_argument, NULL, OPTION_KERNEL},
     {"vmlinux", required_argument, NULL, 'k'},
@@ -42,6 +49,10 @@ static struct error *explain_unknown_option(struct arena *arena, const char *wor
     struct error *error = error_create(ERROR_USAGE, "no option %s", name);
     if (strcmp(name, "-e") == 0)
         return error_hint(error, "xprobe runs no scripts; give a probe: -p 'vfs_read count'");
+    if (strcmp(name, "-l") == 0)
+        return error_hint(error, "to list the functions that can be probed, use -F 'GLOB'");
+    if (strcmp(name, "-a") == 0)
+        return error_hint(error, "-p traces a probe at once, and -D prints its lines for tracefs");
     if (strcmp(name, "-f") == 0)
         return error_hint(error, "did you mean '--format json'?");
 
@@ -82,6 +93,14 @@ struct error *option_words_read(struct option_words *words, struct arena *arena,
     *option = getopt_long(words->count, words->words, short_options, long_options, NULL);
     *value = optarg;
     words->next = optind;
+    /* getopt takes an optional value only from the option's own word. */
+    if (*option == 'F' && !*value && words->next < words->count &&
+        words->words[words->next][0] != '-')
+        *value = words->words[words->next++];
+    if (*option == ':' && optopt == 'V')
+        return error_hint(
+            error_create(ERROR_USAGE, "%s needs a value", word),
+            "name the function or line whose variables you want; the version is --version");
     if (*option == '?')
         return explain_unknown_option(arena, word, optopt);
     if (*option == ':')

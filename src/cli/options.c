@@ -1,18 +1,9 @@
 #include "cli/options.h"
 
-#include <unistd.h>
+#include <string.h>
 
-#include "base/suggest.h"
 #include "cli/option_words.h"
-#include "cli/quantity.h"
-
-enum {
-    DEFAULT_MAX_PROBES = 100000,
-    DEFAULT_MAX_STRING = 256,
-    LARGEST_MAX_STRING = 32 << 10,
-    DEFAULT_BUFFER_SIZE = 16 << 20,
-    LARGEST_BUFFER_SIZE = 1 << 30,
-};
+#include "cli/settings.h"
 
 struct parser {
     struct options *options;
@@ -20,6 +11,8 @@ struct parser {
     struct target_option target;
     bool target_used;
     bool dry_run;
+    bool check;
+    const char *action_option; /* the one that gave the probes, such as "-p" */
 };
 
 /* A target that no probe follows applies to the earlier probes that have none. */
@@ -56,141 +49,96 @@ void options_add_probe(struct options *options, struct arena *arena, struct prob
     options->probes[options->probe_count++] = probe;
 }
 
-static void add_probe(struct parser *parser, const char *text, bool is_file)
+static struct error *conflict(const char *first, const char *second)
 {
-    options_add_probe(
-        parser->options, parser->arena,
-        (struct probe_option){.text = text, .target = parser->target, .is_file = is_file});
+    return error_hint(error_create(ERROR_USAGE, "%s cannot be used with %s", first, second),
+                      "run xprobe once for each");
+}
+
+static struct error *add_operand(struct parser *parser, enum action action, const char *option,
+                                 const char *text)
+{
+    if (parser->action_option && parser->options->action != action)
+        return conflict(option, parser->action_option);
+    parser->action_option = option;
+    parser->options->action = action;
     parser->target_used = true;
-}
-
-static struct error *set_format(struct parser *parser, const char *name)
-{
-    static const struct format *const formats[] = {&format_text, &format_json};
-    struct strings names = {0};
-    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
-        if (strcmp(formats[i]->name, name) == 0) {
-            parser->options->format = formats[i];
-            return NULL;
-        }
-        strings_add(&names, parser->arena, formats[i]->name);
-    }
-    return suggest_among(error_create(ERROR_USAGE, "no format '%s'", name), name, "Formats",
-                         &names);
-}
-
-static struct error *bad_value(const char *option, const char *value, const char *expected)
-{
-    return error_create(ERROR_USAGE, "%s takes %s, not '%s'", option, expected, value);
-}
-
-static struct error *set_count(struct options *options, const char *text)
-{
-    if (quantity_parse_count(text, &options->count))
-        return NULL;
-    struct error *error = bad_value("-c", text, "a number of events, 1 or more");
-    if (strspn(text, "-+0123456789") == 0 && *text)
-        error_hint(error, "to run a command, put it last: xprobe -p PROBE -- %s", text);
-    return error;
-}
-
-static struct error *set_buffer_size(struct options *options, const char *text)
-{
-    uint64_t size;
-    if (!quantity_parse_size(text, &size) || size > LARGEST_BUFFER_SIZE)
-        return bad_value("--buffer-size", text, "a size up to 1G, such as 64M");
-    options->buffer_size = (uint64_t)sysconf(_SC_PAGESIZE);
-    while (options->buffer_size < size)
-        options->buffer_size *= 2;
+    options_add_probe(parser->options, parser->arena,
+                      (struct probe_option){.text = text,
+                                            .target = parser->target,
+                                            .is_file = strcmp(option, "--probes") == 0});
     return NULL;
 }
 
-static struct error *explain_stray_word(const struct options *options, const char *word)
+static struct error *explain_stray_word(const struct parser *parser, const char *word)
 {
+    const struct options *options = parser->options;
+    const struct probe_option *last =
+        options->probe_count ? &options->probes[options->probe_count - 1] : NULL;
     struct error *error = error_create(ERROR_USAGE, "unexpected word '%s'", word);
-    if (options->probe_count && !options->probes[options->probe_count - 1].is_file)
-        error_hint(error, "if it belongs to the probe, quote the whole probe: -p '%s %s'",
-                   options->probes[options->probe_count - 1].text, word);
+    if (options->action == ACTION_FUNCTIONS)
+        return error_hint(error, "quote a filter, so that the shell leaves it alone: -F 'vfs_*'; "
+                                 "to name a program, put -x before it");
+    if (options->action == ACTION_LINES || options->action == ACTION_VARIABLES)
+        return error_hint(error, "%s takes one word; to name a program, put -x before it",
+                          parser->action_option);
+    if (last && !last->is_file)
+        error_hint(error, "if it belongs to the probe, quote the whole probe: %s '%s %s'",
+                   parser->action_option, last->text, word);
     else
         error_hint(error, "if it is a probe, put -p before it: -p '%s'", word);
     return error_hint(error, "if it is a command to trace, put -- before it");
-}
-
-static struct error *apply_valued(struct parser *parser, int option, const char *value)
-{
-    struct options *options = parser->options;
-    switch (option) {
-    case 'p':
-    case OPTION_PROBES:
-        add_probe(parser, value, option == OPTION_PROBES);
-        return NULL;
-    case 'x':
-        return set_target(parser, TARGET_PROGRAM, value);
-    case 'k':
-        options->vmlinux = value;
-        return NULL;
-    case 's':
-        strings_add(&options->paths.source_folders, parser->arena, value);
-        return NULL;
-    case OPTION_DEBUG_DIR:
-        strings_add(&options->paths.debug_folders, parser->arena, value);
-        return NULL;
-    case OPTION_SYMFS:
-        options->paths.symfs = value;
-        return NULL;
-    case OPTION_MAX_PROBES:
-        if (!quantity_parse_count(value, &options->max_probes))
-            return bad_value("--max-probes", value, "a number of sites, 1 or more");
-        return NULL;
-    case 'o':
-        options->output = value;
-        return NULL;
-    case 'c':
-        return set_count(options, value);
-    case OPTION_FORMAT:
-        return set_format(parser, value);
-    case OPTION_FOR:
-        if (!quantity_parse_duration(value, &options->duration_ns))
-            return bad_value("--for", value, "a duration such as 10s, 500ms or 2m");
-        return NULL;
-    case OPTION_MAX_STRING:
-        if (!quantity_parse_size(value, &options->max_string) ||
-            options->max_string > LARGEST_MAX_STRING)
-            return bad_value("--max-string", value, "a length from 1 to 32K");
-        return NULL;
-    case OPTION_BUFFER_SIZE:
-        return set_buffer_size(options, value);
-    default:
-        return explain_stray_word(options, value);
-    }
 }
 
 static struct error *apply(struct parser *parser, int option, const char *value)
 {
     struct options *options = parser->options;
     switch (option) {
+    case 'p':
+        return add_operand(parser, ACTION_TRACE, "-p", value);
+    case OPTION_PROBES:
+        return add_operand(parser, ACTION_TRACE, "--probes", value);
+    case 'L':
+        return add_operand(parser, ACTION_LINES, "-L", value);
+    case 'V':
+        return add_operand(parser, ACTION_VARIABLES, "-V", value);
+    case 'D':
+        return add_operand(parser, ACTION_DEFINITIONS, "-D", value);
+    case 'F':
+        TRY(add_operand(parser, ACTION_FUNCTIONS, "-F", NULL));
+        return value ? filter_widen(&options->filter, parser->arena, value) : NULL;
+    case 'x':
+        return set_target(parser, TARGET_PROGRAM, value);
     case OPTION_KERNEL:
         return set_target(parser, TARGET_KERNEL, NULL);
-    case OPTION_NO_INLINES:
-        options->no_inlines = true;
-        return NULL;
     case 'n':
         parser->dry_run = true;
         return NULL;
-    case 'q':
-    case 'v':
-        options->verbosity = option == 'q' ? VERBOSITY_QUIET : VERBOSITY_DETAILED;
-        return NULL;
     case OPTION_CHECK:
-        options->action = ACTION_CHECK;
+        parser->check = true;
         return NULL;
     case 'h':
     case OPTION_VERSION:
         options->action = option == 'h' ? ACTION_HELP : ACTION_VERSION;
         return NULL;
+    case OPTION_STRAY_WORD:
+        return explain_stray_word(parser, value);
     default:
-        return apply_valued(parser, option, value);
+        return settings_apply(options, parser->arena, option, value);
     }
+}
+
+static struct error *check_modifiers(const struct options *options)
+{
+    if ((options->externs || options->ranges) && options->action != ACTION_VARIABLES)
+        return error_hint(error_create(ERROR_USAGE, "%s is only for -V",
+                                       options->externs ? "--externs" : "--range"),
+                          "leave it out, or list variables with -V POINT");
+    if (options->filter && options->action != ACTION_VARIABLES &&
+        options->action != ACTION_FUNCTIONS)
+        return error_hint(error_create(ERROR_USAGE, "--filter is only for -F and -V"),
+                          "it chooses the names that they list");
+    return NULL;
 }
 
 static struct error *check_whole(struct parser *parser)
@@ -199,7 +147,11 @@ static struct error *check_whole(struct parser *parser)
     if (options->command && !options->command[0])
         return error_hint(error_create(ERROR_USAGE, "no command after --"),
                           "name one to run and trace, or leave -- out to trace every process");
-    if (options->action == ACTION_CHECK) {
+    TRY(check_modifiers(options));
+    if (parser->check) {
+        if (options->action != ACTION_TRACE)
+            return conflict("--check", parser->action_option);
+        options->action = ACTION_CHECK;
         if (options->probe_count || options->command)
             return error_hint(error_create(ERROR_USAGE, "--check takes no probe or command"),
                               "to check a probe without attaching it, use -n");
@@ -208,6 +160,10 @@ static struct error *check_whole(struct parser *parser)
     if (options->probe_count == 0)
         return error_hint(error_create(ERROR_USAGE, "no probe given"),
                           "try xprobe -p 'do_sys_open filename:string', or xprobe -h");
+    if (parser->dry_run && options->action != ACTION_TRACE)
+        return error_hint(
+            error_create(ERROR_USAGE, "-n cannot be used with %s", parser->action_option),
+            "leave -n out: %s attaches nothing anyway", parser->action_option);
     if (parser->dry_run)
         options->action = ACTION_DRY_RUN;
     return finish_target(parser);
@@ -215,10 +171,7 @@ static struct error *check_whole(struct parser *parser)
 
 struct error *options_parse(struct options *options, struct arena *arena, int argc, char **argv)
 {
-    *options = (struct options){.format = &format_text,
-                                .max_probes = DEFAULT_MAX_PROBES,
-                                .max_string = DEFAULT_MAX_STRING,
-                                .buffer_size = DEFAULT_BUFFER_SIZE};
+    settings_init(options);
     struct parser parser = {.options = options, .arena = arena};
     struct option_words words = {.count = argc, .words = argv, .next = 1};
     while (words.next < argc) {

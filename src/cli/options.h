@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "cli/filter.h"
 #include "cli/report.h"
 #include "image/search_paths.h"
 #include "output/format.h"
@@ -11,6 +12,10 @@
 enum action {
     ACTION_TRACE,
     ACTION_DRY_RUN,
+    ACTION_LINES,
+    ACTION_VARIABLES,
+    ACTION_FUNCTIONS,
+    ACTION_DEFINITIONS,
     ACTION_CHECK,
     ACTION_HELP,
     ACTION_VERSION
@@ -27,6 +32,7 @@ struct target_option {
     const char *program;
 };
 
+/* The operand of -p, -D, -V or -L. -F has one without a text, for its target. */
 struct probe_option {
     const char *text;
     struct target_option target;
@@ -44,6 +50,10 @@ struct options {
     bool no_inlines;
     uint64_t max_probes;
     char **command; /* NULL if there is none */
+
+    const struct filter *filter; /* NULL unless one was given */
+    bool externs;
+    bool ranges;
 
     const struct format *format;
     const char *output;

@@ -9,9 +9,9 @@
 
 #include "base/path.h"
 #include "base/system.h"
-#include "base/text.h"
 #include "base/text_file.h"
 #include "image/die.h"
+#include "image/source_check.h"
 
 enum {
     LARGEST_SOURCE_MB = 64
@@ -53,15 +53,8 @@ static struct strings list_candidates(struct image *image, const char *path)
     return candidates;
 }
 
-static struct error *find(struct image *image, const char *path, const char **found)
+static struct error *explain_absence(const struct image *image, const char *path)
 {
-    struct strings candidates = list_candidates(image, path);
-    for (size_t i = 0; i < candidates.count; i++) {
-        struct stat status;
-        *found = candidates.items[i];
-        if (stat(*found, &status) == 0 && S_ISREG(status.st_mode))
-            return NULL;
-    }
     if (access(path, F_OK) == 0)
         return error_hint(error_create(ERROR_FAILED, "the source %s is not a regular file", path),
                           "name the folder that has the real one with -s DIR");
@@ -85,13 +78,36 @@ static struct error *read_text(struct arena *arena, const char *path, struct byt
     return error_hint(error, "name a folder that has another copy with -s DIR");
 }
 
+static struct error *load(struct image *image, Dwarf_Die *unit, const char *path_in_dwarf,
+                          const char *path, struct source *source)
+{
+    *source = (struct source){.path = path};
+    struct bytes text = {0};
+    TRY(read_text(&image->arena, path, &text));
+    source->lines = text_file_lines(text, &image->arena, &source->line_count);
+    return source_check(image, unit, path_in_dwarf, text, source);
+}
+
+/* A file that has the right name and the wrong text does not hide a later one. */
 struct error *source_load(struct image *image, Dwarf_Die *unit, const char *path_in_dwarf,
                           struct source *source)
 {
-    *source = (struct source){0};
-    struct bytes text = {0};
-    TRY(find(image, path_at_build(&image->arena, unit, path_in_dwarf), &source->path));
-    TRY(read_text(&image->arena, source->path, &text));
-    source->lines = text_file_lines(text, &image->arena, &source->line_count);
-    return NULL;
+    const char *path = path_at_build(&image->arena, unit, path_in_dwarf);
+    struct strings candidates = list_candidates(image, path);
+    struct error *first_error = NULL;
+    for (size_t i = 0; i < candidates.count; i++) {
+        struct stat status;
+        if (stat(candidates.items[i], &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        struct error *error = load(image, unit, path_in_dwarf, candidates.items[i], source);
+        if (!error) {
+            error_destroy(first_error);
+            return NULL;
+        }
+        if (first_error)
+            error_destroy(error);
+        else
+            first_error = error;
+    }
+    return first_error ? first_error : explain_absence(image, path);
 }

@@ -75,10 +75,23 @@ static void actions(void **state)
         const char *line;
         enum action action;
     } rows[] = {
-        {"-n -p f", ACTION_DRY_RUN},   {"-p f --dry-run", ACTION_DRY_RUN},
-        {"-vnp f", ACTION_DRY_RUN},    {"--check", ACTION_CHECK},
-        {"-h", ACTION_HELP},           {"-p f --help --nonsense", ACTION_HELP},
-        {"--version", ACTION_VERSION}, {"-p f -- ls -h", ACTION_TRACE},
+        {"-n -p f", ACTION_DRY_RUN},
+        {"-p f --dry-run", ACTION_DRY_RUN},
+        {"-vnp f", ACTION_DRY_RUN},
+        {"--check", ACTION_CHECK},
+        {"-h", ACTION_HELP},
+        {"-p f --help --nonsense", ACTION_HELP},
+        {"--version", ACTION_VERSION},
+        {"-p f -- ls -h", ACTION_TRACE},
+        {"-L f", ACTION_LINES},
+        {"--line f", ACTION_LINES},
+        {"-V f --range --externs", ACTION_VARIABLES},
+        {"--vars=f --filter a", ACTION_VARIABLES},
+        {"-F", ACTION_FUNCTIONS},
+        {"--funcs -- ls", ACTION_FUNCTIONS},
+        {"-D f -D g", ACTION_DEFINITIONS},
+        {"--definition f", ACTION_DEFINITIONS},
+        {"-n --probes - -p f", ACTION_DRY_RUN},
     };
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++)
         CHECK_NUMBER(rows[i].line, parse(*state, rows[i].line).action, rows[i].action);
@@ -96,6 +109,30 @@ static void a_target_applies_to_the_probes_after_it_or_else_before_it(void **sta
     };
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++)
         CHECK_TEXT(rows[i][0], targets_of(*state, parse(*state, rows[i][0])), rows[i][1]);
+}
+
+static void the_filter_of_funcs_may_be_a_word_of_its_own(void **state)
+{
+    static const char *const lines[] = {"-F a* -x app",      "-Fa* -x app",
+                                        "-x app --funcs=a*", "-x app --funcs a*",
+                                        "-qF a* -x app",     "-F -x app --filter a*"};
+    for (size_t i = 0; i < ARRAY_LENGTH(lines); i++) {
+        struct options options = parse(*state, lines[i]);
+        CHECK_TEXT(lines[i], options.probes[0].target.program, "app");
+        CHECK(filter_accepts(options.filter, "ab") && !filter_accepts(options.filter, "ba"), "%s",
+              lines[i]);
+    }
+}
+
+static void folders_add_up(void **state)
+{
+    struct options options =
+        parse(*state, "-p f -s a --source b --debug-dir c --debug-dir=d --symfs e");
+    assert_int_equal(options.paths.source_folders.count, 2);
+    assert_string_equal(options.paths.source_folders.items[1], "b");
+    assert_int_equal(options.paths.debug_folders.count, 2);
+    assert_string_equal(options.paths.debug_folders.items[0], "c");
+    assert_string_equal(options.paths.symfs, "e");
 }
 
 static void the_command_keeps_all_of_its_words(void **state)
@@ -142,6 +179,21 @@ static void mistakes_are_usage_errors_with_a_cure(void **state)
         {"--dry -p f", "no option --dry", "'--dry-run'"},
         {"--zzzzzz", "no option --zzzzzz", "-h"},
         {"--format jsno", "no format 'jsno'", "did you mean 'json'?"},
+        {"-L f -V f", "-V cannot be used with -L", "once for each"},
+        {"-p f -D f", "-D cannot be used with -p", NULL},
+        {"-F --probes list", "--probes cannot be used with -F", NULL},
+        {"-F --check", "--check cannot be used with -F", NULL},
+        {"-n -L f", "-n cannot be used with -L", "leave -n out"},
+        {"-p f --externs", "--externs is only for -V", NULL},
+        {"-F --range", "--range is only for -V", NULL},
+        {"-L f --filter a", "--filter is only for -F and -V", NULL},
+        {"-F a&", "expected a name", NULL},
+        {"-F a.c b.c", "unexpected word 'b.c'", "quote a filter"},
+        {"-V f ./app", "unexpected word './app'", "-x"},
+        {"-D f count", "unexpected word 'count'", "-D 'f count'"},
+        {"-V", "-V needs a value", "--version"},
+        {"-l", "no option -l", "-F"},
+        {"-p f --max-probes 0", "--max-probes takes", NULL},
         {"--for soon", "--for takes a duration", NULL},
         {"--max-string 0", "--max-string takes", NULL},
         {"--max-string 32769", "--max-string takes", NULL},
@@ -159,6 +211,8 @@ int main(void)
         ARENA_TEST(every_spelling_sets_the_same_values),
         ARENA_TEST(actions),
         ARENA_TEST(a_target_applies_to_the_probes_after_it_or_else_before_it),
+        ARENA_TEST(the_filter_of_funcs_may_be_a_word_of_its_own),
+        ARENA_TEST(folders_add_up),
         ARENA_TEST(the_command_keeps_all_of_its_words),
         ARENA_TEST(the_buffer_is_rounded_up_to_a_power_of_two_pages),
         ARENA_TEST(mistakes_are_usage_errors_with_a_cure),

@@ -1,0 +1,122 @@
+#include "cli/filter.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+enum {
+    LONGEST_FILTER = 4096, /* which also bounds the recursion */
+};
+
+struct filter {
+    char sign; /* '!', '&' or '|'; 0 for a glob */
+    const char *glob;
+    const struct filter *left;
+    const struct filter *right;
+};
+
+struct parser {
+    struct arena *arena;
+    const char *text;
+    size_t at;
+};
+
+static struct error *parse_joined(struct parser *parser, char sign, const struct filter **filter);
+
+static const struct filter *make(struct arena *arena, struct filter node)
+{
+    return arena_copy(arena, &node, sizeof node);
+}
+
+static bool take(struct parser *parser, char sign)
+{
+    while (isspace((unsigned char)parser->text[parser->at]))
+        parser->at++;
+    bool found = parser->text[parser->at] == sign;
+    parser->at += found;
+    return found;
+}
+
+static struct error *expected(const struct parser *parser, const char *what)
+{
+    struct span span = {parser->text, parser->at, parser->text[parser->at] != '\0'};
+    return error_hint(error_at(ERROR_USAGE, span, "expected %s in the filter", what),
+                      "a filter joins globs with ! & | and parentheses, as in 'vfs_* & !*read*'");
+}
+
+static size_t glob_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] && !strchr("!&|()", text[length]) &&
+           !isspace((unsigned char)text[length])) {
+        bool is_pair = (text[length] == '\\' && text[length + 1]) ||
+                       (text[length] == '[' && text[length + 1] == '!');
+        length += is_pair ? 2 : 1;
+    }
+    return length;
+}
+
+static struct error *parse_term(struct parser *parser, const struct filter **filter)
+{
+    if (take(parser, '!')) {
+        TRY(parse_term(parser, filter));
+        *filter = make(parser->arena, (struct filter){.sign = '!', .left = *filter});
+        return NULL;
+    }
+    if (take(parser, '(')) {
+        TRY(parse_joined(parser, '|', filter));
+        return take(parser, ')') ? NULL : expected(parser, "')'");
+    }
+    const char *start = parser->text + parser->at;
+    size_t length = glob_length(start);
+    if (length == 0)
+        return expected(parser, "a name or a glob");
+    parser->at += length;
+    *filter =
+        make(parser->arena, (struct filter){.glob = arena_strndup(parser->arena, start, length)});
+    return NULL;
+}
+
+/* '&' binds more tightly than '|'. */
+static struct error *parse_joined(struct parser *parser, char sign, const struct filter **filter)
+{
+    const struct filter *all = NULL;
+    do {
+        const struct filter *next = NULL;
+        TRY(sign == '|' ? parse_joined(parser, '&', &next) : parse_term(parser, &next));
+        all = all ? make(parser->arena, (struct filter){.sign = sign, .left = all, .right = next})
+                  : next;
+    } while (take(parser, sign));
+    *filter = all;
+    return NULL;
+}
+
+struct error *filter_widen(const struct filter **filter, struct arena *arena, const char *text)
+{
+    if (strlen(text) > LONGEST_FILTER)
+        return error_hint(
+            error_create(ERROR_USAGE, "the filter is longer than %d bytes", LONGEST_FILTER),
+            "split it: a name is listed if any --filter accepts it");
+    struct parser parser = {.arena = arena, .text = text};
+    const struct filter *added = NULL;
+    TRY(parse_joined(&parser, '|', &added));
+    if (text[parser.at])
+        return expected(&parser, "'&' or '|'");
+    *filter = *filter ? make(arena, (struct filter){.sign = '|', .left = added, .right = *filter})
+                      : added;
+    return NULL;
+}
+
+bool filter_accepts(const struct filter *filter, const char *name)
+{
+    switch (filter->sign) {
+    case '!':
+        return !filter_accepts(filter->left, name);
+    case '&':
+        return filter_accepts(filter->left, name) && filter_accepts(filter->right, name);
+    case '|':
+        return filter_accepts(filter->left, name) || filter_accepts(filter->right, name);
+    default:
+        return fnmatch(filter->glob, name, 0) == 0;
+    }
+}

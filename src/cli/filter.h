@@ -1,0 +1,13 @@
+/* perf's rules for choosing names in -F and -V: globs, joined by ! & | and parentheses. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+struct filter;
+
+/* Makes `*filter`, which starts as NULL, accept what `text` does too. */
+MUST_CHECK struct error *filter_widen(const struct filter **filter, struct arena *arena,
+                                      const char *text);
+bool filter_accepts(const struct filter *filter, const char *name);

@@ -1,0 +1,78 @@
+/* -F: lists the functions that can be probed. */
+#include "cli/actions.h"
+
+#include "base/escape.h"
+#include "cli/looking.h"
+#include "output/json_record.h"
+#include "resolve/function.h"
+#include "spec/cursor.h"
+
+static struct error *open_target(struct job *job, struct target_option option,
+                                 struct target **target)
+{
+    if (option.kind == TARGET_PROGRAM)
+        return targets_program(&job->targets, option.program, target);
+    if (option.kind == TARGET_DEFAULT && job->command_path)
+        return targets_program(&job->targets, job->command_path, target);
+    return targets_kernel(&job->targets, target);
+}
+
+/* As -p takes it. */
+static void print_text(struct buffer *out, const char *name)
+{
+    bool is_plain = true;
+    for (const char *next = name; *next; next++)
+        is_plain &= is_identifier_character(*next) || *next == '.';
+    (is_plain ? escape_plain : escape_quoted)(out, name, strlen(name));
+    buffer_add_char(out, '\n');
+}
+
+static void print_json(struct buffer *out, const char *name, const struct object *object)
+{
+    json_begin(out, "function");
+    json_text(out, "name", name);
+    json_text(out, "object", object->path);
+    json_end(out);
+}
+
+static struct error *list(struct job *job, struct target_option option, struct buffer *out)
+{
+    const struct options *options = job->options;
+    struct target *target;
+    struct strings names;
+    TRY(open_target(job, option, &target));
+    TRY(function_names(target->image, &job->plan.arena, !options->no_inlines, &names));
+    size_t listed = 0;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (options->filter ? !filter_accepts(options->filter, name) : name[0] == '_')
+            continue;
+        listed++;
+        if (options->format == &format_json)
+            print_json(out, name, &target->object);
+        else
+            print_text(out, name);
+    }
+
+    const char *path = target->image->file.path;
+    if (!options->filter && listed < names.count)
+        report_note(options->verbosity, VERBOSITY_NORMAL,
+                    "names that start with _ are left out; -F '*' lists all %zu", names.count);
+    else if (listed == 0)
+        report_note(options->verbosity, VERBOSITY_NORMAL, "no function in %s%s", path,
+                    names.count ? " passes the filter" : " has a name");
+    if (!target->image->dwarf)
+        report_note(options->verbosity, VERBOSITY_NORMAL,
+                    "%s has no DWARF, so only its symbols are listed", path);
+    return NULL;
+}
+
+struct error *action_functions(const struct options *options)
+{
+    CLEANUP(job_deinit) struct job job = {0};
+    CLEANUP(buffer_deinit) struct buffer out = {0};
+    TRY(looking_begin(&job, options));
+    for (size_t i = 0; i < options->probe_count; i++)
+        TRY(list(&job, options->probes[i].target, &out));
+    return looking_finish(&job, &out);
+}

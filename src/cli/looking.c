@@ -1,0 +1,30 @@
+#include "cli/looking.h"
+
+#include "run/command.h"
+
+struct error *looking_begin(struct job *job, const struct options *options)
+{
+    job->options = options;
+    job->targets.vmlinux = options->vmlinux;
+    job->targets.paths = &options->paths;
+    if (options->command)
+        TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));
+    return NULL;
+}
+
+struct error *looking_parse_point(struct arena *arena, const char *option, const char *text,
+                                  struct probe_spec *spec)
+{
+    TRY(spec_parse(arena, text, spec));
+    if (spec->arg_count == 0)
+        return NULL;
+    return error_hint(error_at(ERROR_USAGE, spec->args[0].span, "%s takes no values", option),
+                      "leave them out; -n -p shows where a probe's values live");
+}
+
+struct error *looking_finish(struct job *job, struct buffer *text)
+{
+    TRY(job_open_output(job));
+    buffer_add(&job->sink.pending, buffer_text(text), text->length);
+    return sink_finish(&job->sink);
+}

@@ -1,0 +1,119 @@
+#include "cli/settings.h"
+
+#include <unistd.h>
+
+#include "base/suggest.h"
+#include "cli/option_words.h"
+#include "cli/quantity.h"
+
+enum {
+    DEFAULT_MAX_PROBES = 100000,
+    DEFAULT_MAX_STRING = 256,
+    LARGEST_MAX_STRING = 32 << 10,
+    DEFAULT_BUFFER_SIZE = 16 << 20,
+    LARGEST_BUFFER_SIZE = 1 << 30,
+};
+
+void settings_init(struct options *options)
+{
+    *options = (struct options){.format = &format_text,
+                                .max_probes = DEFAULT_MAX_PROBES,
+                                .max_string = DEFAULT_MAX_STRING,
+                                .buffer_size = DEFAULT_BUFFER_SIZE};
+}
+
+static struct error *set_format(struct options *options, struct arena *arena, const char *name)
+{
+    static const struct format *const formats[] = {&format_text, &format_json};
+    struct strings names = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
+        if (strcmp(formats[i]->name, name) == 0) {
+            options->format = formats[i];
+            return NULL;
+        }
+        strings_add(&names, arena, formats[i]->name);
+    }
+    return suggest_among(error_create(ERROR_USAGE, "no format '%s'", name), name, "Formats",
+                         &names);
+}
+
+static struct error *bad_value(const char *option, const char *value, const char *expected)
+{
+    return error_create(ERROR_USAGE, "%s takes %s, not '%s'", option, expected, value);
+}
+
+static struct error *set_count(struct options *options, const char *text)
+{
+    if (quantity_parse_count(text, &options->count))
+        return NULL;
+    struct error *error = bad_value("-c", text, "a number of events, 1 or more");
+    if (strspn(text, "-+0123456789") == 0 && *text)
+        error_hint(error, "to run a command, put it last: xprobe -p PROBE -- %s", text);
+    return error;
+}
+
+static struct error *set_buffer_size(struct options *options, const char *text)
+{
+    uint64_t size;
+    if (!quantity_parse_size(text, &size) || size > LARGEST_BUFFER_SIZE)
+        return bad_value("--buffer-size", text, "a size up to 1G, such as 64M");
+    options->buffer_size = (uint64_t)sysconf(_SC_PAGESIZE);
+    while (options->buffer_size < size)
+        options->buffer_size *= 2;
+    return NULL;
+}
+
+static void set_flag(struct options *options, int option)
+{
+    options->no_inlines |= option == OPTION_NO_INLINES;
+    options->externs |= option == OPTION_EXTERNS;
+    options->ranges |= option == OPTION_RANGE;
+    if (option == 'q' || option == 'v')
+        options->verbosity = option == 'q' ? VERBOSITY_QUIET : VERBOSITY_DETAILED;
+}
+
+struct error *settings_apply(struct options *options, struct arena *arena, int option,
+                             const char *value)
+{
+    switch (option) {
+    case 'k':
+        options->vmlinux = value;
+        return NULL;
+    case 's':
+        strings_add(&options->paths.source_folders, arena, value);
+        return NULL;
+    case OPTION_DEBUG_DIR:
+        strings_add(&options->paths.debug_folders, arena, value);
+        return NULL;
+    case OPTION_SYMFS:
+        options->paths.symfs = value;
+        return NULL;
+    case OPTION_MAX_PROBES:
+        if (!quantity_parse_count(value, &options->max_probes))
+            return bad_value("--max-probes", value, "a number of sites, 1 or more");
+        return NULL;
+    case 'o':
+        options->output = value;
+        return NULL;
+    case 'c':
+        return set_count(options, value);
+    case OPTION_FORMAT:
+        return set_format(options, arena, value);
+    case OPTION_FOR:
+        if (!quantity_parse_duration(value, &options->duration_ns))
+            return bad_value("--for", value, "a duration such as 10s, 500ms or 2m");
+        return NULL;
+    case OPTION_MAX_STRING:
+        if (!quantity_parse_size(value, &options->max_string) ||
+            options->max_string > LARGEST_MAX_STRING)
+            return bad_value("--max-string", value, "a length from 1 to 32K");
+        return NULL;
+    case OPTION_BUFFER_SIZE:
+        return set_buffer_size(options, value);
+    case OPTION_FILTER:
+        return filter_widen(&options->filter, arena, value);
+    default:
+        set_flag(options, option);
+        return NULL;
+    }
+}

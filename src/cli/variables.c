@@ -1,0 +1,208 @@
+/* -V: lists the variables that can be read at each site of a point, laid out as perf does. */
+#include "cli/actions.h"
+
+#include <inttypes.h>
+
+#include "base/escape.h"
+#include "cli/looking.h"
+#include "output/json_record.h"
+#include "resolve/function.h"
+#include "resolve/global.h"
+#include "resolve/readable.h"
+#include "resolve/site.h"
+
+struct entry {
+    const struct variable *variable;
+    enum value_status status;
+    struct symbol_range *ranges;
+    size_t range_count;
+};
+
+/* What is listed at one site. */
+struct listing {
+    const struct options *options;
+    const struct filter *filter;
+    const struct instance *instance;
+    struct site site;
+    struct scope scope;
+    struct entry *entries;
+    size_t count;
+    struct table names;
+};
+
+static void add_entries(struct listing *listing, const struct variable *variables, size_t count)
+{
+    struct arena *arena = listing->scope.frame.arena;
+    for (const struct variable *variable = variables; count--; variable++) {
+        /* The first of a name hides the others, even if it cannot be read. */
+        if (!variable->name ||
+            !table_add(&listing->names, arena, variable->name, strlen(variable->name)) ||
+            !filter_accepts(listing->filter, variable->name))
+            continue;
+        struct entry entry = {.variable = variable, .status = readable_status(arena, variable)};
+        bool has_ranges = listing->options->ranges && variable->kind != VARIABLE_GLOBAL;
+        if (entry.status != STATUS_OK && !has_ranges)
+            continue;
+        if (has_ranges)
+            entry.ranges =
+                readable_ranges(&listing->scope, listing->instance, variable, &entry.range_count);
+        listing->entries = arena_grow(arena, listing->entries, listing->count, sizeof entry);
+        listing->entries[listing->count++] = entry;
+    }
+}
+
+static struct error *gather(struct listing *listing)
+{
+    add_entries(listing, listing->scope.variables, listing->scope.variable_count);
+    add_entries(listing, listing->scope.unborn, listing->scope.unborn_count);
+    struct variable *globals = NULL;
+    size_t count = 0;
+    if (listing->options->externs)
+        TRY(global_list(&listing->scope, &globals, &count));
+    add_entries(listing, globals, count);
+    return NULL;
+}
+
+static void add_escaped(struct buffer *out, const char *prefix, const char *text)
+{
+    buffer_add_text(out, prefix);
+    escape_plain(out, text, strlen(text));
+}
+
+static void print_ranges(struct buffer *out, const struct entry *entry)
+{
+    for (size_t i = 0; i < entry->range_count; i++) {
+        const struct symbol_range *range = &entry->ranges[i];
+        if (i && range->symbol == range[-1].symbol) {
+            buffer_add_char(out, ',');
+        } else {
+            add_escaped(out, i ? "]> @<" : "\t@<", range->symbol ? range->symbol->name : "0");
+            buffer_add_text(out, "+[");
+        }
+        buffer_printf(out, "%" PRIu64 "-%" PRIu64, range->start, range->end);
+    }
+    buffer_add_text(out, entry->range_count ? "]>" : "");
+}
+
+static void print_text(struct buffer *out, const struct listing *listing)
+{
+    add_escaped(out, "\t@<", listing->site.name);
+    buffer_add_text(out, listing->count ? ">\n" : ">\n\t\t(No matched variables)\n");
+    for (size_t i = 0; i < listing->count; i++) {
+        const struct entry *entry = &listing->entries[i];
+        buffer_add_char(out, '\t');
+        if (listing->options->ranges)
+            buffer_add_text(out, entry->variable->kind == VARIABLE_GLOBAL ? "\t[EXT]"
+                                 : entry->status == STATUS_OK             ? "\t[VAL]"
+                                                                          : "\t[INV]");
+        add_escaped(out, "\t", entry->variable->type->name);
+        add_escaped(out, "\t", entry->variable->name);
+        print_ranges(out, entry);
+        buffer_add_char(out, '\n');
+    }
+}
+
+static void print_json_entry(struct buffer *out, const struct entry *entry, bool with_ranges)
+{
+    enum variable_kind kind = entry->variable->kind;
+    json_open(out, NULL, '{');
+    json_text(out, "name", entry->variable->name);
+    json_text(out, "type", entry->variable->type->name);
+    json_text(out, "kind",
+              kind == VARIABLE_PARAMETER ? "parameter"
+              : kind == VARIABLE_LOCAL   ? "local"
+                                         : "global");
+    if (entry->status != STATUS_OK)
+        json_text(out, "error", status_text(entry->status));
+    if (with_ranges && kind != VARIABLE_GLOBAL) {
+        json_open(out, "ranges", '[');
+        for (size_t i = 0; i < entry->range_count; i++) {
+            json_open(out, NULL, '{');
+            json_text(out, "symbol", entry->ranges[i].symbol ? entry->ranges[i].symbol->name : "");
+            json_number(out, "start", entry->ranges[i].start);
+            json_number(out, "end", entry->ranges[i].end);
+            buffer_add_char(out, '}');
+        }
+        buffer_add_char(out, ']');
+    }
+    buffer_add_char(out, '}');
+}
+
+static void print_json(struct buffer *out, const struct listing *listing,
+                       const struct resolve_request *request)
+{
+    const struct site *site = &listing->site;
+    json_begin(out, "variables");
+    json_text(out, "point", request->spec->text);
+    json_text(out, "object", request->object->path);
+    json_text(out, "symbol", site->symbol);
+    json_number(out, "offset", site->symbol_offset);
+    json_text(out, "address",
+              arena_printf(listing->scope.frame.arena, "0x%" PRIx64, site->address));
+    json_flag(out, "inlined", site->inlined);
+    json_open(out, "variables", '[');
+    for (size_t i = 0; i < listing->count; i++)
+        print_json_entry(out, &listing->entries[i], listing->options->ranges);
+    buffer_add_char(out, ']');
+    json_end(out);
+}
+
+static struct error *list_point(struct job *job, size_t index, const struct filter *filter,
+                                struct buffer *out)
+{
+    const struct options *options = job->options;
+    const struct probe_spec *spec = &job->specs[index];
+    struct lookup lookup = {.search = {.point = &spec->point,
+                                       .no_inlines = options->no_inlines,
+                                       .most_sites = options->max_probes}};
+    TRY(lookup_point(&job->targets, options->probes[index].target, job->command_path, &lookup));
+    report_warnings(&lookup.search.warnings);
+    struct resolve_request request = {
+        .spec = spec, .image = lookup.target->image, .object = &lookup.target->object};
+    struct site_resolver resolver = {.request = &request, .arena = &job->plan.arena};
+    if (options->format != &format_json) {
+        add_escaped(out, "Available variables at ", spec->text);
+        buffer_add_char(out, '\n');
+    }
+
+    struct listing listing = {0};
+    bool is_described = false;
+    for (size_t i = 0; i < lookup.search.found.count; i++) {
+        const struct instance *instance = &lookup.search.found.items[i];
+        if (function_is_boot_code(request.image, instance->entry.address))
+            continue;
+        listing = (struct listing){.options = options, .filter = filter, .instance = instance};
+        site_scope(&resolver, instance, &listing.site, &listing.scope);
+        TRY(gather(&listing));
+        is_described |= listing.scope.prototype.addr != NULL;
+        if (options->format == &format_json)
+            print_json(out, &listing, &request);
+        else
+            print_text(out, &listing);
+    }
+    if (!listing.instance)
+        return error_hint(error_at(ERROR_FAILED, spec->point.span,
+                                   "'%s' is boot code, which the kernel has freed", spec->text),
+                          "nothing there can be probed; -F lists the functions that can");
+    return is_described
+               ? NULL
+               : scope_explain_no_dwarf(&listing.scope, spec->point.span, spec->point.function);
+}
+
+struct error *action_variables(const struct options *options)
+{
+    CLEANUP(job_deinit) struct job job = {0};
+    CLEANUP(buffer_deinit) struct buffer out = {0};
+    struct arena *arena = &job.plan.arena;
+    job.specs = arena_alloc(arena, options->probe_count * sizeof *job.specs);
+    for (size_t i = 0; i < options->probe_count; i++)
+        TRY(looking_parse_point(arena, "-V", options->probes[i].text, &job.specs[i]));
+    /* perf's default, and the markers that EXPORT_SYMBOL has left since then. */
+    const struct filter *filter = options->filter;
+    if (!filter)
+        TRY(filter_widen(&filter, arena, "!__k???tab_* & !__crc_* & !__UNIQUE_ID_*"));
+    TRY(looking_begin(&job, options));
+    for (size_t i = 0; i < options->probe_count; i++)
+        TRY(list_point(&job, i, filter, &out));
+    return looking_finish(&job, &out);
+}

@@ -1,0 +1,147 @@
+#include "emit/tracefs.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/escape.h"
+#include "emit/tracefs_names.h"
+
+/* From the kernel's trace_probe.h and trace.c. */
+enum {
+    MOST_FIELDS = 128,
+    LONGEST_LINE = 4094,
+};
+
+struct fields {
+    struct buffer text;      /* " NAME=FETCH:TYPE" for each */
+    struct buffer signature; /* their names and types */
+    struct strings names;
+};
+
+static void fields_deinit(struct fields *fields)
+{
+    buffer_deinit(&fields->text);
+    buffer_deinit(&fields->signature);
+}
+
+static struct error *offer_tracing(struct error *error)
+{
+    return error_hint(error, "xprobe can trace it itself: use -p instead of -D");
+}
+
+/* tracefs has no quoting. It splits words at what the kernel takes for a space, which includes the
+ * byte 0xa0, and drops what follows a '#'. */
+static struct error *check_path(const char *path)
+{
+    CLEANUP(buffer_deinit) struct buffer shown = {0};
+    escape_plain(&shown, path, strlen(path));
+    if (strcmp(buffer_text(&shown), path) == 0 && !strpbrk(path, " #\xa0"))
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED, "tracefs cannot name %s", path),
+                      "it takes no space, '#', control character or byte 0xa0 in a path; "
+                      "make a hard link with a plainer one");
+}
+
+static struct error *add_field(struct tracefs_definitions *definitions,
+                               const struct tracefs_request *request, const struct site *site,
+                               size_t index, struct table *left_out, struct fields *fields)
+{
+    struct arena *arena = definitions->arena;
+    const struct value *value = &site->values[index];
+    const struct tracefs_argument *argument = &request->arguments[value->argument];
+    struct tracefs_operand operand;
+    const char *refusal = tracefs_operand_of(arena, site, request->data_namer, value,
+                                             argument->type_was_chosen, &operand);
+    if (!refusal) {
+        const char *name =
+            tracefs_field_name(arena, site, index, argument->type_suffix, &fields->names);
+        buffer_printf(&fields->text, " %s=%s:%s", name, operand.fetch, operand.type);
+        buffer_printf(&fields->signature, " %s:%s", name, operand.type);
+        return NULL;
+    }
+    if (!argument->is_list)
+        return error_hint(error_at(ERROR_FAILED, argument->span,
+                                   "tracefs cannot read '%s' at %s: %s", value->name, site->name,
+                                   refusal),
+                          "leave it out, or trace with -p instead of -D");
+    if (table_add(left_out, arena, value->name, strlen(value->name)))
+        strings_add(&definitions->warnings, arena,
+                    arena_printf(arena,
+                                 "%s: '%s' is left out where tracefs cannot read it, as at %s: %s",
+                                 site->event, value->name, site->name, refusal));
+    return NULL;
+}
+
+static const char *place_of(struct arena *arena, const struct tracefs_request *request,
+                            const struct site *site)
+{
+    const struct object *object = request->probe->object;
+    if (object->kind == OBJECT_KERNEL)
+        return tracefs_kernel_address(arena, object, request->site_namer, site->address);
+    return arena_printf(arena, "%s:0x%" PRIx64, object->path, site->file_offset);
+}
+
+/* The kernel adds a line to an event of the same name if it has the same fields and a new place.
+ * Any other line needs a name of its own. */
+static const char *claim_event(struct tracefs_definitions *definitions, const struct site *site,
+                               const char *group, const char *place, const char *signature)
+{
+    struct arena *arena = definitions->arena;
+    char *claim = arena_printf(arena, "%p %s%s", (const void *)site->probe, site->event, signature);
+    for (unsigned repeat = 0;; repeat++) {
+        const char *event = tracefs_event_name(arena, site->event, repeat);
+        const char *key = arena_printf(arena, "%s/%s %s", group, event, place);
+        void **owner = table_at(&definitions->events, arena, key, strcspn(key, " "));
+        if (!*owner)
+            *owner = claim;
+        if (strcmp(*owner, claim) == 0 && table_add(&definitions->places, arena, key, strlen(key)))
+            return event;
+    }
+}
+
+static struct error *define_site(struct tracefs_definitions *definitions,
+                                 const struct tracefs_request *request, const struct site *site,
+                                 const char *group, struct table *left_out)
+{
+    struct arena *arena = definitions->arena;
+    CLEANUP(fields_deinit) struct fields fields = {0};
+    for (size_t i = 0; i < site->value_count; i++)
+        TRY(add_field(definitions, request, site, i, left_out, &fields));
+    if (site->guard)
+        return offer_tracing(error_create(
+            ERROR_FAILED,
+            "tracefs cannot probe %s at %s: a hit there counts only if a jump goes one way, and tracefs has no conditions",
+            site->event, site->name));
+
+    const char *place = place_of(arena, request, site);
+    const char *event =
+        claim_event(definitions, site, group, place, buffer_text(&fields.signature));
+    const char *line =
+        arena_printf(arena, "p:%s/%s %s%s", group, event, place, buffer_text(&fields.text));
+    if (fields.names.count > MOST_FIELDS || strlen(line) > LONGEST_LINE)
+        return offer_tracing(error_create(
+            ERROR_FAILED,
+            "%s at %s is too long for tracefs, which takes %d values and %d characters",
+            site->event, site->name, MOST_FIELDS, LONGEST_LINE));
+    definitions->items =
+        arena_grow(arena, definitions->items, definitions->count, sizeof *definitions->items);
+    definitions->items[definitions->count++] =
+        (struct tracefs_definition){site, group, event, line};
+    return NULL;
+}
+
+struct error *tracefs_define(struct tracefs_definitions *definitions,
+                             const struct tracefs_request *request)
+{
+    const struct probe *probe = request->probe;
+    if (probe->object->kind == OBJECT_PROGRAM)
+        TRY(check_path(probe->object->path));
+    const char *group = tracefs_event_name(
+        definitions->arena,
+        request->group ? request->group : tracefs_default_group(definitions->arena, probe->object),
+        0);
+    struct table left_out = {0};
+    for (size_t i = 0; i < probe->site_count; i++)
+        TRY(define_site(definitions, request, &probe->sites[i], group, &left_out));
+    return NULL;
+}
