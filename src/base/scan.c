@@ -1,96 +1,126 @@
 #include "base/scan.h"
 
 #include <string.h>
-
-/* The compiler maps these to SSE2, NEON or VSX. */
-typedef uint8_t lanes __attribute__((vector_size(16)));
-typedef uint64_t halves __attribute__((vector_size(16)));
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
 
 enum {
-    STRIDE = 4 * sizeof(lanes),
-    /* Past this many patterns, a table look-up for each byte beats comparing vectors. */
-    MOST_VECTOR_PATTERNS = 12,
+    STRIDE = 64,
+    /* Past this many patterns, the vectors let too much through to be worth it. */
+    MOST_VECTOR_PATTERNS = 32,
 };
 
-struct vector_pattern {
-    lanes first;
-    lanes second;
-    lanes third;
-    lanes no_third; /* all ones for a pattern of two bytes */
+struct pattern {
+    struct pattern *next;
+    struct bytes bytes;
 };
 
-static unsigned pair_at(const uint8_t *bytes)
+static inline uint16_t pair_at(const uint8_t *bytes)
 {
-    return bytes[0] | (unsigned)bytes[1] << 8;
+    uint16_t pair;
+    memcpy(&pair, bytes, sizeof pair);
+    return pair;
 }
 
 void pattern_set_add(struct pattern_set *set, struct arena *arena, const void *pattern, size_t size)
 {
-    set->patterns = arena_grow(arena, set->patterns, set->count, sizeof *set->patterns);
-    set->patterns[set->count++] = (struct bytes){arena_copy(arena, pattern, size), size};
-    unsigned pair = pair_at(pattern);
-    set->first_pairs[pair / 8] |= (uint8_t)(1U << pair % 8);
+    const uint8_t *bytes = arena_copy(arena, pattern, size);
+    struct pattern **chain = &set->chains[pair_at(bytes) % PATTERN_CHAINS];
+    *chain = arena_copy(arena, &(struct pattern){*chain, {bytes, size}}, sizeof(struct pattern));
+    set->first_pairs[pair_at(bytes)] = true;
+
+    uint8_t bit = (uint8_t)(1U << set->count++ % 8);
+    for (size_t i = 0; i < PATTERN_VECTOR_BYTES; i++) {
+        for (unsigned half = 0; half < 16; half++) {
+            if (i >= size || bytes[i] % 16 == half)
+                set->allowed[i][0][half] |= bit;
+            if (i >= size || bytes[i] / 16 == half)
+                set->allowed[i][1][half] |= bit;
+        }
+    }
 }
 
-static bool starts_between(const struct pattern_set *set, struct bytes block, size_t from,
-                           size_t to)
+/* There are at least two bytes at `at`. */
+static inline bool starts_at(const struct pattern_set *set, struct bytes block, size_t at)
 {
-    for (size_t at = from; at < to && at + 1 < block.size; at++) {
-        unsigned pair = pair_at(block.data + at);
-        if (!(set->first_pairs[pair / 8] >> pair % 8 & 1))
-            continue;
-        for (size_t i = 0; i < set->count; i++) {
-            struct bytes pattern = set->patterns[i];
-            if (pattern.size <= block.size - at && pair_at(pattern.data) == pair &&
-                memcmp(block.data + at, pattern.data, pattern.size) == 0)
-                return true;
-        }
+    uint16_t pair = pair_at(block.data + at);
+    if (__builtin_expect(!set->first_pairs[pair], true))
+        return false;
+    for (const struct pattern *it = set->chains[pair % PATTERN_CHAINS]; it; it = it->next) {
+        if (it->bytes.size <= block.size - at &&
+            it->bytes.data[it->bytes.size - 1] == block.data[at + it->bytes.size - 1] &&
+            memcmp(block.data + at, it->bytes.data, it->bytes.size) == 0)
+            return true;
     }
     return false;
 }
 
-static inline lanes load(const uint8_t *bytes)
+static bool starts_from(const struct pattern_set *set, struct bytes block, size_t at)
 {
-    lanes vector;
-    memcpy(&vector, bytes, sizeof vector);
-    return vector;
+#pragma GCC unroll 8
+    for (; at + 1 < block.size; at++) {
+        if (starts_at(set, block, at))
+            return true;
+    }
+    return false;
 }
 
-/* Compares the first three bytes of each pattern at STRIDE positions. */
-static inline bool may_start_in_stride(const struct vector_pattern *patterns, size_t count,
-                                       const uint8_t *bytes)
+#ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2")))
+
+AVX2 static inline __m256i look_up(const uint8_t table[16], __m256i halves)
 {
-    lanes hits = {0};
-    for (size_t at = 0; at < STRIDE; at += sizeof(lanes)) {
-        lanes first = load(bytes + at);
-        lanes second = load(bytes + at + 1);
-        lanes third = load(bytes + at + 2);
-        for (size_t i = 0; i < count; i++)
-            hits |= (lanes)(first == patterns[i].first) & (lanes)(second == patterns[i].second) &
-                    ((lanes)(third == patterns[i].third) | patterns[i].no_third);
-    }
-    return ((halves)hits)[0] | ((halves)hits)[1];
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
+                               _mm256_and_si256(halves, _mm256_set1_epi8(15)));
 }
+
+/* A bit for each of 32 positions at which a pattern may start. */
+AVX2 static inline uint32_t candidates(const struct pattern_set *set, const uint8_t *bytes)
+{
+    __m256i bits = _mm256_set1_epi8(-1);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < PATTERN_VECTOR_BYTES; i++) {
+        __m256i next = _mm256_loadu_si256((const void *)(bytes + i));
+        bits = _mm256_and_si256(bits, look_up(set->allowed[i][0], next));
+        bits = _mm256_and_si256(bits, look_up(set->allowed[i][1], _mm256_srli_epi16(next, 4)));
+    }
+    return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(bits, _mm256_setzero_si256()));
+}
+
+AVX2 static bool occurs_by_vectors(const struct pattern_set *set, struct bytes block)
+{
+    enum {
+        READ_AHEAD = 2048
+    };
+    size_t at = 0;
+    for (; at + STRIDE + PATTERN_VECTOR_BYTES <= block.size; at += STRIDE) {
+        /* The processor's own prefetching stops at the end of each page. */
+        __builtin_prefetch(block.data + SMALLER(at + READ_AHEAD, block.size));
+        uint64_t places = candidates(set, block.data + at) |
+                          (uint64_t)candidates(set, block.data + at + STRIDE / 2) << STRIDE / 2;
+        for (; places; places &= places - 1) {
+            if (starts_at(set, block, at + (unsigned)__builtin_ctzll(places)))
+                return true;
+        }
+    }
+    return starts_from(set, block, at);
+}
+#endif
 
 bool pattern_set_occurs_in(const struct pattern_set *set, struct bytes block)
 {
-    if (set->count > MOST_VECTOR_PATTERNS)
-        return starts_between(set, block, 0, block.size);
+#ifdef __x86_64__
+    if (set->count <= MOST_VECTOR_PATTERNS && __builtin_cpu_supports("avx2"))
+        return occurs_by_vectors(set, block);
+#endif
+    return starts_from(set, block, 0);
+}
 
-    struct vector_pattern vectors[MOST_VECTOR_PATTERNS];
-    for (size_t i = 0; i < set->count; i++) {
-        struct bytes pattern = set->patterns[i];
-        bool has_third = pattern.size > 2;
-        memset(&vectors[i].first, pattern.data[0], sizeof(lanes));
-        memset(&vectors[i].second, pattern.data[1], sizeof(lanes));
-        memset(&vectors[i].third, has_third ? pattern.data[2] : 0, sizeof(lanes));
-        memset(&vectors[i].no_third, has_third ? 0 : 0xff, sizeof(lanes));
-    }
-    size_t at = 0;
-    for (; at + STRIDE + 2 <= block.size; at += STRIDE) {
-        if (may_start_in_stride(vectors, set->count, block.data + at) &&
-            starts_between(set, block, at, at + STRIDE))
-            return true;
-    }
-    return starts_between(set, block, at, block.size);
+size_t bytes_find(struct bytes block, size_t from, struct bytes wanted)
+{
+    const uint8_t *found =
+        from < block.size ? memmem(block.data + from, block.size - from, wanted.data, wanted.size)
+                          : NULL;
+    return found ? (size_t)(found - block.data) : block.size;
 }

@@ -9,14 +9,25 @@
 #include "base/arena.h"
 #include "base/reader.h"
 
+enum {
+    PATTERN_CHAINS = 1024,
+    PATTERN_VECTOR_BYTES = 3
+};
+
 /* A zeroed struct is an empty set. */
 struct pattern_set {
-    struct bytes *patterns;
     size_t count;
-    uint8_t first_pairs[65536 / 8]; /* a bit for the first two bytes of each pattern */
+    struct pattern *chains[PATTERN_CHAINS]; /* by their first two bytes */
+    bool first_pairs[65536];
+    /* The patterns take turns at eight bits. For each of the first bytes and each half of it,
+     * these give the bits whose patterns allow a value there. */
+    uint8_t allowed[PATTERN_VECTOR_BYTES][2][16];
 };
 
 /* Keeps a copy of `pattern`, which has at least two bytes. */
 void pattern_set_add(struct pattern_set *set, struct arena *arena, const void *pattern,
                      size_t size);
 bool pattern_set_occurs_in(const struct pattern_set *set, struct bytes block);
+
+/* The first position of `wanted` at or after `from`; the size of `block` if there is none. */
+size_t bytes_find(struct bytes block, size_t from, struct bytes wanted);

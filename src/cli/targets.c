@@ -1,9 +1,12 @@
 #include "cli/targets.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/path.h"
 #include "base/system.h"
+#include "image/debug_file.h"
+#include "image/libraries.h"
 #include "image/running_kernel.h"
 #include "resolve/resolve.h"
 
@@ -25,11 +28,10 @@ static struct target *find_opened(const struct targets *targets, const char *pat
 bool targets_include(const struct targets *targets, const char *path)
 {
     for (const struct target *target = targets->opened; target; target = target->next) {
-        const struct elf_file *debug = &target->image->debug_file;
-        if (debug->elf && files_are_same(debug->path, path))
+        if (image_reads_file(target->image, path))
             return true;
     }
-    return find_opened(targets, path) != NULL;
+    return false;
 }
 
 static struct error *open_target(struct targets *targets, const char *path, enum object_kind kind,
@@ -50,16 +52,73 @@ static struct error *open_target(struct targets *targets, const char *path, enum
     return NULL;
 }
 
-struct error *targets_program(struct targets *targets, const char *name, struct target **target)
+static bool is_file(const char *path)
 {
     struct stat status;
-    bool is_here = stat(name, &status) == 0;
-    const char *path =
-        is_here && S_ISREG(status.st_mode) ? name : program_on_path(&targets->arena, name);
-    if (!path && !is_here)
-        return error_hint(error_create(ERROR_FAILED, "no such file '%s', here or on PATH", name),
-                          "give -x the path of the program or library; ldd lists a program's "
-                          "libraries");
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* A probe goes into the file that runs. Its copy under --symfs then only describes it. */
+static struct error *choose_file_to_trace(const char *own, const char *copy, const char **path)
+{
+    CLEANUP(elf_file_close) struct elf_file own_file = {0};
+    CLEANUP(elf_file_close) struct elf_file copy_file = {0};
+    TRY(elf_file_open(&own_file, own));
+    TRY(elf_file_open(&copy_file, copy));
+    *path = own;
+    if (elf_files_are_one_build(&own_file, &copy_file))
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED, "%s is from another build than %s", copy, own),
+                      "to trace the first, give -x its whole path; to trace the second, leave out "
+                      "--symfs");
+}
+
+static struct error *apply_symfs(struct targets *targets, const char **path)
+{
+    if (!targets->paths->symfs || !*path)
+        return NULL;
+    struct arena *arena = &targets->arena;
+    const char *copy = search_paths_rooted(targets->paths, arena, *path);
+    if (!is_file(copy))
+        copy = search_paths_rooted(targets->paths, arena,
+                                   search_paths_unrooted(targets->paths, arena, *path));
+    if (!is_file(copy) || files_are_same(copy, *path))
+        return NULL;
+    if (targets->features && is_file(*path))
+        return choose_file_to_trace(*path, copy, path);
+    CLEANUP(elf_file_close) struct elf_file file = {0};
+    error_destroy(elf_file_open(&file, copy));
+    /* One without code is found again, as the debug file. */
+    if (!file.elf || elf_file_has_code(&file) || !is_file(*path))
+        *path = copy;
+    return NULL;
+}
+
+static struct error *find_program(struct targets *targets, const char *name, const char **path)
+{
+    *path = is_file(name) ? name : program_on_path(&targets->arena, name);
+    if (!*path) {
+        TRY(library_by_short_name(name, targets->command, targets->paths, &targets->arena, path));
+        /* What was found under --symfs stands for the file at that path here, like any other. */
+        if (*path && targets->features)
+            *path = search_paths_unrooted(targets->paths, &targets->arena, *path);
+    }
+    if (!*path && targets->paths->symfs) {
+        const struct search_paths here = {0};
+        TRY(library_by_short_name(name, NULL, &here, &targets->arena, path));
+    }
+    return apply_symfs(targets, path);
+}
+
+struct error *targets_program(struct targets *targets, const char *name, struct target **target)
+{
+    const char *path;
+    TRY(find_program(targets, name, &path));
+    if (!path && access(name, F_OK) != 0)
+        return error_hint(
+            error_create(ERROR_FAILED,
+                         "no such file '%s', here or on PATH, and no library of that name", name),
+            "give -x the path of the program or library; ldd lists a program's libraries");
     return open_target(targets, path ? path : name, OBJECT_PROGRAM, target);
 }
 
@@ -69,8 +128,12 @@ struct error *targets_kernel(struct targets *targets, struct target **target)
         if (targets->features)
             TRY(features_require_probes(targets->features, OBJECT_KERNEL));
         const char *path = targets->vmlinux;
+        if (path && targets->paths && access(path, F_OK) != 0 &&
+            is_file(search_paths_rooted(targets->paths, &targets->arena, path)))
+            path = search_paths_rooted(targets->paths, &targets->arena, path);
         if (!path)
-            TRY(running_kernel_find(&targets->arena, &path));
+            TRY(running_kernel_find(targets->paths ? targets->paths : &(struct search_paths){0},
+                                    &targets->arena, &path));
         TRY(open_target(targets, path, OBJECT_KERNEL, target));
         /* -n may look at any kernel's file. */
         if (targets->features)

@@ -15,6 +15,7 @@ struct targets {
     struct arena arena;
     const struct search_paths *paths;
     const char *vmlinux;             /* from -k */
+    const char *command;             /* the path of the COMMAND, or NULL */
     const struct features *features; /* NULL unless the probes will be attached */
     struct target *opened;
     struct target *kernel;
@@ -22,7 +23,7 @@ struct targets {
 
 void targets_deinit(struct targets *targets);
 
-/* `name` is a path, or a program on PATH. */
+/* `name` is a path, a program on PATH, or a library's short name. */
 MUST_CHECK struct error *targets_program(struct targets *targets, const char *name,
                                          struct target **target);
 MUST_CHECK struct error *targets_kernel(struct targets *targets, struct target **target);

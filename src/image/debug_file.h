@@ -1,13 +1,14 @@
-/* Finds the separate file that holds a stripped program's DWARF, by build id or by debuglink. */
+/* Finds the separate file that holds a stripped program's DWARF or symbols: by build id, by
+ * debuglink, or as an unstripped copy under --symfs or --debug-dir. */
 #pragma once
 
-#include "base/arena.h"
 #include "image/elf_file.h"
+#include "image/search_paths.h"
 
-/* Where Debian and Fedora put the debug file for `build_id`; NULL without an id. */
-const char *debug_file_path_for(struct arena *arena, struct bytes build_id);
+/* Leaves `debug` closed if there is none. Unless one with DWARF was found, adds to `problems` a
+ * sentence for each file that was in a likely place but would not do. */
+void debug_file_find(const struct elf_file *program, const struct search_paths *paths,
+                     struct arena *arena, struct elf_file *debug, struct strings *problems);
 
-/* Leaves `debug` closed if there is none. `*rejected` then names a file from another build, if
- * one was in the way. */
-void debug_file_find(const struct elf_file *program, struct arena *arena, struct elf_file *debug,
-                     const char **rejected);
+/* Whether both were linked in one go: by build id, or without one, by their code. */
+bool elf_files_are_one_build(const struct elf_file *a, const struct elf_file *b);

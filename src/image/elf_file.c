@@ -30,28 +30,59 @@ static struct error *explain_not_elf(const struct elf_file *file)
                       "name a compiled program, a shared library or an uncompressed vmlinux");
 }
 
-static struct error *explain_damage(const struct elf_file *file)
+static struct error *explain_damage(const struct elf_file *file, const char *cause)
 {
-    return error_hint(error_create(ERROR_FAILED, "%s is damaged or cut short", file->path),
-                      "build or copy it again");
+    return error_hint(
+        error_create(ERROR_FAILED, "%s is damaged or cut short: %s", file->path, cause),
+        "build or copy it again");
+}
+
+static bool lies_within(uint64_t offset, uint64_t size, uint64_t file_size)
+{
+    return offset <= file_size && size <= file_size - offset;
+}
+
+/* libelf would show a section that it cannot read as an empty one. Returns what is wrong. */
+static const char *check_layout(const struct elf_file *file, uint64_t file_size)
+{
+    const GElf_Ehdr *header = &file->header;
+    if (!lies_within(header->e_shoff, (uint64_t)header->e_shnum * sizeof(Elf64_Shdr), file_size) ||
+        !lies_within(header->e_phoff, (uint64_t)header->e_phnum * sizeof(Elf64_Phdr), file_size))
+        return "its headers lie past its end";
+    if ((header->e_shnum && header->e_shentsize != sizeof(Elf64_Shdr)) ||
+        (header->e_phnum && header->e_phentsize != sizeof(Elf64_Phdr)))
+        return "its headers have the wrong size";
+    size_t names;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr entry;
+        if (!gelf_getshdr(section, &entry) || elf_getshdrstrndx(file->elf, &names) != 0 ||
+            !elf_strptr(file->elf, names, entry.sh_name))
+            return "the names of its sections cannot be read";
+        if (entry.sh_type != SHT_NOBITS && !lies_within(entry.sh_offset, entry.sh_size, file_size))
+            return "a section lies past its end";
+    }
+    GElf_Phdr segment;
+    for (int i = 0; elf_file_has_code(file) && gelf_getphdr(file->elf, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) &&
+            !lies_within(segment.p_offset, segment.p_filesz, file_size))
+            return "its code lies past its end";
+    }
+    return NULL;
 }
 
 static struct error *read_header(struct elf_file *file, uint64_t file_size)
 {
     GElf_Ehdr *header = &file->header;
-    if (!gelf_getehdr(file->elf, header) || header->e_shoff > file_size ||
-        (uint64_t)header->e_shnum * header->e_shentsize > file_size - header->e_shoff)
-        return explain_damage(file);
+    if (!gelf_getehdr(file->elf, header))
+        return explain_damage(file, "its header cannot be read");
     if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB)
         return error_hint(
             error_create(ERROR_FAILED, "%s is %s code", file->path,
                          header->e_ident[EI_CLASS] == ELFCLASS64 ? "big-endian" : "32-bit"),
             "xprobe traces 64-bit little-endian code only");
-    if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
-        return error_hint(
-            error_create(ERROR_FAILED, "%s is %s", file->path,
-                         header->e_type == ET_CORE ? "a core dump" : "an unlinked object file"),
-            "name the program or shared library that is run");
+    const char *damage = check_layout(file, file_size);
+    if (damage)
+        return explain_damage(file, damage);
 
     const void *build_id;
     ssize_t size = dwelf_elf_gnu_build_id(file->elf, &build_id);
@@ -71,10 +102,11 @@ static struct error *begin_elf(struct elf_file *file)
         return explain_not_elf(file);
     elf_version(EV_CURRENT);
     file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
-    return file->elf ? read_header(file, (uint64_t)status.st_size) : explain_damage(file);
+    return file->elf ? read_header(file, (uint64_t)status.st_size)
+                     : explain_damage(file, "its header cannot be read");
 }
 
-struct error *elf_file_open(struct elf_file *file, const char *path)
+struct error *elf_file_open_any(struct elf_file *file, const char *path)
 {
     /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
     *file = (struct elf_file){.path = path,
@@ -90,6 +122,18 @@ struct error *elf_file_open(struct elf_file *file, const char *path)
     return error;
 }
 
+struct error *elf_file_open(struct elf_file *file, const char *path)
+{
+    TRY(elf_file_open_any(file, path));
+    unsigned type = file->header.e_type;
+    if (type == ET_EXEC || type == ET_DYN)
+        return NULL;
+    elf_file_close(file);
+    return error_hint(error_create(ERROR_FAILED, "%s is %s", path,
+                                   type == ET_CORE ? "a core dump" : "an unlinked object file"),
+                      "name the program or shared library that is run");
+}
+
 void elf_file_close(struct elf_file *file)
 {
     if (!file->elf)
@@ -99,7 +143,7 @@ void elf_file_close(struct elf_file *file)
     *file = (struct elf_file){0};
 }
 
-static const char *section_name(Elf *elf, const GElf_Shdr *header)
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
     size_t names;
     const char *name =
@@ -111,7 +155,7 @@ Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-            strcmp(section_name(elf, header), name) == 0)
+            strcmp(elf_section_name(elf, header), name) == 0)
             return section;
     }
     return NULL;
@@ -125,6 +169,13 @@ struct bytes elf_section_bytes(Elf *elf, const char *name)
         return (struct bytes){0};
     Elf_Data *data = elf_getdata(section, NULL);
     return data && data->d_buf ? (struct bytes){data->d_buf, data->d_size} : (struct bytes){0};
+}
+
+struct bytes elf_file_section_contents(const struct elf_file *file, const GElf_Shdr *header)
+{
+    struct reader reader = {.position = header->sh_offset};
+    reader.bytes.data = (const uint8_t *)elf_rawfile(file->elf, &reader.bytes.size);
+    return reader_bytes(&reader, header->sh_size);
 }
 
 bool elf_file_has_dwarf(const struct elf_file *file)
@@ -157,7 +208,7 @@ const char *elf_file_section_at(const struct elf_file *file, uint64_t address, u
         GElf_Shdr header;
         if (gelf_getshdr(section, &header) && (header.sh_flags & flag) && header.sh_addr &&
             address - header.sh_addr < header.sh_size)
-            return section_name(file->elf, &header);
+            return elf_section_name(file->elf, &header);
     }
     return NULL;
 }

@@ -19,6 +19,8 @@ struct elf_file {
 
 /* Keeps `path`. Opens executables and shared objects only; a missing file is ERROR_NOT_FOUND. */
 MUST_CHECK struct error *elf_file_open(struct elf_file *file, const char *path);
+/* Object files too, which is what .dwo files and dwz's shared files are. */
+MUST_CHECK struct error *elf_file_open_any(struct elf_file *file, const char *path);
 void elf_file_close(struct elf_file *file);
 
 bool elf_file_has_dwarf(const struct elf_file *file);
@@ -31,7 +33,10 @@ bool elf_file_code_offset(const struct elf_file *file, uint64_t address, uint64_
 /* Empty if the file does not hold all of it. */
 struct bytes elf_file_read_code(const struct elf_file *file, struct arena *arena, uint64_t address,
                                 size_t size);
+/* As they are in the file, compressed or not. */
+struct bytes elf_file_section_contents(const struct elf_file *file, const GElf_Shdr *header);
 
+NEVER_NULL const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 /* NULL if there is none, or only its header. */
 Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* Empty if there is no such section, or if it is still compressed. */

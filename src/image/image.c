@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/system.h"
 #include "image/debug_file.h"
+#include "image/shared_dwarf.h"
 
 static const struct elf_file *file_with_dwarf(const struct image *image)
 {
@@ -14,37 +16,53 @@ static const struct elf_file *file_with_dwarf(const struct image *image)
 static struct error *open_dwarf(struct image *image)
 {
     if (!elf_file_has_dwarf(&image->file))
-        debug_file_find(&image->file, &image->arena, &image->debug_file,
-                        &image->rejected_debug_file);
+        debug_file_find(&image->file, image->paths, &image->arena, &image->debug_file,
+                        &image->warnings);
     const struct elf_file *file = file_with_dwarf(image);
     if (!elf_file_has_dwarf(file))
         return NULL;
 
-    image->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (!image->dwarf)
-        return error_hint(error_create(ERROR_FAILED, "cannot read the DWARF in %s: %s", file->path,
-                                       dwarf_errmsg(-1)),
-                          "if it is compressed with zstd, run objcopy "
-                          "--decompress-debug-sections on it; otherwise build it again");
-
-    /* Without dwz's shared file, libdw would only give names as NULL. */
-    const char *shared_path;
-    const void *shared_id;
-    if (dwelf_dwarf_gnu_debugaltlink(image->dwarf, &shared_path, &shared_id) > 0 &&
-        !dwarf_getalt(image->dwarf))
-        return error_hint(error_create(ERROR_FAILED, "the DWARF in %s needs %s, which is missing",
-                                       file->path, shared_path),
-                          "install the debug package again");
-    image->eh_frame = dwarf_getcfi_elf(image->file.elf);
-    return unit_index_init(&image->units, &image->arena, image->dwarf, file->path);
+    TRY(dwarf_handle_open(&image->own_dwarf, file));
+    image->dwarf = image->own_dwarf.dwarf;
+    TRY(shared_dwarf_find(file, image->paths, &image->arena, &image->shared_file));
+    if (image->shared_file.elf) {
+        TRY(dwarf_handle_open(&image->shared_dwarf, &image->shared_file));
+        dwarf_setalt(image->dwarf, image->shared_dwarf.dwarf);
+    }
+    return unit_index_init(&image->units, &image->arena,
+                           &(struct dwarf_files){.dwarf = image->dwarf,
+                                                 .path = file->path,
+                                                 .shared = image->shared_dwarf.dwarf,
+                                                 .shared_path = image->shared_file.path,
+                                                 .program_path = image->file.path,
+                                                 .search_paths = image->paths});
 }
 
-static void add_symbols(struct image *image, Elf *elf, unsigned section_type)
+static struct error *add_symbols(struct image *image, Elf *elf, unsigned section_type,
+                                 const char *path)
 {
+    if (symbol_table_is_damaged(elf, section_type))
+        return error_hint(error_create(ERROR_FAILED, "the symbol table of %s is damaged", path),
+                          "build or install it again");
     if (symbol_table_open(&image->symbol_tables[image->symbol_table_count], elf, section_type)) {
         image->symbol_table_count++;
         symbols_load(&image->symbols, &image->arena, elf, section_type);
     }
+    return NULL;
+}
+
+static struct error *load_symbols(struct image *image)
+{
+    const struct elf_file *file = &image->file;
+    TRY(add_symbols(image, file->elf, SHT_DYNSYM, file->path));
+    size_t dynamic_tables = image->symbol_table_count;
+    TRY(add_symbols(image, file->elf, SHT_SYMTAB, file->path));
+    TRY(add_symbols(image, image->debug_file.elf, SHT_SYMTAB, image->debug_file.path));
+    /* MiniDebugInfo is a part of the full table. */
+    if (image->symbol_table_count > dynamic_tables)
+        return NULL;
+    TRY(mini_debug_open(&image->mini_debug, file));
+    return add_symbols(image, image->mini_debug.elf, SHT_SYMTAB, file->path);
 }
 
 static struct error *load(struct image *image, const char *path)
@@ -61,16 +79,15 @@ static struct error *load(struct image *image, const char *path)
     image->unwound = arena_alloc(&image->arena, sizeof *image->unwound);
     image->unwound->arena = &image->arena;
     TRY(open_dwarf(image));
-    add_symbols(image, image->file.elf, SHT_DYNSYM);
-    add_symbols(image, image->file.elf, SHT_SYMTAB);
-    add_symbols(image, image->debug_file.elf, SHT_SYMTAB);
-    return NULL;
+    image->eh_frame = dwarf_getcfi_elf(image->file.elf);
+    return load_symbols(image);
 }
 
 struct error *image_open(const char *path, const struct search_paths *paths, struct image **image)
 {
     *image = memory_zeroed(sizeof **image);
-    (*image)->paths = paths;
+    static const struct search_paths usual_places;
+    (*image)->paths = paths ? paths : &usual_places;
     struct error *error = load(*image, path);
     if (error) {
         image_destroy(*image);
@@ -85,7 +102,10 @@ void image_destroy(struct image *image)
         return;
     if (image->eh_frame)
         dwarf_cfi_end(image->eh_frame);
-    dwarf_end(image->dwarf);
+    dwarf_handle_close(&image->own_dwarf);
+    dwarf_handle_close(&image->shared_dwarf);
+    mini_debug_close(&image->mini_debug);
+    elf_file_close(&image->shared_file);
     elf_file_close(&image->debug_file);
     elf_file_close(&image->file);
     arena_deinit(&image->arena);
@@ -102,10 +122,30 @@ bool image_loads(const struct image *image, uint64_t address)
     return elf_file_section_at(file_with_dwarf(image), address, SHF_ALLOC) != NULL;
 }
 
+bool image_symbol_address(const struct image *image, const char *name, uint64_t *address)
+{
+    return elf_symbol_address(image->file.elf, name, address) ||
+           elf_symbol_address(image->debug_file.elf, name, address);
+}
+
+bool image_reads_file(const struct image *image, const char *path)
+{
+    const struct elf_file *files[] = {&image->file, &image->debug_file, &image->shared_file};
+    for (size_t i = 0; i < ARRAY_LENGTH(files); i++) {
+        if (files[i]->elf && files_are_same(files[i]->path, path))
+            return true;
+    }
+    for (size_t i = 0; i < image->units.split_paths.count; i++) {
+        if (files_are_same(image->units.split_paths.items[i], path))
+            return true;
+    }
+    return false;
+}
+
 struct error *image_hint_no_dwarf(const struct image *image, struct error *error)
 {
-    if (image->rejected_debug_file)
-        error_hint(error, "%s was not used: it is from another build", image->rejected_debug_file);
+    for (size_t i = 0; i < image->warnings.count; i++)
+        error_hint(error, "%s", image->warnings.items[i]);
     return error_hint(error, "compile it with -g, or install its debug package "
                              "(on Debian, PACKAGE-dbgsym)");
 }

@@ -7,7 +7,9 @@
 #include "arch/arch.h"
 #include "base/arena.h"
 #include "base/error.h"
+#include "image/dwarf_handle.h"
 #include "image/elf_file.h"
+#include "image/mini_debug.h"
 #include "image/search_paths.h"
 #include "image/symbol_table.h"
 #include "image/symbols.h"
@@ -25,14 +27,18 @@ struct image {
     const struct search_paths *paths;
     const struct arch *arch;
     struct elf_file file;
-    struct elf_file debug_file;           /* closed unless the DWARF is there */
-    const char *rejected_debug_file;      /* one from another build */
+    struct elf_file debug_file;  /* closed unless the DWARF or the symbols are there */
+    struct elf_file shared_file; /* from dwz -m; usually closed */
+    struct mini_debug mini_debug;
+    struct strings warnings;              /* debug files that were found but not used, and why */
     struct symbols symbols;               /* the functions of all the tables */
-    struct symbol_table symbol_tables[4]; /* the file's two, the debug file's and MiniDebugInfo's */
+    struct symbol_table symbol_tables[3]; /* the file's two, and one from a side file */
     size_t symbol_table_count;
     struct unwound_functions *unwound;
 
     Dwarf *dwarf; /* NULL if there is none */
+    struct dwarf_handle own_dwarf;
+    struct dwarf_handle shared_dwarf;
     struct unit_index units;
     Dwarf_CFI *eh_frame;
     struct known_definition *definitions; /* of structs that some unit only declares */
@@ -48,6 +54,10 @@ void image_destroy(struct image *image);
 const char *image_code_section(const struct image *image, uint64_t address);
 /* Whether `address` is in code or data that moves with the image when it is loaded. */
 bool image_loads(const struct image *image, uint64_t address);
+/* Looks at symbols of any type. */
+bool image_symbol_address(const struct image *image, const char *name, uint64_t *address);
+/* Whether `path` is, under any name, the image's file or one of the side files that are open. */
+bool image_reads_file(const struct image *image, const char *path);
 
 /* Adds the cure for an image that has no DWARF, and returns `error`. */
 NEVER_NULL struct error *image_hint_no_dwarf(const struct image *image, struct error *error);

@@ -1,72 +1,254 @@
 #include "image/libraries.h"
 
-#include <libgen.h>
+#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "base/path.h"
+#include "base/text.h"
+#include "image/loader_cache.h"
+#include "image/side_file.h"
 
 #define SYSTEM_FOLDERS                                                                             \
     "/usr/local/lib:/usr/lib/x86_64-linux-gnu:/lib/x86_64-linux-gnu:/usr/lib64:/lib64:/usr/lib:/lib"
 
-static void read_dynamic_section(Elf *elf, struct arena *arena, struct strings *needed,
-                                 struct strings *folders)
+struct dynamic_section {
+    const char *soname;
+    struct strings needed;
+    struct strings rpath;
+    struct strings runpath;
+};
+
+static void add_folders(const struct elf_file *file, struct arena *arena, const char *list,
+                        struct strings *folders)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNAMIC)
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Dyn entry;
-        for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
-            const char *text = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
-            if (text && entry.d_tag == DT_NEEDED)
-                strings_add(needed, arena, text);
-            else if (text && (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH))
-                path_list_split(arena, text, folders);
+    static const char *const origins[] = {"$ORIGIN", "${ORIGIN}"};
+    size_t first = folders->count;
+    path_list_split(arena, list, folders);
+    for (size_t i = first; i < folders->count; i++) {
+        for (size_t j = 0; j < ARRAY_LENGTH(origins); j++) {
+            if (text_starts_with(folders->items[i], origins[j]))
+                folders->items[i] =
+                    side_file_beside(arena, file->path, folders->items[i] + strlen(origins[j]));
         }
     }
 }
 
-static const char *expand_origin(struct arena *arena, const char *folder, const char *origin)
+static struct dynamic_section read_dynamic_section(const struct elf_file *file, struct arena *arena)
 {
-    static const char *const spellings[] = {"$ORIGIN", "${ORIGIN}"};
-    for (size_t i = 0; i < ARRAY_LENGTH(spellings); i++) {
-        size_t length = strlen(spellings[i]);
-        if (strncmp(folder, spellings[i], length) == 0)
-            return arena_printf(arena, "%s%s", origin, folder + length);
+    struct dynamic_section dynamic = {0};
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(elf_find_section(file->elf, ".dynamic", &header), NULL);
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+        const char *text = elf_strptr(file->elf, header.sh_link, entry.d_un.d_val);
+        if (text && entry.d_tag == DT_NEEDED)
+            strings_add(&dynamic.needed, arena, arena_strdup(arena, text));
+        else if (text && entry.d_tag == DT_SONAME)
+            dynamic.soname = arena_strdup(arena, text);
+        else if (text && (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH))
+            add_folders(file, arena, text,
+                        entry.d_tag == DT_RPATH ? &dynamic.rpath : &dynamic.runpath);
     }
-    return folder;
+    return dynamic;
 }
 
-static bool is_library_for(const struct elf_file *program, const char *path)
+/* Leaves it closed unless xprobe can probe it: lib32's files and linker scripts are passed over. */
+static bool open_library(struct elf_file *library, const char *path)
 {
-    CLEANUP(elf_file_close) struct elf_file library;
-    error_destroy(elf_file_open(&library, path));
-    return library.elf && library.header.e_machine == program->header.e_machine;
+    error_destroy(elf_file_open(library, path));
+    if (library->elf && !arch_for_machine(library->header.e_machine))
+        elf_file_close(library);
+    return library->elf != NULL;
+}
+
+static void add_environment_folders(struct arena *arena, struct strings *folders)
+{
+    const char *list = getenv("LD_LIBRARY_PATH");
+    if (list && *list)
+        path_list_split(arena, list, folders);
+}
+
+static void add_in_folders(struct arena *arena, struct strings folders, const char *name,
+                           struct strings *candidates)
+{
+    for (size_t i = 0; i < folders.count; i++)
+        strings_add(candidates, arena, arena_printf(arena, "%s/%s", folders.items[i], name));
+}
+
+struct loading {
+    struct arena *arena;
+    struct strings cache;
+    struct strings rpath; /* the program's serves its libraries too */
+    struct strings names;
+    struct strings paths;
+};
+
+static void load_one(struct loading *loading, const struct dynamic_section *from, const char *name)
+{
+    struct arena *arena = loading->arena;
+    struct strings candidates = {0};
+    struct strings environment = {0};
+    struct strings system = {0};
+    add_environment_folders(arena, &environment);
+    path_list_split(arena, SYSTEM_FOLDERS, &system);
+    if (strchr(name, '/'))
+        strings_add(&candidates, arena, name);
+    if (from->runpath.count == 0) {
+        add_in_folders(arena, from->rpath, name, &candidates);
+        add_in_folders(arena, loading->rpath, name, &candidates);
+    }
+    add_in_folders(arena, environment, name, &candidates);
+    add_in_folders(arena, from->runpath, name, &candidates);
+    for (size_t i = 0; i < loading->cache.count; i++) {
+        if (strcmp(basename(loading->cache.items[i]), name) == 0)
+            strings_add(&candidates, arena, loading->cache.items[i]);
+    }
+    add_in_folders(arena, system, name, &candidates);
+
+    for (size_t i = 0; i < candidates.count; i++) {
+        CLEANUP(elf_file_close) struct elf_file library;
+        if (open_library(&library, candidates.items[i])) {
+            strings_add(&loading->names, arena, name);
+            strings_add(&loading->paths, arena, path_absolute(arena, library.path));
+            return;
+        }
+    }
+}
+
+static bool strings_have(struct strings strings, const char *text)
+{
+    for (size_t i = 0; i < strings.count; i++) {
+        if (strcmp(strings.items[i], text) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void load_needed(struct loading *loading, struct dynamic_section from)
+{
+    for (size_t i = 0; i < from.needed.count; i++) {
+        if (!strings_have(loading->names, from.needed.items[i]))
+            load_one(loading, &from, from.needed.items[i]);
+    }
+}
+
+static struct loading load_all(const struct elf_file *program, struct arena *arena)
+{
+    struct dynamic_section dynamic = read_dynamic_section(program, arena);
+    struct loading loading = {.arena = arena, .rpath = dynamic.rpath};
+    loader_cache_read(LOADER_CACHE, arena, &loading.cache);
+    load_needed(&loading, dynamic);
+    for (size_t i = 0; i < loading.paths.count; i++) {
+        CLEANUP(elf_file_close) struct elf_file library;
+        if (open_library(&library, loading.paths.items[i]))
+            load_needed(&loading, read_dynamic_section(&library, arena));
+    }
+    return loading;
 }
 
 void libraries_needed_by(const struct elf_file *program, struct arena *arena, struct strings *paths)
 {
-    struct strings needed = {0};
-    struct strings folders = {0};
-    const char *from_environment = getenv("LD_LIBRARY_PATH");
-    if (from_environment && *from_environment)
-        path_list_split(arena, from_environment, &folders);
-    read_dynamic_section(program->elf, arena, &needed, &folders);
-    path_list_split(arena, SYSTEM_FOLDERS, &folders);
+    *paths = load_all(program, arena).paths;
+}
 
-    const char *origin = dirname(path_absolute(arena, program->path));
-    for (size_t i = 0; i < needed.count; i++) {
-        const char *name = needed.items[i];
-        for (size_t j = 0; j < folders.count; j++) {
-            const char *folder = expand_origin(arena, folders.items[j], origin);
-            const char *path =
-                strchr(name, '/') ? name : arena_printf(arena, "%s/%s", folder, name);
-            if (is_library_for(program, path)) {
-                strings_add(paths, arena, path_absolute(arena, path));
-                break;
-            }
+/* libssl, libssl.so and libssl.so.3 all fit libssl.so.3. */
+static bool fits(const char *path, const char *name)
+{
+    if (!text_starts_with(basename(path), name))
+        return false;
+    const char *rest = basename(path) + strlen(name);
+    if (!strstr(name, ".so")) {
+        if (!text_starts_with(rest, ".so"))
+            return false;
+        rest += strlen(".so");
+    }
+    return *rest == '\0' || (*rest == '.' && rest[strspn(rest, ".0123456789")] == '\0');
+}
+
+struct fitting {
+    struct arena *arena;
+    struct strings sonames;
+    struct strings paths;
+};
+
+/* Of several files with one soname the loader takes the first, unless they are built for
+ * particular processors. */
+static void offer(struct fitting *fitting, const char *path)
+{
+    CLEANUP(elf_file_close) struct elf_file library;
+    if (!open_library(&library, path))
+        return;
+    path = path_absolute(fitting->arena, path);
+    const char *soname = read_dynamic_section(&library, fitting->arena).soname;
+    soname = soname && !strstr(path, "/glibc-hwcaps/") ? soname : path;
+    if (strings_have(fitting->sonames, soname))
+        return;
+    strings_add(&fitting->sonames, fitting->arena, soname);
+    strings_add(&fitting->paths, fitting->arena, path);
+}
+
+static void offer_folders(struct fitting *fitting, struct strings folders, const char *name,
+                          const struct search_paths *paths)
+{
+    struct arena *arena = fitting->arena;
+    for (size_t i = 0; i < folders.count; i++) {
+        struct dirent **entries = NULL;
+        int count =
+            scandir(search_paths_rooted(paths, arena, folders.items[i]), &entries, NULL, alphasort);
+        for (int j = 0; j < count; j++) {
+            const char *entry = entries[j]->d_name;
+            if (fits(entry, name))
+                offer(fitting,
+                      search_paths_rooted(paths, arena,
+                                          arena_printf(arena, "%s/%s", folders.items[i], entry)));
+            free(entries[j]);
+        }
+        free(entries);
+    }
+}
+
+static void offer_installed(struct fitting *fitting, const char *name,
+                            const struct search_paths *paths)
+{
+    struct arena *arena = fitting->arena;
+    struct strings environment = {0};
+    struct strings cache = {0};
+    struct strings system = {0};
+    if (!paths->symfs)
+        add_environment_folders(arena, &environment);
+    offer_folders(fitting, environment, name, paths);
+    loader_cache_read(search_paths_rooted(paths, arena, LOADER_CACHE), arena, &cache);
+    for (size_t i = 0; i < cache.count; i++) {
+        if (fits(cache.items[i], name))
+            offer(fitting, search_paths_rooted(paths, arena, cache.items[i]));
+    }
+    path_list_split(arena, SYSTEM_FOLDERS, &system);
+    offer_folders(fitting, system, name, paths);
+}
+
+struct error *library_by_short_name(const char *name, const char *program,
+                                    const struct search_paths *paths, struct arena *arena,
+                                    const char **path)
+{
+    struct fitting fitting = {.arena = arena};
+    CLEANUP(elf_file_close) struct elf_file file = {0};
+    if (program && open_library(&file, program)) {
+        struct loading loading = load_all(&file, arena);
+        for (size_t i = 0; i < loading.names.count; i++) {
+            if (fits(loading.names.items[i], name))
+                offer(&fitting, loading.paths.items[i]);
         }
     }
+    if (fitting.paths.count == 0)
+        offer_installed(&fitting, name, paths);
+    *path = fitting.paths.count ? fitting.paths.items[0] : NULL;
+    if (fitting.paths.count <= 1)
+        return NULL;
+    struct error *error =
+        error_create(ERROR_FAILED, "'%s' could be any of %zu libraries", name, fitting.paths.count);
+    for (size_t i = 0; i < fitting.paths.count; i++)
+        error_hint(error, "-x %s", fitting.paths.items[i]);
+    return error;
 }

@@ -1,9 +1,17 @@
-/* The shared libraries that a program names, found without running it. Used for hints only: it
- * follows the usual search order, not every rule of the dynamic loader. */
+/* Finds shared libraries without running anything. It follows the dynamic loader's usual search
+ * order, and knows nothing of dlopen. */
 #pragma once
 
 #include "base/arena.h"
 #include "image/elf_file.h"
+#include "image/search_paths.h"
 
+/* The libraries that `program` names, then those that they name, and so on. */
 void libraries_needed_by(const struct elf_file *program, struct arena *arena,
                          struct strings *paths);
+
+/* The file for a name such as libc or libssl.so.3; `*path` is NULL if there is none. What `program`
+ * (which may be NULL) needs comes first. It fails if several libraries fit. */
+MUST_CHECK struct error *library_by_short_name(const char *name, const char *program,
+                                               const struct search_paths *paths,
+                                               struct arena *arena, const char **path);

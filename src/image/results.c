@@ -234,7 +234,7 @@ static bool decode(struct walk *walk, uint64_t address, struct transfer *transfe
     /* The last instruction may be the end of its segment. */
     for (size_t size = LONGEST_INSTRUCTION; size > 0 && !code.size; size--)
         code = elf_file_read_code(&walk->image->file, walk->arena, address, size);
-    return code.size && x86_64_decode_transfer(code, address, transfer);
+    return code.size && walk->image->arch->decode_transfer(code, address, transfer);
 }
 
 static void step(struct walk *walk, struct state state)

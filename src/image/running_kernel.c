@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 
 #include "base/system.h"
-#include "image/debug_file.h"
 
 #define NOTES_PATH "/sys/kernel/notes"
 
@@ -79,33 +78,37 @@ static struct error *check_candidate(const char *path, struct arena *arena, stru
     return NULL;
 }
 
-struct error *running_kernel_find(struct arena *arena, const char **path)
+struct error *running_kernel_find(const struct search_paths *paths, struct arena *arena,
+                                  const char **path)
 {
     struct bytes build_id = {0};
     TRY(read_build_id(arena, &build_id));
     struct utsname system;
     uname(&system);
     const char *release = system.release;
-    const char *candidates[] = {
-        arena_printf(arena, "/usr/lib/debug/boot/vmlinux-%s", release),
-        arena_printf(arena, "/usr/lib/debug/lib/modules/%s/vmlinux", release),
-        arena_printf(arena, "/usr/lib/debug/boot/vmlinux-%s.debug", release),
-        debug_file_path_for(arena, build_id),
+    const char *usual[] = {
         arena_printf(arena, "/boot/vmlinux-%s", release),
-        arena_printf(arena, "/lib/modules/%s/build/vmlinux", release),
         arena_printf(arena, "/lib/modules/%s/vmlinux", release),
+        arena_printf(arena, "/lib/modules/%s/build/vmlinux", release),
+        arena_printf(arena, "/boot/vmlinux-%s.debug", release),
         "/boot/vmlinux",
     };
+    struct strings candidates = {0};
+    for (size_t i = 0; i < ARRAY_LENGTH(usual); i++) {
+        search_paths_add_debug(paths, arena, usual[i], &candidates);
+        search_paths_add_loose(paths, arena, basename(usual[i]), &candidates);
+    }
+    search_paths_add_build_id(paths, arena, build_id, &candidates);
+    for (size_t i = 0; i < ARRAY_LENGTH(usual); i++)
+        strings_add(&candidates, arena, search_paths_rooted(paths, arena, usual[i]));
 
     /* A file that is there but will not do explains more than "not found". */
     struct error *first_problem = NULL;
-    for (size_t i = 0; i < ARRAY_LENGTH(candidates); i++) {
-        if (!candidates[i])
-            continue;
-        struct error *error = check_candidate(candidates[i], arena, build_id);
+    for (size_t i = 0; i < candidates.count; i++) {
+        struct error *error = check_candidate(candidates.items[i], arena, build_id);
         if (!error) {
             error_destroy(first_problem);
-            *path = candidates[i];
+            *path = candidates.items[i];
             return NULL;
         }
         if (!first_problem && error->kind != ERROR_NOT_FOUND)

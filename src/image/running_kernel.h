@@ -5,9 +5,11 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "image/elf_file.h"
+#include "image/search_paths.h"
 
 /* Looks in the usual places for a matching file with DWARF. */
-MUST_CHECK struct error *running_kernel_find(struct arena *arena, const char **path);
+MUST_CHECK struct error *running_kernel_find(const struct search_paths *paths, struct arena *arena,
+                                             const char **path);
 MUST_CHECK struct error *running_kernel_check(const struct elf_file *vmlinux, struct arena *arena);
 
 /* The build id in a run of ELF notes; empty if there is none. */

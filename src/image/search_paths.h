@@ -2,9 +2,30 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/reader.h"
+
+#define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 struct search_paths {
     struct strings debug_folders;  /* --debug-dir */
     struct strings source_folders; /* -s */
     const char *symfs;
 };
+
+/* Where `path` is under --symfs, or `path` itself without that option. Symbolic links stay inside
+ * that folder, as they would after a chroot. */
+NEVER_NULL const char *search_paths_rooted(const struct search_paths *paths, struct arena *arena,
+                                           const char *path);
+/* The reverse: an absolute path without symbolic links, and without --symfs in front. */
+NEVER_NULL const char *search_paths_unrooted(const struct search_paths *paths, struct arena *arena,
+                                             const char *path);
+
+/* Adds `name` under each --debug-dir, and then under /usr/lib/debug. */
+void search_paths_add_debug(const struct search_paths *paths, struct arena *arena, const char *name,
+                            struct strings *candidates);
+/* The same for .build-id/ab/cdef.debug. */
+void search_paths_add_build_id(const struct search_paths *paths, struct arena *arena,
+                               struct bytes build_id, struct strings *candidates);
+/* Adds a file called `name` in each --debug-dir. */
+void search_paths_add_loose(const struct search_paths *paths, struct arena *arena, const char *name,
+                            struct strings *candidates);

@@ -21,7 +21,8 @@ bool symbol_table_open(struct symbol_table *table, Elf *elf, unsigned section_ty
     Elf_Scn *section = section_of_type(elf, section_type, &header);
     Elf_Data *entries = elf_getdata(section, NULL);
     Elf_Data *names = entries ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL;
-    if (!names || !names->d_buf || !entries->d_buf || entries->d_type != ELF_T_SYM)
+    if (!names || !names->d_buf || !entries->d_buf || entries->d_type != ELF_T_SYM ||
+        elf_strptr(elf, header.sh_link, 0) == NULL)
         return false;
     const char *last_end = memrchr(names->d_buf, '\0', names->d_size);
     *table = (struct symbol_table){
@@ -37,6 +38,19 @@ bool symbol_table_open(struct symbol_table *table, Elf *elf, unsigned section_ty
             elf_getdata(section_of_type(elf, SHT_GNU_verdef, &header), NULL);
     }
     return true;
+}
+
+bool symbol_table_is_damaged(Elf *elf, unsigned section_type)
+{
+    GElf_Shdr header;
+    struct symbol_table table;
+    if (!symbol_table_open(&table, elf, section_type))
+        return section_of_type(elf, section_type, &header) != NULL;
+    for (size_t i = 0; i < table.count; i++) {
+        if (table.entries[i].st_name >= table.names.size)
+            return true;
+    }
+    return false;
 }
 
 static const char *text_at(const struct symbol_table *table, size_t offset)

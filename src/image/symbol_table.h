@@ -19,6 +19,8 @@ struct symbol_table {
 
 /* `section_type` is SHT_SYMTAB or SHT_DYNSYM. False if there is none, or if `elf` is NULL. */
 bool symbol_table_open(struct symbol_table *table, Elf *elf, unsigned section_type);
+/* Whether there is such a table, but it or one of its names cannot be read. */
+bool symbol_table_is_damaged(Elf *elf, unsigned section_type);
 
 /* As written, so in .symtab it may end in @VERSION. NULL if the entry is damaged. */
 const char *symbol_table_name(const struct symbol_table *table, size_t index);

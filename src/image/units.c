@@ -1,222 +1,262 @@
+/* The search by name. An entry has a name as text, as the offset of a string, as an index of such
+ * an offset, or by a link to another entry. Each leaves bytes that can be scanned for. */
 #include "image/units.h"
 
-#include <dwarf.h>
-#include <endian.h>
-#include <stdlib.h>
-#include <string.h>
+#include <inttypes.h>
 
+#include "base/parallel.h"
 #include "base/scan.h"
-#include "image/die.h"
-#include "image/elf_file.h"
+#include "image/unit_reader.h"
 
-struct unit_extent {
-    uint64_t start;
-    uint64_t first_die;
-    uint64_t end;
-    bool shows_its_names; /* each name that it uses is in it, as text or as a .debug_str offset */
+struct search {
+    struct arena arena;
+    struct unit_extent **extents;
+    size_t count;
+    size_t bytes;
+    struct name_query query;
+    struct unit_findings *findings; /* for each extent */
+    struct pattern_set *patterns;
+    struct unit_scratch scratch[PARALLEL_MOST_WORKERS];
 };
 
-static struct error *error_damaged_dwarf(const struct unit_index *index)
+static void search_init(struct search *search, struct unit_extent **extents, size_t count)
 {
-    return error_hint(
-        error_create(ERROR_FAILED, "the DWARF in %s is damaged: %s", index->path, dwarf_errmsg(-1)),
-        "build or install it again");
+    search->extents = extents;
+    search->count = count;
+    search->findings = arena_alloc(&search->arena, count * sizeof *search->findings);
+    for (size_t i = 0; i < count; i++)
+        search->bytes += extents[i]->end - extents[i]->start;
 }
 
-static bool hides_a_name(uint64_t tag, uint64_t attribute, uint64_t form)
+static void search_deinit(struct search *search)
 {
-    switch (attribute) {
-    case DW_AT_name: /* clang's indexes and dwz's shared strings hide it */
-        return form != DW_FORM_strp && form != DW_FORM_string && tag != DW_TAG_compile_unit;
-    case DW_AT_abstract_origin: /* LTO and dwz leave it in another unit */
-    case DW_AT_specification:
-        return form != DW_FORM_ref1 && form != DW_FORM_ref2 && form != DW_FORM_ref4 &&
-               form != DW_FORM_ref8 && form != DW_FORM_ref_udata;
-    case DW_AT_dwo_name:
-    case DW_AT_GNU_dwo_name:
-        return true;
-    default:
-        return false;
-    }
+    for (size_t i = 0; i < search->count; i++)
+        unit_findings_deinit(&search->findings[i]);
+    for (size_t i = 0; i < PARALLEL_MOST_WORKERS; i++)
+        unit_scratch_deinit(&search->scratch[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(search->query.known); i++)
+        buffer_deinit(&search->query.known[i].bytes);
+    arena_deinit(&search->arena);
 }
 
-/* libdw can list abbreviations too, but it hashes and keeps each, which costs more than the
- * search that this serves. */
-static bool abbreviations_show_names(struct bytes section, uint64_t offset)
+static struct error *run(struct search *search, void (*job)(void *, size_t, unsigned))
 {
-    struct reader reader = {.bytes = section, .position = offset};
-    while (reader_uleb128(&reader) != 0) {
-        uint64_t tag = reader_uleb128(&reader);
-        reader_byte(&reader); /* whether it has children */
-        for (;;) {
-            uint64_t attribute = reader_uleb128(&reader);
-            uint64_t form = reader_uleb128(&reader);
-            if (attribute == 0 && form == 0)
-                break;
-            if (hides_a_name(tag, attribute, form))
-                return false;
-            if (form == DW_FORM_implicit_const)
-                reader_uleb128(&reader);
-        }
-    }
-    return !reader.overrun;
+    parallel_for(search->count, search->bytes, job, search);
+    for (size_t i = 0; i < search->count; i++)
+        TRY(unit_damage(search->extents[i]));
+    return NULL;
 }
 
-struct error *unit_index_init(struct unit_index *index, struct arena *arena, Dwarf *dwarf,
-                              const char *path)
+/* libdw reports a bad range list or address index as it would a function without code. */
+static struct error *check_addresses(const struct unit_extent *unit, uint64_t offset)
 {
-    Elf *elf = dwarf_getelf(dwarf);
-    *index = (struct unit_index){
-        .arena = arena,
-        .dwarf = dwarf,
-        .path = path,
-        .info = elf_section_bytes(elf, ".debug_info"),
-        .strings = elf_section_bytes(elf, ".debug_str"),
-        .abbreviations = elf_section_bytes(elf, ".debug_abbrev"),
-    };
-    Dwarf_Off previous_abbreviations = (Dwarf_Off)-1;
-    bool shows_names = false;
-    for (Dwarf_Off start = 0;;) {
-        Dwarf_Off end;
-        Dwarf_Off abbreviations;
-        size_t header_size;
-        int result = dwarf_nextcu(dwarf, start, &end, &header_size, &abbreviations, NULL, NULL);
-        if (result)
-            return result < 0 ? error_damaged_dwarf(index) : NULL;
-        if (abbreviations != previous_abbreviations)
-            shows_names = abbreviations_show_names(index->abbreviations, abbreviations);
-        previous_abbreviations = abbreviations;
-
-        index->extents = arena_grow(arena, index->extents, index->count, sizeof *index->extents);
-        index->extents[index->count++] = (struct unit_extent){
-            .start = start,
-            .first_die = start + header_size,
-            .end = end,
-            .shows_its_names = shows_names && index->strings.size && end <= index->info.size,
-        };
-        start = end;
+    Dwarf_Die entry;
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    TRY(unit_entry(unit, offset, &entry));
+    ptrdiff_t next = dwarf_hasattr(&entry, DW_AT_low_pc) ? dwarf_lowpc(&entry, &start) : 0;
+    if (next == 0 && dwarf_hasattr(&entry, DW_AT_ranges)) {
+        while ((next = dwarf_ranges(&entry, next, &base, &start, &end)) > 0)
+            continue;
     }
+    if (next == 0)
+        return NULL;
+    return error_damaged_dwarf(unit->section->path,
+                               "the addresses of the entry at %#" PRIx64 " cannot be read", offset);
+}
+
+static struct error *hand_out(struct search *search, size_t i, struct arena *arena,
+                              struct units *units)
+{
+    struct unit_extent *unit = search->extents[i];
+    const struct entry_offsets *indirect = &search->findings[i].indirect;
+    for (size_t j = 0; j < entry_offsets_count(indirect); j++)
+        TRY(check_addresses(unit, entry_offsets_at(indirect, j)));
+    unit->is_checked = true;
+    units->dies = arena_grow(arena, units->dies, units->count, sizeof(Dwarf_Die));
+    return unit_entry(unit, unit->first_die, &units->dies[units->count++]);
+}
+
+static void read_unchecked(void *context, size_t i, unsigned worker)
+{
+    struct search *search = context;
+    if (!search->extents[i]->is_checked)
+        unit_read(search->extents[i], &search->query, &search->scratch[worker],
+                  &search->findings[i]);
+}
+
+struct error *units_open(struct arena *arena, struct unit_extent **extents, size_t count,
+                         struct units *units)
+{
+    CLEANUP(search_deinit) struct search search = {0};
+    search_init(&search, extents, count);
+    TRY(run(&search, read_unchecked));
+    *units = (struct units){0};
+    for (size_t i = 0; i < count; i++)
+        TRY(hand_out(&search, i, arena, units));
+    return NULL;
+}
+
+static void add_offset(struct search *search, uint64_t offset)
+{
+    /* In 64-bit DWARF, these are the first four of its bytes. */
+    uint32_t bytes = htole32((uint32_t)offset);
+    pattern_set_add(search->patterns, &search->arena, &bytes, sizeof bytes);
 }
 
 /* The linker stores "open" as the tail of "do_open", so every occurrence has its own offset. */
-static void add_spellings(const struct unit_index *index, struct arena *arena, const char *name,
-                          struct pattern_set *spellings)
+static void add_spellings(struct search *search, struct bytes strings)
 {
-    size_t size = strlen(name) + 1;
-    pattern_set_add(spellings, arena, name, size);
-    struct bytes strings = index->strings;
-    for (size_t from = 0; from < strings.size;) {
-        const uint8_t *found = memmem(strings.data + from, strings.size - from, name, size);
-        if (!found)
-            break;
-        uint32_t offset = htole32((uint32_t)(found - strings.data));
-        pattern_set_add(spellings, arena, &offset, sizeof offset);
-        from = (size_t)(found - strings.data) + size;
+    struct bytes name = {(const uint8_t *)search->query.name, strlen(search->query.name) + 1};
+    for (size_t at = 0; (at = bytes_find(strings, at, name)) < strings.size; at += name.size)
+        add_offset(search, at);
+}
+
+static bool holds_pattern(const struct search *search, const struct unit_extent *unit)
+{
+    return pattern_set_occurs_in(
+        search->patterns,
+        (struct bytes){unit->section->info.data + unit->start, unit->end - unit->start});
+}
+
+static bool may_name(const struct search *search, const struct unit_extent *unit)
+{
+    const struct unit_section *section = unit->section;
+    struct bytes name = {(const uint8_t *)search->query.name, strlen(search->query.name) + 1};
+    if (unit->is_skeleton)
+        return false;
+    /* A .dwo file has its own strings, and uses them all. */
+    if (section->is_split)
+        return bytes_find(section->strings, 0, name) < section->strings.size ||
+               bytes_find(section->info, 0, name) < section->info.size;
+    return pattern_set_occurs_in(search->patterns, unit->string_offsets) ||
+           holds_pattern(search, unit);
+}
+
+static void read_if_it_may_name(void *context, size_t i, unsigned worker)
+{
+    struct search *search = context;
+    if (may_name(search, search->extents[i]))
+        unit_read(search->extents[i], &search->query, &search->scratch[worker],
+                  &search->findings[i]);
+}
+
+static void read_if_it_may_link(void *context, size_t i, unsigned worker)
+{
+    struct search *search = context;
+    struct unit_extent *unit = search->extents[i];
+    if (unit->links_outward && !unit->is_skeleton && !unit->section->is_split &&
+        holds_pattern(search, unit))
+        unit_read(unit, &search->query, &search->scratch[worker], &search->findings[i]);
+}
+
+/* Makes the entries that were found in the last round the patterns of the next. */
+static void aim_at_new_entries(struct search *search)
+{
+    struct entry_offsets fresh[2] = {0};
+    search->patterns = arena_alloc(&search->arena, sizeof *search->patterns);
+    for (size_t i = 0; i < search->count; i++) {
+        const struct unit_section *section = search->extents[i]->section;
+        const struct entry_offsets *named = &search->findings[i].named;
+        for (size_t j = 0; j < entry_offsets_count(named); j++) {
+            uint64_t offset = entry_offsets_at(named, j);
+            if (section->is_split || section->is_debug_types ||
+                entry_offsets_have(&search->query.known[section->is_shared], offset))
+                continue;
+            buffer_add(&fresh[section->is_shared].bytes, &offset, sizeof offset);
+            add_offset(search, offset);
+        }
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(fresh); i++) {
+        if (fresh[i].bytes.length)
+            buffer_add(&search->query.known[i].bytes, fresh[i].bytes.data, fresh[i].bytes.length);
+        entry_offsets_sort(&search->query.known[i]);
+        buffer_deinit(&fresh[i].bytes);
     }
 }
 
-static struct error *open_unit(const struct unit_index *index, const struct unit_extent *extent,
-                               Dwarf_Die *unit)
+/* LTO and dwz leave a copy of a function in one unit and its name in another. */
+static struct error *follow_links_between_units(struct search *search)
 {
-    uint8_t type;
-    Dwarf_Die split;
-    if (!dwarf_offdie(index->dwarf, extent->first_die, unit) ||
-        dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
-        dwarf_tag(unit) <= 0)
-        return error_damaged_dwarf(index);
-    if (type != DW_UT_skeleton)
-        return NULL;
-    if (!split.addr) {
-        const char *name = die_string(unit, DW_AT_dwo_name);
-        name = name ? name : die_string(unit, DW_AT_GNU_dwo_name);
-        return error_hint(error_create(ERROR_FAILED, "the DWARF in %s needs %s, which is missing",
-                                       index->path, name ? name : "a .dwo file"),
-                          "put it back, or compile without -gsplit-dwarf");
+    bool has_links = false;
+    for (size_t i = 0; i < search->count; i++)
+        has_links |= search->extents[i]->links_outward;
+    while (has_links) {
+        aim_at_new_entries(search);
+        if (search->patterns->count == 0)
+            break;
+        TRY(run(search, read_if_it_may_link));
     }
-    *unit = split;
+    return NULL;
+}
+
+static struct error *is_in_use(struct unit_index *index, const struct unit_extent *unit,
+                               bool *result)
+{
+    if (unit->section->is_shared)
+        TRY(unit_table_mark_imports(index));
+    *result = !unit->is_skeleton && (!unit->section->is_shared || unit->is_imported);
+    return NULL;
+}
+
+static struct error *find_all(struct unit_index *index, struct arena *arena, struct units *units)
+{
+    struct unit_extent **used = arena_alloc(arena, index->count * sizeof(struct unit_extent *));
+    size_t count = 0;
+    for (size_t i = 0; i < index->count; i++) {
+        bool is_used;
+        TRY(is_in_use(index, index->extents[i], &is_used));
+        if (is_used)
+            used[count++] = index->extents[i];
+    }
+    return units_open(arena, used, count, units);
+}
+
+static struct error *find(struct unit_index *index, struct arena *arena, struct name_query query,
+                          struct units *units)
+{
+    *units = (struct units){0};
+    TRY(unit_table_complete(index));
+    if (index->count == 0 || (query.name && !*query.name))
+        return NULL;
+    if (!query.name)
+        return find_all(index, arena, units);
+
+    CLEANUP(search_deinit) struct search search = {.query = query};
+    search_init(&search, index->extents, index->count);
+    search.patterns = arena_alloc(&search.arena, sizeof *search.patterns);
+    pattern_set_add(search.patterns, &search.arena, query.name, strlen(query.name) + 1);
+    add_spellings(&search, index->own->strings);
+    add_spellings(&search, index->own->line_strings);
+    if (index->shared) {
+        add_spellings(&search, index->shared->strings);
+        add_spellings(&search, index->shared->line_strings);
+    }
+    TRY(run(&search, read_if_it_may_name));
+    TRY(follow_links_between_units(&search));
+
+    for (size_t i = 0; i < search.count; i++) {
+        bool is_used = false;
+        if (search.findings[i].is_wanted)
+            TRY(is_in_use(index, search.extents[i], &is_used));
+        if (is_used)
+            TRY(hand_out(&search, i, arena, units));
+    }
     return NULL;
 }
 
 struct error *units_that_may_name(struct unit_index *index, struct arena *arena, const char *name,
                                   struct units *units)
 {
-    struct pattern_set spellings = {0};
-    if (name)
-        add_spellings(index, arena, name, &spellings);
-
-    *units = (struct units){0};
-    for (size_t i = 0; i < index->count; i++) {
-        const struct unit_extent *extent = &index->extents[i];
-        if (name && extent->shows_its_names &&
-            !pattern_set_occurs_in(&spellings, (struct bytes){index->info.data + extent->start,
-                                                              extent->end - extent->start}))
-            continue;
-        units->dies = arena_grow(arena, units->dies, units->count, sizeof(Dwarf_Die));
-        TRY(open_unit(index, extent, &units->dies[units->count++]));
-    }
-    return NULL;
+    return find(index, arena, (struct name_query){.name = name}, units);
 }
 
-struct error *units_that_may_include(struct unit_index *index, struct arena *arena,
-                                     const char *base_name, struct units *units)
+struct error *units_with_function(struct unit_index *index, struct arena *arena, const char *name,
+                                  struct units *units)
 {
-    (void)base_name;
-    return units_that_may_name(index, arena, NULL, units);
-}
-
-struct unit_range {
-    uint64_t start;
-    uint64_t end;
-    uint64_t reach; /* the highest end up to here */
-    const struct unit_extent *extent;
-};
-
-static int by_start(const void *left, const void *right)
-{
-    return COMPARE(((const struct unit_range *)left)->start,
-                   ((const struct unit_range *)right)->start);
-}
-
-static struct error *list_ranges(struct unit_index *index)
-{
-    index->ranges = arena_grow(index->arena, NULL, 0, sizeof *index->ranges);
-    for (size_t i = 0; i < index->count; i++) {
-        Dwarf_Die unit;
-        Dwarf_Addr base;
-        struct unit_range range = {.extent = &index->extents[i]};
-        if (!dwarf_offdie(index->dwarf, range.extent->first_die, &unit))
-            return error_damaged_dwarf(index);
-        for (ptrdiff_t next = 0;
-             (next = dwarf_ranges(&unit, next, &base, &range.start, &range.end)) > 0;) {
-            if (range.start <= 1)
-                continue;
-            index->ranges =
-                arena_grow(index->arena, index->ranges, index->range_count, sizeof range);
-            index->ranges[index->range_count++] = range;
-        }
-    }
-    qsort(index->ranges, index->range_count, sizeof *index->ranges, by_start);
-    for (size_t i = 0; i < index->range_count; i++)
-        index->ranges[i].reach = LARGER(index->ranges[i].end, i ? index->ranges[i - 1].reach : 0);
-    return NULL;
-}
-
-struct error *unit_at_address(struct unit_index *index, uint64_t address, Dwarf_Die *unit)
-{
-    *unit = (Dwarf_Die){0};
-    if (index->count && !index->ranges)
-        TRY(list_ranges(index));
-    size_t after = 0;
-    for (size_t high = index->range_count; after < high;) {
-        size_t middle = after + (high - after) / 2;
-        if (index->ranges[middle].start <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
-    for (size_t i = after; i-- > 0 && index->ranges[i].reach > address;) {
-        if (index->ranges[i].end > address)
-            return open_unit(index, index->ranges[i].extent, unit);
-    }
+    TRY(find(index, arena, (struct name_query){.name = name, .functions_only = true}, units));
+    for (size_t i = 0; name && i < units->count; i++)
+        TRY(unit_check_lines(index, &units->dies[i]));
     return NULL;
 }

@@ -42,7 +42,9 @@ static void check_search_for_open(struct arena *arena, const struct row *rows, s
     struct unit_index index;
     struct units all;
     struct units kept;
-    CHECK_SUCCESS("index", unit_index_init(&index, arena, file.dwarf, "test"));
+    CHECK_SUCCESS(
+        "index",
+        unit_index_init(&index, arena, &(struct dwarf_files){.dwarf = file.dwarf, .path = "test"}));
     CHECK_SUCCESS("all", units_that_may_name(&index, arena, NULL, &all));
     CHECK_SUCCESS("open", units_that_may_name(&index, arena, "open", &kept));
     CHECK_NUMBER("all", all.count, count);
@@ -72,35 +74,10 @@ static void a_visible_name_decides(void **state)
     check_search_for_open(*state, rows, ARRAY_LENGTH(rows));
 }
 
-static void a_unit_that_could_hide_the_name_is_kept(void **state)
-{
-    const struct dwarf_unit plain = {FUNCTION_WITH(DW_AT_name, DW_FORM_string), VALUES('f', 0)};
-    const struct row rows[] = {
-        {"a plain unit before", plain, false},
-        {"an index, as from clang", {FUNCTION_WITH(DW_AT_name, DW_FORM_strx1), VALUES(0)}, true},
-        {"a shared string, as from dwz",
-         {FUNCTION_WITH(DW_AT_name, DW_FORM_strp_sup), VALUES(0, 0, 0, 0)},
-         true},
-        {"an origin elsewhere, as from LTO",
-         {FUNCTION_WITH(DW_AT_abstract_origin, DW_FORM_ref_addr), VALUES(13, 0, 0, 0)},
-         true},
-        {"a declaration elsewhere",
-         {FUNCTION_WITH(DW_AT_specification, DW_FORM_ref_addr), VALUES(13, 0, 0, 0)},
-         true},
-        {"an index after a constant of 0 in the abbreviation",
-         {FUNCTION_WITH(DW_AT_decl_file, DW_FORM_implicit_const, 0, DW_AT_name, DW_FORM_strx1),
-          VALUES(0)},
-         true},
-        {"a plain unit after", plain, false},
-    };
-    check_search_for_open(*state, rows, ARRAY_LENGTH(rows));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_visible_name_decides),
-        ARENA_TEST(a_unit_that_could_hide_the_name_is_kept),
     };
     return cmocka_run_group_tests_name("units", tests, NULL, NULL);
 }

@@ -1,0 +1,22 @@
+#include "image/dwarf_handle.h"
+
+#include "image/unit_table.h"
+
+struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct elf_file *file)
+{
+    *handle = (struct dwarf_handle){0};
+    TRY(unpack_debug_sections(file, &handle->copy));
+    if (handle->copy.data)
+        handle->copy_elf = elf_memory((char *)handle->copy.data, handle->copy.size);
+    handle->dwarf =
+        dwarf_begin_elf(handle->copy.data ? handle->copy_elf : file->elf, DWARF_C_READ, NULL);
+    return handle->dwarf ? NULL : error_damaged_dwarf(file->path, "%s", dwarf_errmsg(-1));
+}
+
+void dwarf_handle_close(struct dwarf_handle *handle)
+{
+    dwarf_end(handle->dwarf);
+    elf_end(handle->copy_elf);
+    unpacked_deinit(&handle->copy);
+    *handle = (struct dwarf_handle){0};
+}

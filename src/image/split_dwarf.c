@@ -1,0 +1,136 @@
+#include "image/split_dwarf.h"
+
+#include <dwarf.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/path.h"
+#include "base/system.h"
+#include "image/die.h"
+#include "image/dwarf_handle.h"
+#include "image/side_file.h"
+#include "image/unit_table.h"
+
+struct wanted {
+    uint64_t id;
+    struct dwarf_handle *handle; /* left open for the file that is taken */
+};
+
+static const char *objection(const struct elf_file *file, struct arena *arena, const void *context)
+{
+    const struct wanted *wanted = context;
+    struct error *error = dwarf_handle_open(wanted->handle, file);
+    const char *text = error ? arena_strdup(arena, error->message) : "its DWARF is damaged";
+    error_destroy(error);
+    uint8_t type;
+    uint64_t id;
+    Dwarf_CU *unit = NULL;
+    while (dwarf_get_units(wanted->handle->dwarf, unit, &unit, NULL, &type, NULL, NULL) == 0) {
+        if (type != DW_UT_split_compile ||
+            dwarf_cu_info(unit, NULL, NULL, NULL, NULL, &id, NULL, NULL) != 0)
+            continue;
+        if (id == wanted->id)
+            return NULL;
+        text = "it is from another build, or of another unit";
+    }
+    dwarf_handle_close(wanted->handle);
+    return text;
+}
+
+/* A tree may have been moved, or its files copied into one folder: for obj/net/io.dwo, this tries
+ * net/io.dwo and io.dwo too. */
+static void add_candidates(struct side_search *search, const struct dwarf_files *files,
+                           const char *folder, const char *name)
+{
+    struct arena *arena = search->arena;
+    struct strings *candidates = &search->candidates;
+    const char *built =
+        name[0] == '/' || !folder ? name : arena_printf(arena, "%s/%s", folder, name);
+    strings_add(candidates, arena, search_paths_rooted(files->search_paths, arena, built));
+    for (const char *tail = name; tail; tail = strchr(tail, '/')) {
+        tail += strspn(tail, "/");
+        strings_add(candidates, arena, side_file_beside(arena, files->path, tail));
+        if (files->program_path != files->path)
+            strings_add(candidates, arena, side_file_beside(arena, files->program_path, tail));
+        search_paths_add_loose(files->search_paths, arena, tail, candidates);
+    }
+    strings_add(candidates, arena, built);
+}
+
+static struct error *explain_missing(const struct side_search *search,
+                                     const struct dwarf_files *files, const char *name)
+{
+    struct error *error = side_file_missing(search, files->path, name);
+    const char *package = arena_printf(search->arena, "%s.dwp", files->program_path);
+    if (access(package, F_OK) == 0)
+        error_hint(error, "%s was not used: xprobe cannot read .dwp packages", package);
+    return error_hint(error, "put it back, give its folder with --debug-dir, or compile without "
+                             "-gsplit-dwarf");
+}
+
+/* libdw has no call that names a .dwo file: it opens, once, the name that the skeleton gives. So
+ * for the length of that one call, the skeleton's string is made to read as `path`. */
+static void link_to_path(Dwarf_Die *skeleton, const char *name, const char *path, Dwarf_Die *split)
+{
+    GElf_Shdr header;
+    Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(skeleton->cu));
+    Elf_Scn *section = elf_find_section(elf, ".debug_str", &header);
+    /* Releases differ in which of these they keep. */
+    Elf_Data *views[] = {elf_getdata(section, NULL), elf_rawdata(section, NULL)};
+    uintptr_t offset = views[0] ? (uintptr_t)name - (uintptr_t)views[0]->d_buf : 0;
+    if (!views[0] || !views[1] || offset >= views[0]->d_size) {
+        dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL);
+        return;
+    }
+    Elf_Data saved[] = {*views[0], *views[1]};
+    size_t size = saved[0].d_size + strlen(path) + 1;
+    char *strings = memory_zeroed(size);
+    memcpy(strings + offset, path, strlen(path) + 1);
+    for (size_t i = 0; i < ARRAY_LENGTH(views); i++) {
+        views[i]->d_buf = strings;
+        views[i]->d_size = size;
+    }
+    dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL);
+    for (size_t i = 0; i < ARRAY_LENGTH(views); i++)
+        *views[i] = saved[i];
+    free(strings);
+}
+
+struct error *split_dwarf_link(const struct dwarf_files *files, struct arena *arena,
+                               Dwarf_Die *skeleton, Dwarf_Die *split, const char **path)
+{
+    CLEANUP(arena_deinit) struct arena scratch = {0};
+    CLEANUP(elf_file_close) struct elf_file file = {0};
+    CLEANUP(dwarf_handle_close) struct dwarf_handle handle = {0};
+    struct wanted wanted = {.handle = &handle};
+    const char *name = die_string(skeleton, DW_AT_dwo_name);
+    name = name ? name : die_string(skeleton, DW_AT_GNU_dwo_name);
+    if (!name || dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, NULL, &wanted.id, NULL, NULL) != 0)
+        return error_damaged_dwarf(files->path, "a split unit names no .dwo file");
+
+    struct side_search search = {.arena = &scratch, .objection = objection, .wanted = &wanted};
+    add_candidates(&search, files, die_string(skeleton, DW_AT_comp_dir), name);
+    if (!side_file_find(&search, &file))
+        return explain_missing(&search, files, name);
+    *path = arena_strdup(arena, file.path);
+
+    const char *for_libdw = path_absolute(&scratch, file.path);
+    CLEANUP(fd_close) int copy = -1;
+    if (handle.copy.data) {
+        copy = memfd_create("dwo", MFD_CLOEXEC);
+        if (copy < 0 ||
+            write(copy, handle.copy.data, handle.copy.size) != (ssize_t)handle.copy.size)
+            return error_from_errno(errno, "cannot decompress %s", file.path);
+        for_libdw = arena_printf(&scratch, "/proc/self/fd/%d", copy);
+    }
+    *split = (Dwarf_Die){0};
+    link_to_path(skeleton, name, for_libdw, split);
+    if (split->addr)
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED, "libdw cannot join %s to its unit in %s",
+                                   file.path, files->path),
+                      "put it back at %s, uncompressed", name);
+}

@@ -1,0 +1,8 @@
+/* Finds the .dwo file that -gsplit-dwarf left for a unit, and joins it to its skeleton. */
+#pragma once
+
+#include "image/units.h"
+
+/* Gives the split unit's first entry, and the path of its file. */
+MUST_CHECK struct error *split_dwarf_link(const struct dwarf_files *files, struct arena *arena,
+                                          Dwarf_Die *skeleton, Dwarf_Die *split, const char **path);
