@@ -60,24 +60,30 @@ static __always_inline long read_after_faults(char *out, __u32 size, __u64 addre
     return -1;
 }
 
-/* Appends up to `size` bytes, the NUL included. `latest_start` is where the string would begin
- * if all before it were of full length: the verifier needs that bound. */
-static __always_inline long append_string(struct record *record, struct record_string *slot,
-                                          __u64 address, __u32 size, __u64 latest_start,
-                                          enum access access)
+static __always_inline long read_string(char *out, __u32 size, __u64 address, enum access access)
 {
-    __u64 start = record->size;
-    if (start > latest_start)
-        return STATUS_BAD_ADDRESS;
-    char *out = (char *)record + start;
     long length = reads_kernel(access, address)
                       ? bpf_probe_read_kernel_str(out, size, (void *)address)
                       : bpf_probe_read_user_str(out, size, (void *)address);
     if (length < 0 && access == ACCESS_USER_SLEEPING)
         length = read_after_faults(out, size, address);
+    return length;
+}
+
+/* Appends `size` - 1 bytes, or fewer if `ends_at_nul`, and needs room for one more. `latest_start`
+ * is where they would begin if all before them were of full length: the verifier needs that. */
+static __always_inline long append(struct record *record, struct record_string *slot, __u64 address,
+                                   __u32 size, __u64 latest_start, bool ends_at_nul,
+                                   enum access access)
+{
+    __u64 start = record->size;
+    if (start > latest_start)
+        return STATUS_BAD_ADDRESS;
+    char *out = (char *)record + start;
+    long length = ends_at_nul ? read_string(out, size, address, access) : -1;
     /* A full array needs no NUL, and its mapping may end where the NUL would be. */
     if (length < 0) {
-        long status = load(out, size - 1, address, access);
+        long status = size > 1 ? load(out, size - 1, address, access) : STATUS_OK;
         if (status != STATUS_OK)
             return status;
         length = size;
@@ -98,7 +104,12 @@ static __always_inline long append_string(struct record *record, struct record_s
     ROUTINE long string_##suffix(struct record *record, struct record_string *slot, __u64 address, \
                                  __u32 size, __u64 latest_start)                                   \
     {                                                                                              \
-        return append_string(record, slot, address, size, latest_start, access);                   \
+        return append(record, slot, address, size, latest_start, true, access);                    \
+    }                                                                                              \
+    ROUTINE long bytes_##suffix(struct record *record, struct record_string *slot, __u64 address,  \
+                                __u32 size, __u64 latest_start)                                    \
+    {                                                                                              \
+        return append(record, slot, address, size, latest_start, false, access);                   \
     }
 
 MEMORY_ROUTINES(user, ACCESS_USER)

@@ -16,6 +16,9 @@ enum value_status {
     STATUS_BAD_ADDRESS,
     STATUS_PAGE_NOT_PRESENT, /* unmapped or not paged in: only a probe that may sleep can tell */
     STATUS_DIVISION_BY_ZERO,
+    STATUS_INDEX_OUT_OF_RANGE,
+    STATUS_SHIFT_OUT_OF_RANGE,
+    STATUS_NEGATIVE_LENGTH,
 
     /* Known before anything is attached. */
     STATUS_OPTIMIZED_OUT,
@@ -25,6 +28,8 @@ enum value_status {
     STATUS_UNSUPPORTED_TYPE,
     STATUS_THREAD_LOCAL,
     STATUS_NOT_AT_THIS_SITE,
+    STATUS_TOO_LARGE,
+    STATUS_INCOMPLETE_TYPE,
 };
 
 enum {

@@ -12,9 +12,11 @@
 
 /* A register that a BPF program can read. */
 struct arch_register {
-    const char *name;       /* as tracefs spells it */
-    uint16_t saved_offset;  /* in the kernel's struct pt_regs */
-    bool carries_arguments; /* in the C calling convention */
+    const char *name;          /* as tracefs spells it */
+    uint16_t saved_offset;     /* in the kernel's struct pt_regs */
+    bool carries_arguments;    /* in the C calling convention */
+    const char *assembly_name; /* if it has another */
+    const char *low_half_name;
 };
 
 /* Holds if one of the flags in `any` is set, or exactly one of the two in `differ`. */

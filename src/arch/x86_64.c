@@ -5,15 +5,24 @@
 #include "base/attributes.h"
 
 static const struct arch_register registers[] = {
-    [X86_64_R15] = {"r15", 0, false},       [X86_64_R14] = {"r14", 8, false},
-    [X86_64_R13] = {"r13", 16, false},      [X86_64_R12] = {"r12", 24, false},
-    [X86_64_BP] = {"bp", 32, false},        [X86_64_BX] = {"bx", 40, false},
-    [X86_64_R11] = {"r11", 48, false},      [X86_64_R10] = {"r10", 56, false},
-    [X86_64_R9] = {"r9", 64, true},         [X86_64_R8] = {"r8", 72, true},
-    [X86_64_AX] = {"ax", 80, false},        [X86_64_CX] = {"cx", 88, true},
-    [X86_64_DX] = {"dx", 96, true},         [X86_64_SI] = {"si", 104, true},
-    [X86_64_DI] = {"di", 112, true},        [X86_64_IP] = {"ip", 128, false},
-    [X86_64_FLAGS] = {"flags", 144, false}, [X86_64_SP] = {"sp", 152, false},
+    [X86_64_R15] = {"r15", 0, false, NULL, "r15d"},
+    [X86_64_R14] = {"r14", 8, false, NULL, "r14d"},
+    [X86_64_R13] = {"r13", 16, false, NULL, "r13d"},
+    [X86_64_R12] = {"r12", 24, false, NULL, "r12d"},
+    [X86_64_BP] = {"bp", 32, false, "rbp", "ebp"},
+    [X86_64_BX] = {"bx", 40, false, "rbx", "ebx"},
+    [X86_64_R11] = {"r11", 48, false, NULL, "r11d"},
+    [X86_64_R10] = {"r10", 56, false, NULL, "r10d"},
+    [X86_64_R9] = {"r9", 64, true, NULL, "r9d"},
+    [X86_64_R8] = {"r8", 72, true, NULL, "r8d"},
+    [X86_64_AX] = {"ax", 80, false, "rax", "eax"},
+    [X86_64_CX] = {"cx", 88, true, "rcx", "ecx"},
+    [X86_64_DX] = {"dx", 96, true, "rdx", "edx"},
+    [X86_64_SI] = {"si", 104, true, "rsi", "esi"},
+    [X86_64_DI] = {"di", 112, true, "rdi", "edi"},
+    [X86_64_IP] = {"ip", 128, false, "rip", "eip"},
+    [X86_64_FLAGS] = {"flags", 144, false, "rflags", "eflags"},
+    [X86_64_SP] = {"sp", 152, false, "rsp", "esp"},
 };
 
 static const unsigned argument_registers[] = {X86_64_DI, X86_64_SI, X86_64_DX,

@@ -17,14 +17,21 @@ struct fetch_emitter {
 
 static void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch);
 
-static const char *pick_routine(const struct fetch_emitter *emitter, enum address_space space,
-                                bool is_string)
+enum reading_routine {
+    READ_NUMBER,
+    READ_STRING,
+    READ_BYTES
+};
+
+static const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routine reading,
+                                enum address_space space)
 {
-    if (space == SPACE_BY_ADDRESS)
-        return is_string ? "string_by_address" : "load_by_address";
-    if (emitter->site->may_sleep)
-        return is_string ? "string_user_sleeping" : "load_user_sleeping";
-    return is_string ? "string_user" : "load_user";
+    static const char *const routines[][3] = {
+        [READ_NUMBER] = {"load_user", "load_user_sleeping", "load_by_address"},
+        [READ_STRING] = {"string_user", "string_user_sleeping", "string_by_address"},
+        [READ_BYTES] = {"bytes_user", "bytes_user_sleeping", "bytes_by_address"},
+    };
+    return routines[reading][space == SPACE_BY_ADDRESS ? 2 : emitter->site->may_sleep];
 }
 
 static void emit_register(struct fetch_emitter *emitter, uint64_t number)
@@ -53,7 +60,7 @@ static void emit_load(struct fetch_emitter *emitter, const struct fetch *load)
     asm_store(assembler, BPF_DW, BPF_REG_10, LOADED_SLOT, BPF_REG_2);
     asm_address(assembler, BPF_REG_1, BPF_REG_10, LOADED_SLOT);
     asm_constant(assembler, BPF_REG_2, load->bits / 8);
-    asm_call_routine(assembler, pick_routine(emitter, load->space, false));
+    asm_call_routine(assembler, pick_routine(emitter, READ_NUMBER, load->space));
     asm_jump_unless_zero(assembler, BPF_REG_0, &emitter->failed);
     asm_load(assembler, BPF_REG_0, BPF_REG_10, LOADED_SLOT);
 }
@@ -117,6 +124,16 @@ static void emit_failure(struct fetch_emitter *emitter, enum value_status status
 {
     asm_constant(emitter->assembler, BPF_REG_0, status);
     asm_jump_unless_zero(emitter->assembler, BPF_REG_0, &emitter->failed);
+}
+
+static void emit_below(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    struct label inside = {0};
+    emit_fetch(emitter, fetch->left);
+    asm_constant(emitter->assembler, BPF_REG_1, fetch->number);
+    asm_jump_if(emitter->assembler, BPF_JLT, BPF_REG_0, BPF_REG_1, &inside);
+    emit_failure(emitter, fetch->failure);
+    asm_place(emitter->assembler, &inside);
 }
 
 /* Negates `target` if `sign` is all ones, and leaves it if `sign` is 0. */
@@ -215,6 +232,9 @@ static void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
     case FETCH_UNAVAILABLE:
         emit_failure(emitter, fetch->status);
         break;
+    case FETCH_BELOW:
+        emit_below(emitter, fetch);
+        break;
     case FETCH_SELECT:
         emit_choice(emitter, fetch->condition, fetch->left, fetch->right);
         break;
@@ -242,16 +262,40 @@ static void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
     }
 }
 
-static void emit_string(struct fetch_emitter *emitter, const struct value *value)
+/* Leaves the address in r3, and in r4 the size, with a bound that the verifier can see. */
+static void emit_text_extent(struct fetch_emitter *emitter, const struct value *value)
 {
     struct assembler *assembler = emitter->assembler;
+    int slot = (int)value->slot_offset;
+    if (value->fetch_length) {
+        emit_fetch(emitter, value->fetch_length);
+        asm_store(assembler, BPF_DW, REGISTER_RECORD, slot, BPF_REG_0);
+    }
     emit_fetch(emitter, value->fetch);
+    asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
+    if (!value->fetch_length) {
+        asm_constant(assembler, BPF_REG_4, value->string_read_size);
+        return;
+    }
+    struct label fits = {0};
+    asm_load(assembler, BPF_REG_4, REGISTER_RECORD, slot);
+    asm_constant(assembler, BPF_REG_1, value->string_read_size - 1);
+    asm_jump_if(assembler, BPF_JLE, BPF_REG_4, BPF_REG_1, &fits);
+    asm_alu(assembler, BPF_MOV, BPF_REG_4, BPF_REG_1);
+    asm_place(assembler, &fits);
+    asm_alu_constant(assembler, BPF_ADD, BPF_REG_4, 1);
+}
+
+static void emit_text(struct fetch_emitter *emitter, const struct value *value)
+{
+    struct assembler *assembler = emitter->assembler;
+    emit_text_extent(emitter, value);
     asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_RECORD);
     asm_address(assembler, BPF_REG_2, REGISTER_RECORD, (int32_t)value->slot_offset);
-    asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
-    asm_constant(assembler, BPF_REG_4, value->string_read_size);
     asm_constant(assembler, BPF_REG_5, value->string_latest_start);
-    asm_call_routine(assembler, pick_routine(emitter, value->string_space, true));
+    asm_call_routine(assembler,
+                     pick_routine(emitter, value->kind == VALUE_BYTES ? READ_BYTES : READ_STRING,
+                                  value->string_space));
 }
 
 static void emit_number(struct fetch_emitter *emitter, const struct value *value)
@@ -276,8 +320,8 @@ void emit_guard(const struct site_emitter *emitter, struct label *skip)
 void emit_value(const struct site_emitter *emitter, const struct value *value)
 {
     struct fetch_emitter fetches = {.site = emitter, .assembler = emitter->assembler};
-    if (value->kind == VALUE_STRING)
-        emit_string(&fetches, value);
+    if (value_is_text(value))
+        emit_text(&fetches, value);
     else
         emit_number(&fetches, value);
     asm_place(emitter->assembler, &fetches.failed);

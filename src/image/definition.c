@@ -36,6 +36,36 @@ static bool is_same_definition(Dwarf_Die *a, Dwarf_Die *b)
            has_same_members(a, b);
 }
 
+/* Looks through typedefs, pointers and arrays. A declaration agrees with any definition. */
+static bool is_same_type(Dwarf_Die a, Dwarf_Die b)
+{
+    for (unsigned depth = 0; depth < DIE_DEEPEST_NESTING; depth++) {
+        bool a_is_void = dwarf_peel_type(&a, &a) != 0;
+        bool b_is_void = dwarf_peel_type(&b, &b) != 0;
+        if (a_is_void || b_is_void)
+            return a_is_void == b_is_void;
+        Dwarf_Word sizes[2] = {0};
+        int tag = dwarf_tag(&a);
+        if (tag != dwarf_tag(&b))
+            return false;
+        if (dwarf_hasattr(&a, DW_AT_declaration) || dwarf_hasattr(&b, DW_AT_declaration))
+            return dwarf_diename(&a) && die_is_named(&b, dwarf_diename(&a));
+        dwarf_aggregate_size(&a, &sizes[0]);
+        dwarf_aggregate_size(&b, &sizes[1]);
+        if (sizes[0] != sizes[1])
+            return false;
+        if (tag == DW_TAG_base_type)
+            return die_number(&a, DW_AT_encoding, 0) == die_number(&b, DW_AT_encoding, 0);
+        if (tag != DW_TAG_pointer_type && tag != DW_TAG_array_type)
+            return is_same_definition(&a, &b);
+        if (!dwarf_hasattr(&a, DW_AT_type) || !dwarf_hasattr(&b, DW_AT_type))
+            return dwarf_hasattr(&a, DW_AT_type) == dwarf_hasattr(&b, DW_AT_type);
+        if (!die_reference(&a, DW_AT_type, &a) || !die_reference(&b, DW_AT_type, &b))
+            return false;
+    }
+    return false;
+}
+
 static void search_unit(struct known_definition *known, Dwarf_Die *unit)
 {
     FOR_EACH_CHILD (child, unit) {
@@ -44,7 +74,7 @@ static void search_unit(struct known_definition *known, Dwarf_Die *unit)
             continue;
         if (!known->die.addr)
             known->die = child;
-        else if (!is_same_definition(&known->die, &child))
+        else if (!is_same_type(known->die, child))
             known->ambiguous = true;
         return;
     }
@@ -59,32 +89,39 @@ static struct error *search(struct image *image, struct known_definition *known)
     return NULL;
 }
 
-struct error *definition_find(struct image *image, const char *type_name, Dwarf_Die *die)
+struct error *definition_named(struct image *image, int tag, const char *name,
+                               const char *type_name, Dwarf_Die *die)
 {
-    const char *name = dwarf_diename(die);
-    name = name ? name : "";
     struct known_definition *known = image->definitions;
-    while (known && (known->tag != dwarf_tag(die) || strcmp(known->name, name) != 0))
+    while (known && (known->tag != tag || strcmp(known->name, name) != 0))
         known = known->next;
     if (!known) {
         known = arena_alloc(&image->arena, sizeof *known);
         *known = (struct known_definition){
-            .next = image->definitions, .name = name, .tag = dwarf_tag(die)};
+            .next = image->definitions, .name = arena_strdup(&image->arena, name), .tag = tag};
         if (*name)
             TRY(search(image, known));
         image->definitions = known;
     }
-
     if (known->ambiguous)
         return error_hint(error_create(ERROR_FAILED,
-                                       "%s is only declared here, and other files of %s define "
+                                       "%s is not defined here, and other files of %s define "
                                        "it in different ways",
                                        type_name, image->file.path),
                           "probe a function in a file that includes its definition");
-    if (!known->die.addr)
+    *die = known->die;
+    return NULL;
+}
+
+struct error *definition_find(struct image *image, const char *type_name, Dwarf_Die *die)
+{
+    const char *name = dwarf_diename(die);
+    Dwarf_Die found = {0};
+    TRY(definition_named(image, dwarf_tag(die), name ? name : "", type_name, &found));
+    if (!found.addr)
         return error_hint(error_create(ERROR_FAILED, "%s is declared in %s but never defined",
                                        type_name, image->file.path),
                           "probe a function in the library that defines it, with -x");
-    *die = known->die;
+    *die = found;
     return NULL;
 }

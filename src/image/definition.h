@@ -1,4 +1,5 @@
-/* Finds the definition of a struct that one unit only declares, in the image's other units. */
+/* Finds the definition of a type that one unit lacks or only declares, in the image's other units.
+ */
 #pragma once
 
 #include <elfutils/libdw.h>
@@ -9,3 +10,7 @@
  * `type_name` is for the message. */
 MUST_CHECK struct error *definition_find(struct image *image, const char *type_name,
                                          Dwarf_Die *die);
+
+/* The same for an entry with `tag` and `name`. If there is none, `die->addr` is NULL. */
+MUST_CHECK struct error *definition_named(struct image *image, int tag, const char *name,
+                                          const char *type_name, Dwarf_Die *die);

@@ -30,10 +30,6 @@ static struct type *read_referenced(struct image *image, Dwarf_Die *die, unsigne
     Dwarf_Die target;
     if (depth > DIE_DEEPEST_NESTING || !die_reference(die, DW_AT_type, &target))
         return simple_type(image, TYPE_OTHER, NULL, 0);
-    /* With type units, this is a stub that points at the real entry. */
-    Dwarf_Die in_type_unit;
-    if (die_reference(&target, DW_AT_signature, &in_type_unit))
-        target = in_type_unit;
     return read_type(image, &target, depth + 1);
 }
 
@@ -165,6 +161,7 @@ static struct type *read_tagged(struct image *image, Dwarf_Die *die, enum type_k
         .name = arena_printf(&image->arena, "%s %s", keyword, tag ? tag : "{...}"),
         .size = die_number(die, DW_AT_byte_size, 0),
         .declared_alignment = die_number(die, DW_AT_alignment, 0),
+        .identity = die->addr,
         .complete = kind == TYPE_ENUM ? complete_enum : complete_struct,
     };
     return &lazy->type;
@@ -238,6 +235,10 @@ static struct type *read_typedef(struct image *image, Dwarf_Die *die, unsigned d
 /* Each call makes a new type, which the caller may rename. */
 static struct type *read_type(struct image *image, Dwarf_Die *die, unsigned depth)
 {
+    /* With type units, this is a stub that points at the real entry. */
+    Dwarf_Die in_type_unit;
+    if (die_reference(die, DW_AT_signature, &in_type_unit))
+        die = &in_type_unit;
     switch (dwarf_tag(die)) {
     case DW_TAG_base_type:
         return read_base(image, die);
@@ -275,4 +276,9 @@ static struct type *read_type(struct image *image, Dwarf_Die *die, unsigned dept
 struct type *dwarf_type_of(struct image *image, Dwarf_Die *die)
 {
     return read_referenced(image, die, 0);
+}
+
+struct type *dwarf_type_from(struct image *image, Dwarf_Die *type)
+{
+    return read_type(image, type, 0);
 }

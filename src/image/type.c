@@ -62,6 +62,78 @@ struct type *type_array_of(struct arena *arena, struct type *element, uint64_t c
     return arena_copy(arena, &array, sizeof array);
 }
 
+/* The first name is C's own. Every supported architecture has 64-bit longs. */
+static const struct {
+    const char *names[7];
+    enum type_kind kind;
+    unsigned size;
+    bool is_signed;
+} built_ins[] = {
+    {{"signed char", "s8", "__s8", "int8_t"}, TYPE_INTEGER, 1, true},
+    {{"unsigned char", "u8", "__u8", "uint8_t"}, TYPE_INTEGER, 1, false},
+    {{"short", "s16", "__s16", "int16_t"}, TYPE_INTEGER, 2, true},
+    {{"unsigned short", "u16", "__u16", "uint16_t"}, TYPE_INTEGER, 2, false},
+    {{"int", "s32", "__s32", "int32_t"}, TYPE_INTEGER, 4, true},
+    {{"unsigned int", "u32", "__u32", "uint32_t"}, TYPE_INTEGER, 4, false},
+    {{"long", "s64", "__s64", "int64_t", "ssize_t", "intptr_t", "ptrdiff_t"},
+     TYPE_INTEGER,
+     8,
+     true},
+    {{"unsigned long", "u64", "__u64", "uint64_t", "size_t", "uintptr_t"}, TYPE_INTEGER, 8, false},
+    {{"__int128"}, TYPE_INTEGER, 16, true},
+    {{"unsigned __int128"}, TYPE_INTEGER, 16, false},
+    {{"char"}, TYPE_INTEGER, 1, true},
+    {{"_Bool", "bool"}, TYPE_BOOL, 1, false},
+    {{"float"}, TYPE_FLOAT, 4, false},
+    {{"double"}, TYPE_FLOAT, 8, false},
+    {{"long double"}, TYPE_FLOAT, 16, false},
+    {{"void"}, TYPE_VOID, 0, false},
+};
+
+static struct type *make_built_in(struct arena *arena, size_t row, const char *name)
+{
+    struct type type = {
+        .kind = built_ins[row].kind,
+        .name = name,
+        .size = built_ins[row].size,
+        .is_signed = built_ins[row].is_signed,
+        .is_plain_char = strcmp(name, "char") == 0,
+        .is_long_double = strcmp(name, "long double") == 0,
+    };
+    return arena_copy(arena, &type, sizeof type);
+}
+
+struct type *type_built_in(struct arena *arena, const char *name)
+{
+    for (size_t row = 0; row < ARRAY_LENGTH(built_ins); row++) {
+        const char *const *names = built_ins[row].names;
+        for (size_t i = 0; i < ARRAY_LENGTH(built_ins[row].names) && names[i]; i++) {
+            if (strcmp(names[i], name) == 0)
+                return make_built_in(arena, row, names[i]);
+        }
+    }
+    return NULL;
+}
+
+struct type *type_integer(struct arena *arena, uint64_t size, bool is_signed)
+{
+    size_t row = 0;
+    while (built_ins[row].size < SMALLER(size, 16U) || built_ins[row].is_signed != is_signed)
+        row++;
+    return make_built_in(arena, row, built_ins[row].names[0]);
+}
+
+bool type_is_alike(const struct type *a, const struct type *b)
+{
+    if (a->kind != b->kind || a->is_signed != b->is_signed || a->is_plain_char != b->is_plain_char)
+        return false;
+    if (a->target)
+        return a->element_count == b->element_count && type_is_alike(a->target, b->target);
+    if (a->kind == TYPE_STRUCT || a->kind == TYPE_ENUM)
+        return a->identity == b->identity;
+    return a->size == b->size;
+}
+
 bool type_is_integral(const struct type *type)
 {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL || type->kind == TYPE_ENUM;

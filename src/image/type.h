@@ -41,6 +41,7 @@ struct type {
     const char *name; /* as C writes it */
     uint64_t size;    /* a struct's or an array's is known after type_complete */
     uint64_t declared_alignment;
+    const void *identity; /* of a struct or enum: the same under every typedef in a unit */
     bool is_signed;
     bool is_plain_char;
     bool is_long_double;
@@ -66,6 +67,14 @@ struct type *type_pointer_to(struct arena *arena, struct type *target);
 struct type *type_array_of(struct arena *arena, struct type *element, uint64_t count,
                            bool open_ended);
 
+/* C's own types, as in "unsigned long", and the usual names of fixed sizes, such as u8, uint8_t
+ * and size_t. NULL for any other name. */
+struct type *type_built_in(struct arena *arena, const char *name);
+/* `size` is 1, 2, 4, 8 or 16. */
+NEVER_NULL struct type *type_integer(struct arena *arena, uint64_t size, bool is_signed);
+
+/* Whether values of the two are laid out and shown in the same way. */
+bool type_is_alike(const struct type *a, const struct type *b);
 bool type_is_integral(const struct type *type);
 
 /* The members that C lets one name, with those of anonymous members in their place. */

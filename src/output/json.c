@@ -54,7 +54,7 @@ static void add_text(struct event_writer *writer, const char *path, const char *
 static void add_leaf(struct event_writer *writer, const struct value *value)
 {
     struct buffer *out = writer->out;
-    struct reading reading = reading_of(value, writer->record);
+    CLEANUP(reading_deinit) struct reading reading = reading_of(value, writer->record);
     const char *enumerator = reading_enumerator(value, &reading);
     char character = (char)reading.low;
     if (reading.status != STATUS_OK) {
@@ -62,6 +62,12 @@ static void add_leaf(struct event_writer *writer, const struct value *value)
         add_error(writer, value->path, status_text(reading.status));
     } else if (value->kind == VALUE_STRING) {
         add_text(writer, value->path, reading.text, reading.length, reading.truncated);
+    } else if (value->kind == VALUE_BYTES) {
+        buffer_add_char(out, '"');
+        reading_add_bytes(out, &reading);
+        buffer_add_char(out, '"');
+        if (reading.truncated)
+            add_error(writer, value->path, "truncated");
     } else if (value->kind == VALUE_CHAR) {
         add_text(writer, value->path, &character, 1, false);
     } else if (enumerator) {
@@ -87,7 +93,7 @@ static void add_values(struct event_writer *writer, const struct value *values, 
             add_string(out, value->name);
             buffer_add_char(out, ':');
         }
-        if (value_is_leaf(value))
+        if (!value_is_aggregate(value))
             add_leaf(writer, value);
         else
             add_values(writer, value->children, value->child_count, value->kind == VALUE_STRUCT);

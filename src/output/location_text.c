@@ -33,6 +33,10 @@ static void add_load(struct buffer *out, const struct arch *arch, const struct f
 
 static void add_operand(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
 {
+    if (fetch->op == FETCH_BELOW) {
+        add_operand(out, arch, fetch->left);
+        return;
+    }
     if (fetch->right)
         buffer_add_char(out, '(');
     add_fetch(out, arch, fetch);
@@ -116,6 +120,9 @@ static void add_fetch(struct buffer *out, const struct arch *arch, const struct 
     case FETCH_SWITCH:
         add_switch(out, arch, fetch);
         break;
+    case FETCH_BELOW:
+        add_fetch(out, arch, fetch->left);
+        break;
     case FETCH_SELECT:
         add_operand(out, arch, fetch->condition);
         buffer_add_text(out, " ? ");
@@ -135,6 +142,10 @@ void location_text_add(struct buffer *out, const struct arch *arch, const struct
         if (value->fetch_high && value->fetch->op != FETCH_UNAVAILABLE) {
             buffer_add_text(out, " and ");
             add_fetch(out, arch, value->fetch_high);
+        }
+        if (value->fetch_length && value->fetch->op != FETCH_UNAVAILABLE) {
+            buffer_add_text(out, ", length ");
+            add_fetch(out, arch, value->fetch_length);
         }
         return;
     }

@@ -10,27 +10,46 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
-static void read_string(const struct value *value, const char *record, struct reading *reading)
+static void set_text(const struct value *value, const char *text, size_t length,
+                     struct reading *reading)
 {
-    struct record_string slot;
-    memcpy(&slot, record + value->slot_offset, sizeof slot);
-    reading->text = record + slot.offset;
-    size_t length = strnlen(reading->text, slot.length);
-    reading->truncated = length > value->string_limit;
-    reading->length =
-        reading->truncated ? utf8_whole_length(reading->text, value->string_limit) : length;
+    bool is_string = value->kind == VALUE_STRING;
+    reading->text = text;
+    reading->length = is_string ? strnlen(text, length) : length;
+    reading->truncated = reading->length > value->string_limit;
+    if (reading->truncated)
+        reading->length =
+            is_string ? utf8_whole_length(text, value->string_limit) : value->string_limit;
+}
+
+static struct reading gather_text(const struct value *value, const struct record *record)
+{
+    struct reading text = {0};
+    for (size_t i = 0; i < value->child_count; i++) {
+        struct reading byte = reading_of(&value->children[i], record);
+        text.status = byte.status;
+        if (byte.status != STATUS_OK || (value->kind == VALUE_STRING && !byte.low))
+            break;
+        buffer_add_char(&text.gathered, (char)byte.low);
+    }
+    set_text(value, buffer_text(&text.gathered), text.gathered.length, &text);
+    return text;
 }
 
 struct reading reading_of(const struct value *value, const struct record *record)
 {
+    if (value->child_count)
+        return gather_text(value, record);
     const char *bytes = (const char *)record;
     struct reading reading = {.status = value->fetch->status};
     if (reading.status == STATUS_OK)
         reading.status = (uint8_t)bytes[value->status_offset];
     if (reading.status != STATUS_OK)
         return reading;
-    if (value->kind == VALUE_STRING) {
-        read_string(value, bytes, &reading);
+    if (value_is_text(value)) {
+        struct record_string slot;
+        memcpy(&slot, bytes + value->slot_offset, sizeof slot);
+        set_text(value, bytes + slot.offset, slot.length, &reading);
         return reading;
     }
     memcpy(&reading.low, bytes + value->slot_offset, sizeof reading.low);
@@ -50,8 +69,28 @@ const char *reading_enumerator(const struct value *value, const struct reading *
     return NULL;
 }
 
-static double float_of(const struct value *value, const struct reading *reading)
+/* The x87 format: a sign and 15 bits of exponent, above 64 bits that include the leading one. */
+static long double extended_of(const struct reading *reading)
 {
+    enum {
+        SIGN = 0x8000,
+        NOT_FINITE = 0x7fff,
+        BIAS = 16383 + 63
+    };
+    int exponent = (int)(reading->high & NOT_FINITE);
+    long double magnitude = ldexpl((long double)reading->low, LARGER(exponent, 1) - BIAS);
+    if (exponent == NOT_FINITE)
+        magnitude = reading->low << 1 ? NAN : INFINITY;
+    /* The processor refuses a number that lacks its leading one. */
+    if (exponent && !(reading->low >> 63))
+        magnitude = NAN;
+    return reading->high & SIGN ? -magnitude : magnitude;
+}
+
+static long double float_of(const struct value *value, const struct reading *reading)
+{
+    if (value->fetch_high)
+        return extended_of(reading);
     union {
         uint64_t bits;
         uint32_t single_bits;
@@ -69,16 +108,24 @@ bool reading_is_finite(const struct value *value, const struct reading *reading)
     return value->kind != VALUE_FLOAT || isfinite(float_of(value, reading));
 }
 
-static void add_float(struct buffer *out, double number, bool single)
+static long double read_back(const char *text, unsigned size)
+{
+    if (size == sizeof(float))
+        return strtof(text, NULL);
+    return size == sizeof(double) ? strtod(text, NULL) : strtold(text, NULL);
+}
+
+static void add_float(struct buffer *out, long double number, unsigned size)
 {
     if (!isfinite(number)) {
         buffer_add_text(out, isnan(number) ? "NaN" : number < 0 ? "-Infinity" : "Infinity");
         return;
     }
     char text[64];
-    for (int digits = single ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, number);
-        if ((single ? strtof(text, NULL) : strtod(text, NULL)) == number)
+    for (int digits = size == sizeof(float) ? FLT_DIG : DBL_DIG; digits <= LDBL_DECIMAL_DIG;
+         digits++) {
+        snprintf(text, sizeof text, "%.*Lg", digits, number);
+        if (read_back(text, size) == number)
             break;
     }
     buffer_add_text(out, text);
@@ -108,17 +155,26 @@ static void add_wide(struct buffer *out, const struct value *value, const struct
     }
 }
 
+void reading_add_bytes(struct buffer *out, const struct reading *reading)
+{
+    static const char digits[] = "0123456789abcdef";
+    for (size_t i = 0; i < reading->length; i++) {
+        uint8_t byte = (uint8_t)reading->text[i];
+        buffer_add(out, (char[]){digits[byte >> 4], digits[byte & 0xf]}, 2);
+    }
+}
+
 void reading_add_number(struct buffer *out, const struct value *value,
                         const struct reading *reading)
 {
-    if (reading->high)
+    if (value->kind == VALUE_FLOAT)
+        add_float(out, float_of(value, reading), value->size);
+    else if (reading->high)
         add_wide(out, value, reading);
     else if (value->kind == VALUE_SIGNED && !value->fetch_high)
         buffer_add_signed(out, (int64_t)reading->low);
     else if (value->kind == VALUE_HEX)
         buffer_add_hex(out, reading->low);
-    else if (value->kind == VALUE_FLOAT)
-        add_float(out, float_of(value, reading), value->size == sizeof(float));
     else if (value->kind == VALUE_BOOL && reading->low <= 1)
         buffer_add_text(out, reading->low ? "true" : "false");
     else

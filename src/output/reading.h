@@ -1,4 +1,4 @@
-/* One leaf value, taken out of a record, and the spellings of numbers that all formats share. */
+/* One value, taken out of a record, and the spellings of numbers that all formats share. */
 #pragma once
 
 #include "base/buffer.h"
@@ -11,14 +11,24 @@ struct reading {
     const char *text;
     size_t length;
     bool truncated;
+    struct buffer gathered; /* holds text that was captured a byte at a time */
 };
 
+/* For any value but a struct or an array. */
 struct reading reading_of(const struct value *value, const struct record *record);
+
+static inline void reading_deinit(struct reading *reading)
+{
+    if (reading->gathered.data)
+        buffer_deinit(&reading->gathered);
+}
 
 /* NULL if no enumerator has this number. */
 const char *reading_enumerator(const struct value *value, const struct reading *reading);
 bool reading_is_finite(const struct value *value, const struct reading *reading);
 
-/* Any kind but a character or string. A float gets the fewest digits that read back exactly. */
+/* Two hexadecimal digits for each byte. */
+void reading_add_bytes(struct buffer *out, const struct reading *reading);
+/* Any kind but a character or text. A float gets the fewest digits that read back exactly. */
 void reading_add_number(struct buffer *out, const struct value *value,
                         const struct reading *reading);

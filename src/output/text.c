@@ -39,9 +39,31 @@ static void add_text_column(struct buffer *out, const char *text, size_t width)
     add_column(out, text, strlen(text), width);
 }
 
+/* As gdb shows them. False if no flag is set. */
+static bool add_flags(struct buffer *out, const struct value *value, uint64_t number)
+{
+    uint64_t rest = extend_bits(number, 8 * value->size, false);
+    size_t start = out->length;
+    for (size_t i = 0; i < value->enumerator_count; i++) {
+        if (!(rest & value->enumerators[i].number))
+            continue;
+        rest &= ~value->enumerators[i].number;
+        buffer_add_text(out, out->length == start ? "(" : " | ");
+        add_name(out, value->enumerators[i].name);
+    }
+    if (out->length == start)
+        return false;
+    if (rest) {
+        buffer_add_text(out, " | unknown: ");
+        buffer_add_hex(out, rest);
+    }
+    buffer_add_char(out, ')');
+    return true;
+}
+
 static void add_leaf(struct buffer *out, const struct value *value, const struct record *record)
 {
-    struct reading reading = reading_of(value, record);
+    CLEANUP(reading_deinit) struct reading reading = reading_of(value, record);
     const char *enumerator = reading_enumerator(value, &reading);
     char character = (char)reading.low;
     if (reading.status != STATUS_OK) {
@@ -51,13 +73,17 @@ static void add_leaf(struct buffer *out, const struct value *value, const struct
     } else if (value->kind == VALUE_STRING) {
         escape_quoted(out, reading.text, reading.length);
         buffer_add_text(out, reading.truncated ? "..." : "");
+    } else if (value->kind == VALUE_BYTES) {
+        buffer_add_text(out, "x\"");
+        reading_add_bytes(out, &reading);
+        buffer_add_text(out, reading.truncated ? "\"..." : "\"");
     } else if (value->kind == VALUE_CHAR) {
         buffer_add_text(out, character == '\'' || character == '\\' ? "'\\" : "'");
         escape_plain(out, &character, 1);
         buffer_add_char(out, '\'');
     } else if (enumerator) {
         add_name(out, enumerator);
-    } else {
+    } else if (!value->has_flags || !add_flags(out, value, reading.low)) {
         reading_add_number(out, value, &reading);
     }
 }
@@ -68,7 +94,7 @@ static void add_value(struct buffer *out, const struct value *value, const struc
         add_name(out, value->name);
         buffer_add_char(out, '=');
     }
-    if (value_is_leaf(value)) {
+    if (!value_is_aggregate(value)) {
         add_leaf(out, value, record);
         return;
     }

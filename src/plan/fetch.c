@@ -15,6 +15,7 @@ static const struct fetch *make(struct arena *arena, struct fetch node)
     node.nodes = 1;
     node.reads_memory = node.op == FETCH_LOAD;
     node.may_fail = node.op == FETCH_LOAD || node.op == FETCH_UNAVAILABLE ||
+                    node.op == FETCH_BELOW ||
                     (fetch_op_divides(node.op) && node.right->op != FETCH_CONSTANT);
     count_operand(&node, node.condition);
     count_operand(&node, node.left);
@@ -69,6 +70,9 @@ const struct fetch *fetch_extend(struct arena *arena, const struct fetch *value,
         return fetch_constant(arena, extend_bits(value->number, bits, is_signed));
     bool has_zeros_above = value->op == FETCH_LOAD || value->op == FETCH_ZERO_EXTEND;
     if (has_zeros_above && (is_signed ? value->bits < bits : value->bits <= bits))
+        return value;
+    bool is_extended = is_signed && value->op == FETCH_SIGN_EXTEND && value->bits <= bits;
+    if (is_extended || (fetch_op_compares(value->op) && bits > 1))
         return value;
     return make(arena, (struct fetch){.op = is_signed ? FETCH_SIGN_EXTEND : FETCH_ZERO_EXTEND,
                                       .bits = bits,
@@ -167,6 +171,17 @@ const struct fetch *fetch_with_constant(struct arena *arena, enum fetch_op op,
     return fetch_binary(arena, op, left, fetch_constant(arena, right));
 }
 
+const struct fetch *fetch_below(struct arena *arena, const struct fetch *value, uint64_t limit,
+                                enum value_status failure)
+{
+    if (value->op == FETCH_CONSTANT && value->number >= limit)
+        return fetch_unavailable(arena, failure);
+    if (value->op == FETCH_CONSTANT || value->op == FETCH_UNAVAILABLE)
+        return value;
+    return make(arena, (struct fetch){
+                           .op = FETCH_BELOW, .failure = failure, .number = limit, .left = value});
+}
+
 const struct fetch *fetch_select(struct arena *arena, const struct fetch *condition,
                                  const struct fetch *if_true, const struct fetch *if_false)
 {
@@ -215,10 +230,10 @@ bool fetch_equal(const struct fetch *a, const struct fetch *b)
 {
     if (!a || !b || a == b)
         return a == b;
-    return a->op == b->op && a->status == b->status && a->number == b->number &&
-           a->bits == b->bits && a->space == b->space && fetch_equal(a->left, b->left) &&
-           fetch_equal(a->right, b->right) && fetch_equal(a->condition, b->condition) &&
-           have_same_cases(a, b);
+    return a->op == b->op && a->status == b->status && a->failure == b->failure &&
+           a->number == b->number && a->bits == b->bits && a->space == b->space &&
+           fetch_equal(a->left, b->left) && fetch_equal(a->right, b->right) &&
+           fetch_equal(a->condition, b->condition) && have_same_cases(a, b);
 }
 
 const char *status_text(enum value_status status)
@@ -234,6 +249,12 @@ const char *status_text(enum value_status status)
         return "page not present";
     case STATUS_DIVISION_BY_ZERO:
         return "division by zero";
+    case STATUS_INDEX_OUT_OF_RANGE:
+        return "index out of range";
+    case STATUS_SHIFT_OUT_OF_RANGE:
+        return "shift out of range";
+    case STATUS_NEGATIVE_LENGTH:
+        return "negative length";
     case STATUS_OPTIMIZED_OUT:
         return "optimized out";
     case STATUS_FLOAT_REGISTER:
@@ -248,6 +269,10 @@ const char *status_text(enum value_status status)
         return "thread-local";
     case STATUS_NOT_AT_THIS_SITE:
         return "not at this site";
+    case STATUS_TOO_LARGE:
+        return "too large";
+    case STATUS_INCOMPLETE_TYPE:
+        return "incomplete type";
     }
     return "unreadable";
 }

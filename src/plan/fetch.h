@@ -21,6 +21,7 @@ enum fetch_op {
     FETCH_LOAD,        /* `bits` at the address `left` in `space`, zero-extended */
     FETCH_ZERO_EXTEND, /* the low `bits` of `left` */
     FETCH_SIGN_EXTEND,
+    FETCH_BELOW,  /* `left`, which fails with `failure` unless it is below `number`, unsigned */
     FETCH_SELECT, /* `left` if `condition` is not 0, else `right`; the other is not evaluated */
     FETCH_SWITCH, /* the first of `cases` whose number is `condition`, else `right` */
 
@@ -62,6 +63,7 @@ struct fetch_case {
 struct fetch {
     enum fetch_op op;
     enum value_status status;
+    enum value_status failure;
     uint64_t number;
     unsigned bits;
     enum address_space space;
@@ -88,6 +90,8 @@ const struct fetch *fetch_binary(struct arena *arena, enum fetch_op op, const st
                                  const struct fetch *right);
 const struct fetch *fetch_with_constant(struct arena *arena, enum fetch_op op,
                                         const struct fetch *left, uint64_t right);
+const struct fetch *fetch_below(struct arena *arena, const struct fetch *value, uint64_t limit,
+                                enum value_status failure);
 /* Either arm may be unavailable: a hit that chooses it reports its status. */
 const struct fetch *fetch_select(struct arena *arena, const struct fetch *condition,
                                  const struct fetch *if_true, const struct fetch *if_false);

@@ -28,7 +28,7 @@ void site_lay_out(struct site *site, struct arena *arena)
     site->fixed_size = offset;
 
     for (size_t i = 0; i < site->capture_count; i++) {
-        if (site->captures[i]->kind == VALUE_STRING) {
+        if (value_is_text(site->captures[i])) {
             site->captures[i]->string_latest_start = offset;
             offset += site->captures[i]->string_read_size;
         }

@@ -18,6 +18,7 @@ enum value_kind {
     VALUE_CHAR,
     VALUE_FLOAT,
     VALUE_STRING,
+    VALUE_BYTES,
     VALUE_STRUCT,
     VALUE_ARRAY,
 };
@@ -27,7 +28,8 @@ struct named_number {
     uint64_t number;
 };
 
-/* A struct or array has children. Any other value is a leaf, with a fetch and a status. */
+/* A struct or array has children, and so has text that is not in memory: one for each byte. Any
+ * other value is a leaf, with a fetch and a status. */
 struct value {
     enum value_kind kind;
     const char *name;
@@ -44,9 +46,12 @@ struct value {
     const struct fetch *fetch_high; /* the upper half of a 16-byte number */
     struct named_number *enumerators;
     size_t enumerator_count;
+    bool has_flags; /* a number without a name is a set of those that have one */
 
+    /* For bytes too. */
+    const struct fetch *fetch_length; /* if set, no more bytes than this are read */
     enum address_space string_space;
-    uint32_t string_read_size; /* with the NUL */
+    uint32_t string_read_size; /* the most that is read, and one for a NUL */
     uint32_t string_limit;     /* what is longer than this is shown cut */
 
     /* Set by site_lay_out, for a leaf that is read. */
@@ -130,9 +135,19 @@ void site_lay_out(struct site *site, struct arena *arena);
 /* The warning for a site that has to be left out. */
 const char *site_untraced_warning(struct arena *arena, const struct site *site, const char *reason);
 
+static inline bool value_is_aggregate(const struct value *value)
+{
+    return value->kind == VALUE_STRUCT || value->kind == VALUE_ARRAY;
+}
+
 static inline bool value_is_leaf(const struct value *value)
 {
-    return value->kind != VALUE_STRUCT && value->kind != VALUE_ARRAY;
+    return !value_is_aggregate(value) && !value->child_count;
+}
+
+static inline bool value_is_text(const struct value *value)
+{
+    return value->kind == VALUE_STRING || value->kind == VALUE_BYTES;
 }
 
 /* Whether any leaf under `value` is known beforehand to have `status`. */

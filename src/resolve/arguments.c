@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "resolve/evaluate.h"
+
 /* Names that clash move on to the next, longer form. */
 enum naming {
     BY_LAST_MEMBER,
@@ -9,19 +11,20 @@ enum naming {
     BY_WHOLE_TEXT
 };
 
+/* What is computed from a member is not that member, and does not take its name. */
 static const char *last_member(const struct expr *expr)
 {
-    while (expr && expr->kind != EXPR_MEMBER && expr->kind != EXPR_ARROW)
+    while (expr->kind == EXPR_INDEX || expr->kind == EXPR_DEREFERENCE ||
+           expr->kind == EXPR_ADDRESS || expr->kind == EXPR_CONVERSION || expr->kind == EXPR_TYPED)
         expr = expr->operand;
-    return expr ? expr->name : NULL;
+    return expr->kind == EXPR_MEMBER || expr->kind == EXPR_ARROW ? expr->name : NULL;
 }
 
-static const char *name_of(struct arena *arena, const struct probe_spec *probe,
-                           const struct argument *argument, enum naming naming)
+static const char *name_of(struct arena *arena, const struct argument *argument, enum naming naming)
 {
-    const struct arg_spec *arg = &probe->args[argument->index];
-    if (argument->parameter)
-        return argument->parameter->name;
+    const struct arg_spec *arg = &argument->spec;
+    if (argument->variable)
+        return argument->variable->name;
     if (arg->name)
         return arg->name;
     if (naming == BY_LAST_MEMBER && last_member(arg->expr))
@@ -40,15 +43,14 @@ static const struct argument *find_named(const struct arguments *arguments, cons
     return NULL;
 }
 
-static void rename_clashes(struct arena *arena, const struct probe_spec *probe,
-                           struct arguments *arguments, enum naming naming)
+static void rename_clashes(struct arena *arena, struct arguments *arguments, enum naming naming)
 {
     bool *clashes = arena_alloc(arena, arguments->count);
     for (size_t i = 0; i < arguments->count; i++)
         clashes[i] = find_named(arguments, arguments->items[i].name, &arguments->items[i]) != NULL;
     for (size_t i = 0; i < arguments->count; i++) {
         if (clashes[i])
-            arguments->items[i].name = name_of(arena, probe, &arguments->items[i], naming);
+            arguments->items[i].name = name_of(arena, &arguments->items[i], naming);
     }
 }
 
@@ -59,8 +61,8 @@ static void add(struct arena *arena, struct arguments *arguments, struct argumen
 }
 
 /* What still shares a name is one value asked for twice, unless the user chose that name. */
-static struct error *drop_repeats(struct arena *arena, const struct probe_spec *probe,
-                                  const struct arguments *all, struct arguments *distinct)
+static struct error *drop_repeats(struct arena *arena, const struct arguments *all,
+                                  struct arguments *distinct)
 {
     *distinct = (struct arguments){0};
     for (size_t i = 0; i < all->count; i++) {
@@ -68,32 +70,107 @@ static struct error *drop_repeats(struct arena *arena, const struct probe_spec *
         const struct argument *twin = find_named(distinct, argument->name, NULL);
         if (!twin)
             add(arena, distinct, *argument);
-        else if (probe->args[argument->index].name || probe->args[twin->index].name)
-            return error_hint(error_at(ERROR_USAGE, probe->args[argument->index].span,
+        else if (argument->spec.name || twin->spec.name)
+            return error_hint(error_at(ERROR_USAGE, argument->spec.span,
                                        "two values are named '%s'", argument->name),
                               "give each its own name, as in NAME=EXPRESSION");
     }
     return NULL;
 }
 
-struct error *arguments_expand(const struct probe_spec *probe, const struct scope *scope,
+static struct error *settle_types(const struct evaluation *evaluation, struct arg_spec *arg)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    struct strings types = {0};
+    for (size_t i = 0; i < arg->maybe_types.count; i++) {
+        if (evaluation_names_type(evaluation, arg->maybe_types.items[i]))
+            strings_add(&types, arena, arg->maybe_types.items[i]);
+    }
+    return types.count ? arg_reparse(arena, types, arg) : NULL;
+}
+
+/* Of several variables with one name, only the one that the name stands for is listed. */
+static bool is_visible(const struct evaluation *evaluation, const struct argument *argument)
+{
+    const struct variable *found = NULL;
+    if (!argument->variable->name || !argument->spec.with_locals)
+        return argument->variable->name;
+    error_destroy(scope_find(evaluation->scope, argument->variable->name, argument->spec.span,
+                             evaluation->where, &found));
+    return found == argument->variable;
+}
+
+struct error *arguments_expand(const struct probe_spec *probe, const struct evaluation *evaluation,
                                struct arguments *arguments)
 {
+    const struct scope *scope = evaluation->scope;
     struct arena *arena = scope->frame.arena;
     struct arguments all = {0};
     for (size_t i = 0; i < probe->arg_count; i++) {
-        if (probe->args[i].expr) {
-            add(arena, &all, (struct argument){.index = i});
+        struct argument argument = {.index = i, .spec = probe->args[i]};
+        if (argument.spec.expr) {
+            TRY(settle_types(evaluation, &argument.spec));
+            add(arena, &all, argument);
             continue;
         }
-        for (size_t j = 0; j < scope->parameter_count; j++) {
-            if (scope->variables[j].name)
-                add(arena, &all, (struct argument){.index = i, .parameter = &scope->variables[j]});
+        size_t count = argument.spec.with_locals ? scope->variable_count : scope->parameter_count;
+        for (size_t j = 0; j < count; j++) {
+            argument.variable = &scope->variables[j];
+            if (is_visible(evaluation, &argument))
+                add(arena, &all, argument);
         }
     }
     for (size_t i = 0; i < all.count; i++)
-        all.items[i].name = name_of(arena, probe, &all.items[i], BY_LAST_MEMBER);
-    rename_clashes(arena, probe, &all, BY_EXPRESSION);
-    rename_clashes(arena, probe, &all, BY_WHOLE_TEXT);
-    return drop_repeats(arena, probe, &all, arguments);
+        all.items[i].name = name_of(arena, &all.items[i], BY_LAST_MEMBER);
+    rename_clashes(arena, &all, BY_EXPRESSION);
+    rename_clashes(arena, &all, BY_WHOLE_TEXT);
+    return drop_repeats(arena, &all, arguments);
+}
+
+/* `later` values have yet to be captured, and each needs room for itself at least. */
+static void capture_variable(const struct capture *capture, const struct variable *variable,
+                             size_t later, struct value *value)
+{
+    size_t before = *capture->value_count;
+    *capture->value_count += later;
+    struct error *error = capture_value(capture, operand_of_variable(capture->evaluation, variable),
+                                        &(struct cast){0}, value);
+    bool is_too_large = *capture->value_count > CAPTURE_MOST_VALUES;
+    *capture->value_count -= later;
+    if (error || is_too_large) {
+        capture_unavailable(evaluation_arena(capture->evaluation),
+                            is_too_large ? STATUS_TOO_LARGE : STATUS_INCOMPLETE_TYPE, value);
+        *capture->value_count = before;
+    }
+    error_destroy(error);
+}
+
+static struct error *capture_expression(struct capture capture, const struct arg_spec *arg,
+                                        struct value *value)
+{
+    struct evaluation evaluation = *capture.evaluation;
+    if (arg->user_memory)
+        evaluation.space = SPACE_USER;
+    capture.evaluation = &evaluation;
+    struct operand operand;
+    TRY(evaluate(&evaluation, arg->expr, &operand));
+    return capture_value(&capture, operand, &arg->cast, value);
+}
+
+struct error *arguments_capture(const struct arguments *arguments, size_t position,
+                                struct capture capture, struct value *value)
+{
+    const struct argument *argument = &arguments->items[position];
+    *value =
+        (struct value){.name = argument->name, .path = argument->name, .argument = argument->index};
+    if (argument->variable) {
+        capture_variable(&capture, argument->variable, arguments->count - position - 1, value);
+        return NULL;
+    }
+    struct error *error = capture_expression(capture, &argument->spec, value);
+    if (!error)
+        return NULL;
+    value->type_name = "?";
+    capture_unavailable(evaluation_arena(capture.evaluation), STATUS_NOT_AT_THIS_SITE, value);
+    return error->span.text ? error : error_underline(error, argument->spec.span);
 }

@@ -1,13 +1,14 @@
-/* A probe's arguments at one site: $params expanded, and each with the name that it prints under.
- */
+/* A probe's arguments at one site: $params and $vars expanded, each with the name that it prints
+ * under, and the value that it becomes. */
 #pragma once
 
-#include "resolve/scope.h"
+#include "resolve/capture.h"
 #include "spec/spec.h"
 
 struct argument {
-    size_t index;                     /* in the probe's args */
-    const struct variable *parameter; /* set when it comes from $params */
+    size_t index;                    /* in the probe's args */
+    struct arg_spec spec;            /* as it reads with this site's types */
+    const struct variable *variable; /* set when it comes from $params or $vars */
     const char *name;
 };
 
@@ -16,5 +17,11 @@ struct arguments {
     size_t count;
 };
 
-MUST_CHECK struct error *arguments_expand(const struct probe_spec *probe, const struct scope *scope,
+MUST_CHECK struct error *arguments_expand(const struct probe_spec *probe,
+                                          const struct evaluation *evaluation,
                                           struct arguments *arguments);
+
+/* If it fails, `value` is marked as not at this site. What $params or $vars brought never fails:
+ * it is marked with the reason. */
+MUST_CHECK struct error *arguments_capture(const struct arguments *arguments, size_t position,
+                                           struct capture capture, struct value *value);

@@ -1,11 +1,14 @@
 #include "resolve/capture.h"
 
+#include "resolve/capture_text.h"
+#include "resolve/conversion.h"
+
 static struct error *capture_declared(const struct capture *capture, struct operand operand,
                                       struct value *value);
 
 static struct arena *arena_of(const struct capture *capture)
 {
-    return capture->evaluation->scope->frame.arena;
+    return evaluation_arena(capture->evaluation);
 }
 
 static void capture_number(const struct capture *capture, struct operand operand,
@@ -22,64 +25,40 @@ static void capture_number(const struct capture *capture, struct operand operand
     value->fetch = place_read(arena, operand.place, SMALLER(8 * value->size, 64U));
     if (value->size <= sizeof(uint64_t))
         return;
-    value->fetch_high = place_read(arena, place_advance(operand.place, 64), 64);
+    /* The rest of a long double is padding, which a location may leave out. */
+    value->fetch_high =
+        place_read(arena, place_advance(operand.place, 64), operand.type->is_long_double ? 16 : 64);
     if (value->fetch_high->op == FETCH_UNAVAILABLE)
         value->fetch = value->fetch_high;
 }
 
-static void capture_unsupported(const struct capture *capture, struct value *value)
+void capture_unavailable(struct arena *arena, enum value_status status, struct value *value)
 {
-    value->kind = VALUE_HEX;
-    value->fetch = fetch_unavailable(arena_of(capture), STATUS_UNSUPPORTED_TYPE);
+    *value = (struct value){.kind = VALUE_HEX,
+                            .name = value->name,
+                            .path = value->path,
+                            .type_name = value->type_name,
+                            .argument = value->argument,
+                            .fetch = fetch_unavailable(arena, status)};
 }
 
-static void capture_string_at(const struct capture *capture, const struct fetch *address,
-                              enum address_space space, struct value *value)
+static void add_elements(struct arena *arena, size_t count, struct value *array)
 {
-    value->kind = VALUE_STRING;
-    value->fetch = address;
-    value->string_space = space;
-    value->string_limit = capture->max_string;
-    /* One byte past the limit tells a cut string from one that just fits. */
-    value->string_read_size = capture->max_string + 2;
-}
-
-/* False if the array is not in memory. Its text need not end in a NUL. */
-static bool capture_text_array(const struct capture *capture, struct operand array,
-                               struct value *value)
-{
-    enum address_space space = capture->evaluation->space;
-    const struct fetch *address =
-        place_address(arena_of(capture), array.place, array.type->size, &space);
-    if (!address)
-        return false;
-    capture_string_at(capture, address, space, value);
-    if (!array.type->open_ended && array.type->size <= capture->max_string)
-        value->string_read_size = (uint32_t)array.type->size + 1;
-    return true;
-}
-
-static void capture_pointed_string(const struct capture *capture, struct operand pointer,
-                                   struct value *value)
-{
-    capture_string_at(capture, operand_number(arena_of(capture), pointer),
-                      capture->evaluation->space, value);
+    array->kind = VALUE_ARRAY;
+    array->child_count = count;
+    array->children = arena_alloc(arena, count * sizeof *array);
+    for (size_t i = 0; i < count; i++)
+        array->children[i].path = arena_printf(arena, "%s[%zu]", array->path, i);
 }
 
 static struct error *capture_array(const struct capture *capture, struct operand array,
                                    struct value *value)
 {
-    if (array.type->target->is_plain_char && capture_text_array(capture, array, value))
-        return NULL;
-    struct arena *arena = arena_of(capture);
-    value->kind = VALUE_ARRAY;
-    value->child_count = SMALLER(array.type->element_count, (uint64_t)CAPTURE_MOST_ELEMENTS);
-    value->truncated = array.type->element_count != value->child_count || value->child_count == 0;
-    value->children = arena_alloc(arena, value->child_count * sizeof *value);
-    for (size_t i = 0; i < value->child_count; i++) {
-        value->children[i].path = arena_printf(arena, "%s[%zu]", value->path, i);
+    uint64_t count = array.type->element_count;
+    add_elements(arena_of(capture), SMALLER(count, (uint64_t)CAPTURE_MOST_ELEMENTS), value);
+    value->truncated = count != value->child_count || count == 0;
+    for (size_t i = 0; i < value->child_count; i++)
         TRY(capture_declared(capture, operand_element(array, i), &value->children[i]));
-    }
     return NULL;
 }
 
@@ -100,6 +79,21 @@ static struct error *capture_struct(const struct capture *capture, struct operan
     return NULL;
 }
 
+/* Each enumerator is one bit, or none. So are those of an enum that just counts 0, 1, 2. */
+static bool are_flags(const struct value *value)
+{
+    uint64_t all = 0;
+    bool has_zero = false;
+    for (size_t i = 0; i < value->enumerator_count; i++) {
+        uint64_t number = value->enumerators[i].number;
+        if (number & (number - 1))
+            return false;
+        all |= number;
+        has_zero |= number == 0;
+    }
+    return all > (has_zero ? 3 : 2);
+}
+
 static void name_enumerators(const struct capture *capture, const struct type *type,
                              struct value *value)
 {
@@ -110,6 +104,14 @@ static void name_enumerators(const struct capture *capture, const struct type *t
         value->enumerators[i] = (struct named_number){
             type->enumerators[i].name,
             extend_bits(type->enumerators[i].number, 8 * (unsigned)type->size, false)};
+    value->has_flags = are_flags(value);
+}
+
+static enum value_kind integer_kind(struct operand operand)
+{
+    if (operand.in_hex)
+        return VALUE_HEX;
+    return operand.type->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED;
 }
 
 static struct error *count_value(const struct capture *capture)
@@ -128,6 +130,10 @@ static struct error *capture_declared(const struct capture *capture, struct oper
     value->type_name = type->name;
     TRY(count_value(capture));
     TRY(type_complete(type));
+    if ((type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->target->is_plain_char) {
+        capture_declared_text(capture, operand, value);
+        return NULL;
+    }
     switch (type->kind) {
     case TYPE_STRUCT:
         return capture_struct(capture, operand, value);
@@ -135,90 +141,76 @@ static struct error *capture_declared(const struct capture *capture, struct oper
         return capture_array(capture, operand, value);
     case TYPE_POINTER:
     case TYPE_REFERENCE:
-        if (type->kind == TYPE_POINTER && type->target->is_plain_char)
-            capture_pointed_string(capture, operand, value);
-        else
-            capture_number(capture, operand, VALUE_HEX, value);
+        capture_number(capture, operand, VALUE_HEX, value);
         break;
     case TYPE_ENUM:
     case TYPE_INTEGER:
         name_enumerators(capture, type, value);
-        capture_number(capture, operand, type->is_signed ? VALUE_SIGNED : VALUE_UNSIGNED, value);
+        capture_number(capture, operand, integer_kind(operand), value);
         break;
     case TYPE_BOOL:
         capture_number(capture, operand, VALUE_BOOL, value);
         break;
     default:
         if (type->kind == TYPE_FLOAT &&
-            (type->size == sizeof(float) || type->size == sizeof(double)))
+            (type->is_long_double || type->size == sizeof(float) || type->size == sizeof(double)))
             capture_number(capture, operand, VALUE_FLOAT, value);
         else
-            capture_unsupported(capture, value);
-    }
-    return NULL;
-}
-
-static struct error *refuse_cast(struct operand operand, struct cast cast, const char *needs)
-{
-    return error_hint(error_at(ERROR_FAILED, cast.span,
-                               "a value of type '%s' cannot be read as %.*s", operand.type->name,
-                               SPAN_TEXT(cast.span)),
-                      ":%.*s needs %s; leave it out to see the value as it is declared",
-                      SPAN_TEXT(cast.span), needs);
-}
-
-static struct error *capture_as_string(const struct capture *capture, struct operand operand,
-                                       struct cast cast, struct value *value)
-{
-    struct type *type = operand.type;
-    if (type->kind == TYPE_ARRAY) {
-        TRY(type_complete(type));
-        if (!capture_text_array(capture, operand, value))
-            return refuse_cast(operand, cast, "an array that is in memory");
-    } else if (type->kind == TYPE_POINTER || (type->kind == TYPE_INTEGER && type->size == 8)) {
-        capture_pointed_string(capture, operand, value);
-    } else {
-        return refuse_cast(operand, cast, "a pointer or an array");
-    }
-    if (cast.kind == CAST_USER_STRING)
-        value->string_space = SPACE_USER;
-    return NULL;
-}
-
-/* Converts as a C cast does, so a wider type never reads the neighbouring bytes. */
-static struct error *capture_as_integer(const struct capture *capture, struct operand operand,
-                                        struct cast cast, struct value *value)
-{
-    static const enum value_kind kinds[] = {[CAST_UNSIGNED] = VALUE_UNSIGNED,
-                                            [CAST_SIGNED] = VALUE_SIGNED,
-                                            [CAST_HEX] = VALUE_HEX,
-                                            [CAST_CHAR] = VALUE_CHAR};
-    if (!type_is_integral(operand.type) && operand.type->kind != TYPE_POINTER)
-        return refuse_cast(operand, cast, "an integer or a pointer");
-    capture_number(capture, operand, kinds[cast.kind], value);
-    if (cast.size > value->size)
-        value->fetch = operand_number(arena_of(capture), operand);
-    if (cast.size) {
-        value->size = cast.size;
-        value->fetch_high = NULL;
+            capture_unavailable(arena_of(capture), STATUS_UNSUPPORTED_TYPE, value);
     }
     return NULL;
 }
 
 static struct error *capture_cast(const struct capture *capture, struct operand operand,
-                                  struct cast cast, struct value *value)
+                                  const struct cast *cast, struct value *value)
 {
-    TRY(count_value(capture));
-    value->type_name = operand.type->name;
-    if (cast.kind == CAST_STRING || cast.kind == CAST_USER_STRING)
-        return capture_as_string(capture, operand, cast, value);
-    return capture_as_integer(capture, operand, cast, value);
+    if (cast->kind > CAST_CHAR)
+        return capture_text(capture, operand, cast, value);
+    TRY(convert_by_cast(arena_of(capture), cast, &operand));
+    capture_number(capture, operand, cast->kind == CAST_CHAR ? VALUE_CHAR : integer_kind(operand),
+                   value);
+    return NULL;
 }
 
-struct error *capture_value(const struct capture *capture, struct operand operand, struct cast cast,
-                            struct value *value)
+/* A TYPE without a size takes the declared elements, if it can. Else they are words. */
+static struct error *choose_element(struct arena *arena, struct operand array,
+                                    const struct cast *cast, struct type **element)
 {
-    struct error *error = cast.kind == CAST_NONE ? capture_declared(capture, operand, value)
-                                                 : capture_cast(capture, operand, cast, value);
-    return error && !error->span.text ? error_underline(error, capture->span) : error;
+    *element = type_integer(arena, cast->size ? cast->size : sizeof(uint64_t), false);
+    struct type *declared = array.type->target;
+    if (!cast->size && declared &&
+        (cast->kind > CAST_CHAR ? declared->kind == TYPE_ARRAY : type_is_integral(declared)))
+        *element = declared;
+    return type_complete(*element);
+}
+
+static struct error *capture_cast_array(const struct capture *capture, struct operand operand,
+                                        const struct cast *cast, struct value *value)
+{
+    struct arena *arena = arena_of(capture);
+    struct operand array = {0};
+    struct type *element;
+    TRY(capture_data_place(capture, operand, cast, &array.place));
+    TRY(choose_element(arena, operand, cast, &element));
+    array.type = type_array_of(arena, element, cast->count, false);
+    add_elements(arena, cast->count, value);
+    for (size_t i = 0; i < cast->count; i++) {
+        value->children[i].type_name = element->name;
+        TRY(count_value(capture));
+        TRY(capture_cast(capture, operand_element(array, i), cast, &value->children[i]));
+    }
+    return NULL;
+}
+
+struct error *capture_value(const struct capture *capture, struct operand operand,
+                            const struct cast *cast, struct value *value)
+{
+    if (cast->kind == CAST_NONE)
+        return capture_declared(capture, operand, value);
+    value->type_name = operand.is_untyped
+                           ? arena_printf(arena_of(capture), "%.*s", SPAN_TEXT(cast->span))
+                           : operand.type->name;
+    TRY(count_value(capture));
+    return cast->count ? capture_cast_array(capture, operand, cast, value)
+                       : capture_cast(capture, operand, cast, value);
 }

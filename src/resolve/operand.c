@@ -5,26 +5,40 @@
 
 #include "base/suggest.h"
 
-static struct arena *arena_of(const struct evaluation *evaluation)
-{
-    return evaluation->scope->frame.arena;
-}
-
 const struct fetch *operand_number(struct arena *arena, struct operand operand)
 {
-    unsigned bits = operand.bit_size ? operand.bit_size : 8 * (unsigned)operand.type->size;
-    if (bits == 0 || bits > 64)
+    uint64_t size = operand.bit_size ? operand.bit_size : 8 * operand.type->size;
+    unsigned bits = (unsigned)SMALLER(size, 64U);
+    if (bits == 0)
         return fetch_unavailable(arena, STATUS_UNSUPPORTED_TYPE);
     return fetch_extend(arena, place_read(arena, operand.place, bits), bits,
                         operand.type->is_signed);
 }
 
+struct operand operand_of_number(struct arena *arena, struct type *type, const struct fetch *number)
+{
+    return (struct operand){.type = type, .place = place_of_value(arena, number)};
+}
+
+struct operand operand_untyped(struct arena *arena, struct place place)
+{
+    return (struct operand){
+        .type = type_built_in(arena, "u64"), .place = place, .is_untyped = true, .in_hex = true};
+}
+
+struct place operand_target(const struct evaluation *evaluation, struct operand operand)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    struct place target = operand.place;
+    if (operand.type->kind == TYPE_ARRAY || place_implicit_target(operand.place, &target))
+        return target;
+    return place_in_memory(arena, operand_number(arena, operand), evaluation->space);
+}
+
 static struct operand pointed_to(const struct evaluation *evaluation, struct operand pointer)
 {
-    struct arena *arena = arena_of(evaluation);
-    return (struct operand){
-        .type = pointer.type->target,
-        .place = place_in_memory(arena, operand_number(arena, pointer), evaluation->space)};
+    return (struct operand){.type = pointer.type->target,
+                            .place = operand_target(evaluation, pointer)};
 }
 
 static struct operand through_reference(const struct evaluation *evaluation, struct operand operand)
@@ -35,14 +49,20 @@ static struct operand through_reference(const struct evaluation *evaluation, str
 struct operand operand_of_variable(const struct evaluation *evaluation,
                                    const struct variable *variable)
 {
-    return through_reference(
-        evaluation, (struct operand){.type = variable->type, .place = variable->location.place});
+    struct operand operand = {.type = variable->type, .place = variable->location.place};
+    if (variable->kind == VARIABLE_ENUMERATOR) {
+        uint64_t number = operand_number(evaluation_arena(evaluation), operand)->number;
+        operand.is_int_constant = number == extend_bits(number, 32, true) &&
+                                  (operand.type->is_signed || number <= INT32_MAX);
+    }
+    return through_reference(evaluation, operand);
 }
 
 struct operand operand_member(struct operand whole, const struct member *member)
 {
-    return (struct operand){member->type, place_advance(whole.place, member->bit_offset),
-                            member->bit_size};
+    return (struct operand){.type = member->type,
+                            .place = place_advance(whole.place, member->bit_offset),
+                            .bit_size = member->bit_size};
 }
 
 struct operand operand_element(struct operand array, uint64_t index)
@@ -52,27 +72,29 @@ struct operand operand_element(struct operand array, uint64_t index)
                             .place = place_advance(array.place, 8 * index * element->size)};
 }
 
-static struct error *complete_at(struct type *type, struct span span)
+struct error *type_complete_at(struct type *type, struct span span)
 {
     struct error *error = type_complete(type);
     return error ? error_underline(error, span) : NULL;
 }
 
-static struct error *find_variable(const struct evaluation *evaluation, const struct expr *expr,
-                                   struct operand *operand)
+struct error *operand_wrong_type(const struct expr *expr, struct operand operand,
+                                 const char *consequence)
 {
-    const struct variable *variable;
-    TRY(scope_find(evaluation->scope, expr->name, expr->name_span, evaluation->where, &variable));
-    *operand = operand_of_variable(evaluation, variable);
-    return NULL;
+    if (operand.is_untyped)
+        return error_at(ERROR_FAILED, expr->span, "'%.*s' has no type, so %s",
+                        SPAN_TEXT(expr->span), consequence);
+    return error_at(ERROR_FAILED, expr->span, "'%.*s' has type '%s', so %s", SPAN_TEXT(expr->span),
+                    operand.type->name, consequence);
 }
 
 static struct error *find_member(const struct evaluation *evaluation, const struct expr *expr,
                                  struct operand *operand)
 {
+    struct arena *arena = evaluation_arena(evaluation);
     struct member *members;
     size_t count;
-    struct error *error = type_named_members(operand->type, arena_of(evaluation), &members, &count);
+    struct error *error = type_named_members(operand->type, arena, &members, &count);
     if (error)
         return error_underline(error, expr->name_span);
     struct strings names = {0};
@@ -81,18 +103,11 @@ static struct error *find_member(const struct evaluation *evaluation, const stru
             *operand = through_reference(evaluation, operand_member(*operand, &members[i]));
             return NULL;
         }
-        strings_add(&names, arena_of(evaluation), members[i].name);
+        strings_add(&names, arena, members[i].name);
     }
     return suggest_among(error_at(ERROR_NOT_FOUND, expr->name_span, "no member '%s' in %s",
                                   expr->name, operand->type->name),
                          expr->name, "Members", &names);
-}
-
-static struct error *wrong_type(const struct expr *expr, const struct type *type,
-                                const char *consequence)
-{
-    return error_at(ERROR_FAILED, expr->span, "'%.*s' has type '%s', so %s", SPAN_TEXT(expr->span),
-                    type->name, consequence);
 }
 
 static bool points_at(const struct type *type, enum type_kind kind)
@@ -100,85 +115,124 @@ static bool points_at(const struct type *type, enum type_kind kind)
     return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->target->kind == kind;
 }
 
-static struct error *dereference(const struct evaluation *evaluation, const struct expr *pointer,
-                                 struct operand *operand)
+struct error *operand_dereference(const struct evaluation *evaluation, const struct expr *expr,
+                                  struct operand *operand)
 {
     const struct type *type = operand->type;
+    if (operand->is_untyped)
+        return error_hint(operand_wrong_type(expr, *operand, "what it points to is not known"),
+                          "cast it, as in *(int *)%.*s, or write +0(%.*s):s32",
+                          SPAN_TEXT(expr->span), SPAN_TEXT(expr->span));
     if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY)
-        return error_hint(wrong_type(pointer, type, "it points to nothing"),
+        return error_hint(operand_wrong_type(expr, *operand, "it points to nothing"),
                           "'*' and '[]' need a pointer or an array");
     if (points_at(type, TYPE_VOID) || points_at(type, TYPE_FUNCTION))
-        return error_hint(wrong_type(pointer, type, "what it points to has no value"),
-                          "print the pointer itself, or read it as text with :string");
-    *operand =
-        type->kind == TYPE_ARRAY ? operand_element(*operand, 0) : pointed_to(evaluation, *operand);
+        return error_hint(operand_wrong_type(expr, *operand, "what it points to has no value"),
+                          "cast it, as in *(int *)%.*s, or read it with :string or :bytes(LEN)",
+                          SPAN_TEXT(expr->span));
+    *operand = pointed_to(evaluation, *operand);
     return NULL;
 }
 
-static struct error *select_member(const struct evaluation *evaluation, const struct expr *expr,
-                                   struct operand *operand)
+struct error *operand_select_member(const struct evaluation *evaluation, const struct expr *expr,
+                                    struct operand *operand)
 {
     bool arrow = expr->kind == EXPR_ARROW;
     bool is_struct = operand->type->kind == TYPE_STRUCT;
     bool is_pointer = points_at(operand->type, TYPE_STRUCT);
+    if (operand->is_untyped || points_at(operand->type, TYPE_VOID))
+        return error_hint(operand_wrong_type(expr->operand, *operand, "it has no members"),
+                          "cast it: ((struct NAME *)%.*s)->%s", SPAN_TEXT(expr->operand->span),
+                          expr->name);
     if (!is_struct && !is_pointer)
-        return error_hint(wrong_type(expr->operand, operand->type, "it has no members"),
+        return error_hint(operand_wrong_type(expr->operand, *operand, "it has no members"),
                           "'->' needs a pointer to a struct or union, and '.' the struct itself");
     if (arrow != is_pointer)
-        return error_hint(wrong_type(expr->operand, operand->type,
-                                     arrow ? "'->' does not apply" : "'.' does not apply"),
+        return error_hint(operand_wrong_type(expr->operand, *operand,
+                                             arrow ? "'->' does not apply" : "'.' does not apply"),
                           "did you mean '%.*s%s%s'?", SPAN_TEXT(expr->operand->span),
                           arrow ? "." : "->", expr->name);
     if (arrow)
-        TRY(dereference(evaluation, expr->operand, operand));
+        *operand = pointed_to(evaluation, *operand);
     return find_member(evaluation, expr, operand);
 }
 
-static struct error *check_bounds(const struct expr *index, const struct type *array)
+/* Whether it is the same wherever the probe fires. A variable may be constant in one copy. */
+static bool is_written_out(const struct expr *expr)
 {
-    if (index->kind != EXPR_NUMBER || array->kind != TYPE_ARRAY || array->open_ended ||
-        (uint64_t)index->number < array->element_count)
-        return NULL;
-    return error_hint(error_at(ERROR_FAILED, index->span, "index %" PRId64 " is outside '%s'",
-                               index->number, array->name),
-                      "its elements are 0 to %" PRIu64, array->element_count - 1);
+    return !expr || (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ARGUMENT &&
+                     is_written_out(expr->operand) && is_written_out(expr->right) &&
+                     is_written_out(expr->condition));
 }
 
-static struct error *select_element(const struct evaluation *evaluation, const struct expr *expr,
-                                    struct operand *operand)
+static struct error *keep_in_bounds(struct arena *arena, const struct expr *index,
+                                    const struct type *array, const struct fetch **position)
 {
-    struct arena *arena = arena_of(evaluation);
+    if (array->kind != TYPE_ARRAY || array->open_ended)
+        return NULL;
+    if ((*position)->op == FETCH_CONSTANT && (*position)->number >= array->element_count &&
+        is_written_out(index))
+        return error_hint(error_at(ERROR_FAILED, index->span, "index %" PRId64 " is outside '%s'",
+                                   (int64_t)(*position)->number, array->name),
+                          "its elements are 0 to %" PRIu64, array->element_count - 1);
+    *position = fetch_below(arena, *position, array->element_count, STATUS_INDEX_OUT_OF_RANGE);
+    return NULL;
+}
+
+/* For an array that is spread over registers and constants. */
+static struct place pick_element(struct arena *arena, struct operand array,
+                                 const struct fetch *position)
+{
+    uint64_t size = array.type->target->size;
+    size_t count = array.type->element_count;
+    if (array.type->kind != TYPE_ARRAY || size > sizeof(uint64_t) || count > EXPR_MOST_ELEMENTS)
+        return place_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
+    struct fetch_case cases[EXPR_MOST_ELEMENTS];
+    for (size_t i = 0; i < count; i++)
+        cases[i] = (struct fetch_case){
+            i, place_read(arena, operand_element(array, i).place, 8 * (unsigned)size)};
+    return place_of_value(arena, fetch_switch(arena, position, cases, count,
+                                              fetch_unavailable(arena, STATUS_OPTIMIZED_OUT)));
+}
+
+struct error *operand_select_element(const struct evaluation *evaluation, const struct expr *expr,
+                                     struct operand index, bool is_read, struct operand *operand)
+{
+    struct arena *arena = evaluation_arena(evaluation);
     struct operand whole = *operand;
-    struct operand index = *operand;
-    TRY(dereference(evaluation, expr->operand, operand));
-    TRY(complete_at(operand->type, expr->operand->span));
-    TRY(operand_of_expr(evaluation, expr->index, &index));
-    TRY(check_bounds(expr->index, whole.type));
-    if (!type_is_integral(index.type))
-        return wrong_type(expr->index, index.type, "it cannot be an index");
-    if (operand->type->size == 0)
-        return wrong_type(expr->operand, whole.type, "the size of its elements is not known");
+    TRY(operand_dereference(evaluation, expr->operand, operand));
+    TRY(type_complete_at(operand->type, expr->operand->span));
+    TRY(type_complete_at(whole.type, expr->operand->span));
+    if (!type_is_integral(index.type) || index.type->size > sizeof(uint64_t))
+        return operand_wrong_type(expr->right, index, "it cannot be an index");
+    uint64_t size = operand->type->size;
+    if (size == 0)
+        return operand_wrong_type(expr->operand, whole, "the size of its elements is not known");
+    const struct fetch *position = operand_number(arena, index);
+    if (is_read)
+        TRY(keep_in_bounds(arena, expr->right, whole.type, &position));
 
     enum address_space space = evaluation->space;
-    const struct fetch *position = operand_number(arena, index);
-    const struct fetch *base = place_address(arena, operand->place, whole.type->size, &space);
+    uint64_t extent = whole.type->kind == TYPE_ARRAY ? LARGER(whole.type->size, size) : size;
+    const struct fetch *base = place_address(arena, operand->place, is_read ? extent : 0, &space);
     if (base) {
-        const struct fetch *offset =
-            fetch_with_constant(arena, FETCH_MULTIPLY, position, operand->type->size);
+        const struct fetch *offset = fetch_with_constant(arena, FETCH_MULTIPLY, position, size);
         operand->place =
             place_in_memory(arena, fetch_binary(arena, FETCH_ADD, base, offset), space);
+    } else if (position->op == FETCH_UNAVAILABLE) {
+        operand->place = place_of_value(arena, position);
     } else if (position->op == FETCH_CONSTANT) {
-        *operand = operand_element(whole, position->number);
+        operand->place = place_advance(operand->place, 8 * position->number * size);
     } else {
-        operand->place = place_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
+        operand->place = pick_element(arena, whole, position);
     }
     return NULL;
 }
 
-static struct error *take_address(const struct evaluation *evaluation, const struct expr *expr,
-                                  struct operand *operand)
+struct error *operand_take_address(const struct evaluation *evaluation, const struct expr *expr,
+                                   struct operand *operand)
 {
-    struct arena *arena = arena_of(evaluation);
+    struct arena *arena = evaluation_arena(evaluation);
     enum address_space space;
     const struct fetch *address =
         operand->bit_size ? NULL : place_address(arena, operand->place, 0, &space);
@@ -186,37 +240,7 @@ static struct error *take_address(const struct evaluation *evaluation, const str
         return error_hint(error_at(ERROR_FAILED, expr->span, "'%.*s' has no address at %s",
                                    SPAN_TEXT(expr->span), evaluation->where),
                           "it is a bitfield, or it is not in memory there");
-    *operand = (struct operand){.type = type_pointer_to(arena, operand->type),
-                                .place = place_of_value(arena, address)};
+    struct type *target = operand->is_untyped ? type_built_in(arena, "void") : operand->type;
+    *operand = operand_of_number(arena, type_pointer_to(arena, target), address);
     return NULL;
-}
-
-static struct operand literal(struct arena *arena, int64_t number)
-{
-    struct type type = {.kind = TYPE_INTEGER, .name = "long", .size = 8, .is_signed = true};
-    return (struct operand){.type = arena_copy(arena, &type, sizeof type),
-                            .place =
-                                place_of_value(arena, fetch_constant(arena, (uint64_t)number))};
-}
-
-struct error *operand_of_expr(const struct evaluation *evaluation, const struct expr *expr,
-                              struct operand *operand)
-{
-    if (expr->kind == EXPR_VARIABLE)
-        return find_variable(evaluation, expr, operand);
-    if (expr->kind == EXPR_NUMBER) {
-        *operand = literal(arena_of(evaluation), expr->number);
-        return NULL;
-    }
-    TRY(operand_of_expr(evaluation, expr->operand, operand));
-    switch (expr->kind) {
-    case EXPR_INDEX:
-        return select_element(evaluation, expr, operand);
-    case EXPR_DEREFERENCE:
-        return dereference(evaluation, expr->operand, operand);
-    case EXPR_ADDRESS:
-        return take_address(evaluation, expr->operand, operand);
-    default:
-        return select_member(evaluation, expr, operand);
-    }
 }

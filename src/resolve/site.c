@@ -53,23 +53,6 @@ static void record_outcome(struct arg_outcome *outcome, struct error *error)
     }
 }
 
-static struct error *resolve_value(const struct resolve_request *request,
-                                   struct evaluation evaluation, const struct argument *argument,
-                                   size_t *value_count, struct value *value)
-{
-    const struct arg_spec *arg = &request->spec->args[argument->index];
-
-    if (arg->user_memory)
-        evaluation.space = SPACE_USER;
-    struct operand operand;
-    if (argument->parameter)
-        operand = operand_of_variable(&evaluation, argument->parameter);
-    else
-        TRY(operand_of_expr(&evaluation, arg->expr, &operand));
-    struct capture capture = {&evaluation, request->max_string, arg->span, value_count};
-    return capture_value(&capture, operand, arg->cast, value);
-}
-
 static const char *describe_where(const char *function, struct arena *arena,
                                   const struct site *site)
 {
@@ -88,34 +71,24 @@ static struct error *resolve_values(const struct site_resolver *resolver,
     const char *function = instance->name ? instance->name : spec->point.function;
     struct arg_outcome *outcomes = resolver->outcomes;
     struct arena *arena = scope->frame.arena;
+    struct evaluation evaluation = {scope, instance, scope->frame.space,
+                                    describe_where(function, arena, site)};
     struct arguments arguments;
-    TRY(arguments_expand(spec, scope, &arguments));
+    TRY(arguments_expand(spec, &evaluation, &arguments));
     for (size_t i = 0; i < spec->arg_count; i++) {
         if (!spec->args[i].expr && !scope->prototype.addr)
             record_outcome(&outcomes[i],
                            scope_explain_no_dwarf(scope, spec->args[i].span, function));
     }
 
-    struct evaluation evaluation = {scope, scope->frame.space,
-                                    describe_where(function, arena, site)};
     size_t value_count = 0;
+    struct capture capture = {&evaluation, request->max_string, &value_count};
     site->value_count = arguments.count;
     site->values = arena_alloc(arena, arguments.count * sizeof *site->values);
     for (size_t i = 0; i < arguments.count; i++) {
-        const char *name = arguments.items[i].name;
-        struct value *value = &site->values[i];
-        *value = (struct value){.name = name, .path = name, .argument = arguments.items[i].index};
-        struct error *error =
-            resolve_value(request, evaluation, &arguments.items[i], &value_count, value);
+        struct error *error = arguments_capture(&arguments, i, capture, &site->values[i]);
         if (error && value_count > CAPTURE_MOST_VALUES)
             return error;
-        if (error)
-            *value = (struct value){.kind = VALUE_HEX,
-                                    .name = name,
-                                    .path = name,
-                                    .type_name = "?",
-                                    .argument = arguments.items[i].index,
-                                    .fetch = fetch_unavailable(arena, STATUS_NOT_AT_THIS_SITE)};
         record_outcome(&outcomes[arguments.items[i].index], error);
     }
     return NULL;
@@ -181,7 +154,8 @@ struct error *site_resolve(struct site_resolver *resolver, const struct instance
         scope_init(&scope, &frame, instance, &resolver->searched_names);
     }
     TRY(resolve_values(resolver, instance, &scope, site));
-    if (waits_for_prologue(site) && move_past_prologue(resolver, instance, &scope))
+    if (!request->spec->names_registers && waits_for_prologue(site) &&
+        move_past_prologue(resolver, instance, &scope))
         TRY(resolve_values(resolver, instance, &scope, site));
     if (instance->approach.address)
         approach_apply(&instance->approach, resolver->arena, site);

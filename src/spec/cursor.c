@@ -25,6 +25,15 @@ bool cursor_take(struct cursor *cursor, const char *token)
     return true;
 }
 
+bool cursor_take_keyword(struct cursor *cursor, const char *keyword)
+{
+    size_t start = cursor->position;
+    if (cursor_take(cursor, keyword) && !is_identifier_character(cursor_peek(cursor)))
+        return true;
+    cursor->position = start;
+    return false;
+}
+
 void cursor_skip_spaces(struct cursor *cursor)
 {
     cursor->position += strspn(cursor->text + cursor->position, SPACES);
@@ -66,6 +75,7 @@ struct error *cursor_expected(const struct cursor *cursor, const char *what)
 
 struct error *syntax_unsupported(struct span span, const char *what)
 {
-    return error_hint(error_at(ERROR_USAGE, span, "this version does not support %s", what),
-                      "a probe is a function and its parameters: 'vfs_read count file->f_flags'");
+    return error_hint(
+        error_at(ERROR_USAGE, span, "this version does not support %s", what),
+        "a probe is a place and the values to read there: 'vfs_read count file->f_flags'");
 }

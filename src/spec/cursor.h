@@ -16,6 +16,8 @@ struct cursor {
 char cursor_peek(const struct cursor *cursor);
 /* Steps over `token` if it comes next. */
 bool cursor_take(struct cursor *cursor, const char *token);
+/* The same, unless it is only the start of a longer identifier. */
+bool cursor_take_keyword(struct cursor *cursor, const char *keyword);
 void cursor_skip_spaces(struct cursor *cursor);
 bool cursor_at_word_end(const struct cursor *cursor);
 /* Steps over a C identifier and returns it; NULL if none comes next. */

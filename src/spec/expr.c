@@ -1,170 +1,192 @@
-#include "spec/expr.h"
-
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
+/* The operators that stand between operands. */
 #include <string.h>
 
-struct parser {
-    struct cursor *cursor;
-    unsigned open_brackets;
-    unsigned operators; /* bounds the depth of the tree, and so every walk over it */
+#include "spec/parser.h"
+
+enum precedence {
+    PRECEDENCE_OR,
+    PRECEDENCE_AND,
+    PRECEDENCE_BIT_OR,
+    PRECEDENCE_BIT_XOR,
+    PRECEDENCE_BIT_AND,
+    PRECEDENCE_EQUALITY,
+    PRECEDENCE_ORDER,
+    PRECEDENCE_TEXT_TYPE, /* p+4:string is the string at p+4 */
+    PRECEDENCE_SHIFT,
+    PRECEDENCE_SUM,
+    PRECEDENCE_PRODUCT,
 };
 
-static struct error *parse_unary(struct parser *parser, const struct expr **result);
+/* A sign comes before any that it starts with. */
+static const struct binary_operator {
+    const char *sign;
+    enum operation operation;
+    enum precedence precedence;
+} binary_operators[] = {
+    {"||", OPERATION_OR, PRECEDENCE_OR},
+    {"&&", OPERATION_AND, PRECEDENCE_AND},
+    {"|", OPERATION_BIT_OR, PRECEDENCE_BIT_OR},
+    {"^", OPERATION_BIT_XOR, PRECEDENCE_BIT_XOR},
+    {"&", OPERATION_BIT_AND, PRECEDENCE_BIT_AND},
+    {"==", OPERATION_EQUAL, PRECEDENCE_EQUALITY},
+    {"!=", OPERATION_NOT_EQUAL, PRECEDENCE_EQUALITY},
+    {"<<", OPERATION_SHIFT_LEFT, PRECEDENCE_SHIFT},
+    {">>", OPERATION_SHIFT_RIGHT, PRECEDENCE_SHIFT},
+    {"<=", OPERATION_LESS_OR_EQUAL, PRECEDENCE_ORDER},
+    {">=", OPERATION_GREATER_OR_EQUAL, PRECEDENCE_ORDER},
+    {"<", OPERATION_LESS, PRECEDENCE_ORDER},
+    {">", OPERATION_GREATER, PRECEDENCE_ORDER},
+    {"+", OPERATION_ADD, PRECEDENCE_SUM},
+    {"-", OPERATION_SUBTRACT, PRECEDENCE_SUM},
+    {"*", OPERATION_MULTIPLY, PRECEDENCE_PRODUCT},
+    {"/", OPERATION_DIVIDE, PRECEDENCE_PRODUCT},
+    {"%", OPERATION_REMAINDER, PRECEDENCE_PRODUCT},
+};
 
-static void skip_bracketed_spaces(struct parser *parser)
+void parser_skip_spaces(struct parser *parser)
 {
     if (parser->open_brackets)
         cursor_skip_spaces(parser->cursor);
 }
 
-static struct error *count_operator(struct parser *parser)
+struct error *parser_count_operator(struct parser *parser)
 {
-    if (++parser->operators <= SPEC_DEEPEST_EXPRESSION)
+    if (++parser->operators <= EXPR_MOST_OPERATORS)
         return NULL;
     return error_at(ERROR_USAGE, cursor_rest_of_word(parser->cursor),
-                    "this expression is too long: the limit is %d operators",
-                    SPEC_DEEPEST_EXPRESSION);
+                    "this expression is too long: the limit is %d operators", EXPR_MOST_OPERATORS);
 }
 
-static const struct expr *finish(struct parser *parser, size_t start, struct expr node)
+const struct expr *parser_finish(struct parser *parser, size_t start, struct expr node)
 {
     node.span = cursor_span_from(parser->cursor, start);
     return arena_copy(parser->cursor->arena, &node, sizeof node);
 }
 
-static struct error *refuse_arithmetic(const struct cursor *cursor)
+bool parser_take(struct parser *parser, const char *token)
 {
-    char next = cursor_peek(cursor);
-    if (next && strchr("+-*/%&|^<>!?", next) && cursor->text[cursor->position + 1])
-        return syntax_unsupported(cursor_rest_of_word(cursor), "arithmetic");
-    return NULL;
-}
-
-/* The opening bracket is already taken. */
-static struct error *parse_bracketed(struct parser *parser, const char *closer,
-                                     const struct expr **result)
-{
-    TRY(count_operator(parser));
-    parser->open_brackets++;
-    TRY(parse_unary(parser, result));
-    cursor_skip_spaces(parser->cursor);
-    parser->open_brackets--;
-    if (cursor_take(parser->cursor, closer))
-        return NULL;
-    TRY(refuse_arithmetic(parser->cursor));
-    return cursor_expected(parser->cursor, *closer == ']' ? "']'" : "')'");
-}
-
-static struct error *parse_number(struct parser *parser, const struct expr **result)
-{
-    struct cursor *cursor = parser->cursor;
-    size_t start = cursor->position;
-    char *end;
-    errno = 0;
-    long long number = strtoll(cursor->text + start, &end, 0);
-    bool fits = errno == 0;
-    bool whole = !is_identifier_character(*end);
-    while (is_identifier_character(*end))
-        end++;
-    cursor->position = (size_t)(end - cursor->text);
-    if (!whole)
-        return error_at(ERROR_USAGE, cursor_span_from(cursor, start),
-                        "syntax error: expected a number, such as 3 or 0x10");
-    if (!fits)
-        return error_at(ERROR_USAGE, cursor_span_from(cursor, start),
-                        "this number does not fit in a signed 64-bit integer");
-    *result = finish(parser, start, (struct expr){.kind = EXPR_NUMBER, .number = number});
-    return NULL;
-}
-
-static struct error *parse_primary(struct parser *parser, const struct expr **result)
-{
-    struct cursor *cursor = parser->cursor;
-    size_t start = cursor->position;
-    const char *next = cursor->text + start;
-    if (cursor_take(cursor, "("))
-        return parse_bracketed(parser, ")", result);
-    if (isdigit((unsigned char)next[next[0] == '-']))
-        return parse_number(parser, result);
-    if (next[0] && strchr("%@+", next[0]) && is_identifier_character(next[1]))
-        return syntax_unsupported(cursor_rest_of_word(cursor), "tracefs operands");
-
-    const char *name = cursor_take_identifier(cursor);
-    if (!name)
-        return cursor_expected(cursor, "the name of a parameter");
-    struct span span = cursor_span_from(cursor, start);
-    if (strcmp(name, "$params") == 0)
-        return error_at(ERROR_USAGE, span, "syntax error: $params stands alone, as a whole word");
-    if (name[0] == '$')
-        return error_hint(error_at(ERROR_USAGE, span, "no built-in variable '%s'", name),
-                          "did you mean '$params'? It is the only one in this version");
-    *result = finish(parser, start,
-                     (struct expr){.kind = EXPR_VARIABLE, .name = name, .name_span = span});
-    return NULL;
-}
-
-static struct error *parse_member_name(struct parser *parser, struct expr *node)
-{
-    TRY(count_operator(parser));
-    skip_bracketed_spaces(parser);
     size_t start = parser->cursor->position;
-    node->name = cursor_take_identifier(parser->cursor);
-    if (!node->name)
-        return cursor_expected(parser->cursor, node->kind == EXPR_ARROW
-                                                   ? "the name of a member after '->'"
-                                                   : "the name of a member after '.'");
-    node->name_span = cursor_span_from(parser->cursor, start);
+    parser_skip_spaces(parser);
+    if (cursor_take(parser->cursor, token))
+        return true;
+    parser->cursor->position = start;
+    return false;
+}
+
+/* Takes a :TYPE that gives a number, or else one that does not. The other kind is left. */
+static struct error *try_type(struct parser *parser, size_t start, bool number,
+                              const struct expr **result)
+{
+    size_t end = parser->cursor->position;
+    if (parser->colon_is_taken || !parser_take(parser, ":"))
+        return NULL;
+    if (number && cast_starts_as_text(parser->cursor)) {
+        parser->cursor->position = end;
+        return NULL;
+    }
+    struct expr node = {.kind = EXPR_TYPED, .operand = *result};
+    TRY(cast_parse(parser, &node.cast));
+    if (cast_is_number(&node.cast) == number)
+        *result = parser_finish(parser, start, node);
+    else
+        parser->cursor->position = end;
     return NULL;
 }
 
-static struct error *parse_postfix(struct parser *parser, const struct expr **result)
+static const struct binary_operator *take_operator(struct parser *parser, enum precedence lowest)
+{
+    size_t start = parser->cursor->position;
+    for (size_t i = 0; i < ARRAY_LENGTH(binary_operators); i++) {
+        if (!parser_take(parser, binary_operators[i].sign))
+            continue;
+        if (binary_operators[i].precedence >= lowest)
+            return &binary_operators[i];
+        break;
+    }
+    parser->cursor->position = start;
+    return NULL;
+}
+
+static bool is_bare_comparison(const struct expr *expr)
+{
+    return expr->kind == EXPR_BINARY && !expr->parenthesized && operation_compares(expr->operation);
+}
+
+/* C compares first, which is hardly ever what was meant. */
+static struct error *refuse_comparison_in_mask(const struct expr *node)
+{
+    bool on_right = is_bare_comparison(node->right);
+    if (node->operation < OPERATION_BIT_AND || node->operation > OPERATION_BIT_OR ||
+        !(on_right || is_bare_comparison(node->operand)))
+        return NULL;
+    const struct expr *comparison = on_right ? node->right : node->operand;
+    return error_hint(error_at(ERROR_USAGE, node->span,
+                               "this needs parentheses: in C, '%.*s' is done before '%.*s'",
+                               SPAN_TEXT(comparison->name_span), SPAN_TEXT(node->name_span)),
+                      "write (a %.*s b) %.*s c to compare the bits, or put '%.*s' in parentheses",
+                      SPAN_TEXT(node->name_span), SPAN_TEXT(comparison->name_span),
+                      SPAN_TEXT(comparison->span));
+}
+
+static struct error *parse_binary(struct parser *parser, enum precedence lowest,
+                                  const struct expr **result)
 {
     struct cursor *cursor = parser->cursor;
+    parser_skip_spaces(parser);
     size_t start = cursor->position;
-    TRY(parse_primary(parser, result));
+    TRY(parse_unary(parser, result));
+    TRY(try_type(parser, start, true, result));
     for (;;) {
-        struct expr node = {.operand = *result};
-        size_t end = cursor->position;
-        skip_bracketed_spaces(parser);
-        if (cursor_take(cursor, "[")) {
-            node.kind = EXPR_INDEX;
-            TRY(parse_bracketed(parser, "]", &node.index));
-        } else if (cursor_take(cursor, "->")) {
-            node.kind = EXPR_ARROW;
-            TRY(parse_member_name(parser, &node));
-        } else if (cursor_take(cursor, ".")) {
-            node.kind = EXPR_MEMBER;
-            TRY(parse_member_name(parser, &node));
-        } else {
-            cursor->position = end;
+        if (lowest <= PRECEDENCE_TEXT_TYPE &&
+            !((*result)->kind == EXPR_TYPED && !(*result)->parenthesized))
+            TRY(try_type(parser, start, false, result));
+        const struct binary_operator *found = take_operator(parser, lowest);
+        if (!found)
             return NULL;
-        }
-        *result = finish(parser, start, node);
+        struct expr node = {
+            .kind = EXPR_BINARY,
+            .operation = found->operation,
+            .operand = *result,
+            .name_span = cursor_span_from(cursor, cursor->position - strlen(found->sign)),
+        };
+        TRY(parser_count_operator(parser));
+        TRY(parse_binary(parser, found->precedence + 1, &node.right));
+        *result = parser_finish(parser, start, node);
+        TRY(refuse_comparison_in_mask(*result));
     }
 }
 
-static struct error *parse_unary(struct parser *parser, const struct expr **result)
+struct error *expr_parse(struct parser *parser, const struct expr **expr)
 {
-    skip_bracketed_spaces(parser);
+    parser_skip_spaces(parser);
     size_t start = parser->cursor->position;
-    struct expr node = {0};
-    if (cursor_take(parser->cursor, "*"))
-        node.kind = EXPR_DEREFERENCE;
-    else if (cursor_take(parser->cursor, "&"))
-        node.kind = EXPR_ADDRESS;
-    else
-        return parse_postfix(parser, result);
-    TRY(count_operator(parser));
-    TRY(parse_unary(parser, &node.operand));
-    *result = finish(parser, start, node);
+    TRY(parse_binary(parser, PRECEDENCE_OR, expr));
+    if (!parser_take(parser, "?"))
+        return NULL;
+    struct expr node = {.kind = EXPR_CONDITIONAL, .condition = *expr};
+    TRY(parser_count_operator(parser));
+    bool colon_was_taken = parser->colon_is_taken;
+    parser->colon_is_taken = true;
+    TRY(expr_parse(parser, &node.operand));
+    parser->colon_is_taken = colon_was_taken;
+    if (!parser_take(parser, ":"))
+        return cursor_expected(parser->cursor, "the ':' that goes with '?'");
+    TRY(expr_parse(parser, &node.right));
+    *expr = parser_finish(parser, start, node);
     return NULL;
 }
 
-struct error *expr_parse(struct cursor *cursor, const struct expr **expr)
+struct error *parse_bracketed(struct parser *parser, const char *closer, const struct expr **result)
 {
-    struct parser parser = {.cursor = cursor};
-    TRY(parse_unary(&parser, expr));
-    return refuse_arithmetic(cursor);
+    TRY(parser_count_operator(parser));
+    bool colon_was_taken = parser->colon_is_taken;
+    parser->colon_is_taken = false;
+    parser->open_brackets++;
+    TRY(expr_parse(parser, result));
+    cursor_skip_spaces(parser->cursor);
+    parser->open_brackets--;
+    parser->colon_is_taken = colon_was_taken;
+    if (cursor_take(parser->cursor, closer))
+        return NULL;
+    return cursor_expected(parser->cursor, *closer == ']' ? "']'" : "')'");
 }

@@ -7,55 +7,20 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "spec/expr.h"
 #include "spec/point.h"
 
 enum {
     SPEC_LONGEST_PROBE = 4096,
-    SPEC_DEEPEST_EXPRESSION = 32,
-};
-
-enum expr_kind {
-    EXPR_VARIABLE, /* name */
-    EXPR_NUMBER,   /* number */
-    EXPR_MEMBER,   /* operand.name */
-    EXPR_ARROW,    /* operand->name */
-    EXPR_INDEX,    /* operand[index] */
-    EXPR_DEREFERENCE,
-    EXPR_ADDRESS,
-};
-
-struct expr {
-    enum expr_kind kind;
-    struct span span;
-    const struct expr *operand;
-    const struct expr *index;
-    const char *name;
-    struct span name_span;
-    int64_t number;
-};
-
-enum cast_kind {
-    CAST_NONE,
-    CAST_UNSIGNED,
-    CAST_SIGNED,
-    CAST_HEX,
-    CAST_CHAR,
-    CAST_STRING,
-    CAST_USER_STRING,
-};
-
-/* The `:TYPE` after an expression. */
-struct cast {
-    enum cast_kind kind;
-    unsigned size; /* in bytes; 0 keeps the declared size */
-    struct span span;
 };
 
 struct arg_spec {
-    const struct expr *expr; /* NULL stands for $params */
-    const char *name;        /* set only by NAME= */
-    struct cast cast;
-    bool user_memory; /* @user */
+    const struct expr *expr;    /* NULL stands for $params or $vars */
+    bool with_locals;           /* $vars */
+    const char *name;           /* set only by NAME= */
+    struct cast cast;           /* the one on the whole of `expr`, which does not hold it */
+    bool user_memory;           /* @user */
+    struct strings maybe_types; /* see arg_reparse */
     struct span span;
 };
 
@@ -64,7 +29,13 @@ struct probe_spec {
     struct point_spec point;
     struct arg_spec *args;
     size_t arg_count;
+    bool names_registers; /* so what it reads depends on the very instruction that is probed */
 };
 
 MUST_CHECK struct error *spec_parse(struct arena *arena, const char *text,
                                     struct probe_spec *probe);
+
+/* `(name)-x` and `sizeof(name)` were read as if each of `arg->maybe_types` were a variable. This
+ * reads `arg` again for a site where `types` are types. */
+MUST_CHECK struct error *arg_reparse(struct arena *arena, struct strings types,
+                                     struct arg_spec *arg);

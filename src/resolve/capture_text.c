@@ -1,0 +1,128 @@
+#include "resolve/capture_text.h"
+
+#include "resolve/conversion.h"
+#include "resolve/evaluate.h"
+
+#define NO_BOUND UINT64_MAX
+
+struct text {
+    enum value_kind kind;
+    struct place place;
+    uint64_t bound;             /* it has no more bytes than this */
+    const struct fetch *length; /* nor than this, if it is set */
+};
+
+/* Text in registers and constants is read a byte at a time. */
+static void capture_scattered(const struct capture *capture, struct text text, struct value *value)
+{
+    struct arena *arena = evaluation_arena(capture->evaluation);
+    if (text.length) {
+        capture_unavailable(arena, STATUS_UNSUPPORTED_LOCATION, value);
+        return;
+    }
+    size_t most = SMALLER(text.bound, (uint64_t)capture->max_string + 1);
+    value->kind = text.kind;
+    value->string_limit = capture->max_string;
+    for (bool ended = false; !ended && value->child_count < most;) {
+        const struct fetch *byte =
+            place_read(arena, place_advance(text.place, 8 * value->child_count), 8);
+        value->children = arena_grow(arena, value->children, value->child_count, sizeof *value);
+        value->children[value->child_count++] =
+            (struct value){.kind = VALUE_UNSIGNED, .size = 1, .fetch = byte};
+        ended = byte->op == FETCH_UNAVAILABLE ||
+                (text.kind == VALUE_STRING && byte->op == FETCH_CONSTANT && !(uint8_t)byte->number);
+    }
+    *capture->value_count += value->child_count;
+}
+
+static void capture_at(const struct capture *capture, struct text text, struct value *value)
+{
+    struct arena *arena = evaluation_arena(capture->evaluation);
+    if (text.length && text.length->op == FETCH_UNAVAILABLE) {
+        capture_unavailable(arena, text.length->status, value);
+        return;
+    }
+    if (text.length && text.length->op == FETCH_CONSTANT) {
+        text.bound = SMALLER(text.bound, text.length->number);
+        text.length = NULL;
+    }
+    value->string_space = capture->evaluation->space;
+    uint64_t extent = text.bound == NO_BOUND || text.bound == 0 ? 1 : text.bound;
+    const struct fetch *address = place_address(arena, text.place, extent, &value->string_space);
+    if (!address && text.bound) {
+        capture_scattered(capture, text, value);
+        return;
+    }
+    value->kind = text.kind;
+    value->fetch = address ? address : fetch_constant(arena, 0);
+    value->fetch_length = text.length;
+    value->string_limit = capture->max_string;
+    /* One byte past the limit tells a cut string from one that just fits. */
+    value->string_read_size = (uint32_t)SMALLER(text.bound, (uint64_t)capture->max_string + 1) + 1;
+}
+
+/* Text in an array need not end in a NUL. */
+static uint64_t bound_of(struct operand operand)
+{
+    const struct type *type = operand.type;
+    bool is_bounded = type->kind == TYPE_STRUCT || (type->kind == TYPE_ARRAY && !type->open_ended);
+    return is_bounded ? type->size : NO_BOUND;
+}
+
+void capture_declared_text(const struct capture *capture, struct operand operand,
+                           struct value *value)
+{
+    capture_at(capture,
+               (struct text){.kind = VALUE_STRING,
+                             .place = operand_target(capture->evaluation, operand),
+                             .bound = bound_of(operand)},
+               value);
+}
+
+struct error *capture_data_place(const struct capture *capture, struct operand operand,
+                                 const struct cast *cast, struct place *place)
+{
+    struct type *type = operand.type;
+    bool is_plain_string = cast->kind != CAST_BYTES && !cast->count;
+    TRY(type_complete(type));
+    if (operand.is_raw_memory || (type->kind == TYPE_STRUCT && !is_plain_string))
+        *place = operand.place;
+    else if (type->kind == TYPE_ARRAY || type->kind == TYPE_POINTER ||
+             (type->kind == TYPE_INTEGER && type->size == sizeof(uint64_t)))
+        *place = operand_target(capture->evaluation, operand);
+    else
+        return refuse_cast(operand, cast, "a pointer or an array");
+    return NULL;
+}
+
+static struct error *evaluate_length(const struct evaluation *evaluation, const struct expr *expr,
+                                     const struct fetch **length)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    struct operand operand;
+    TRY(evaluate(evaluation, expr, &operand));
+    TRY(convert_to_scalar(evaluation, expr, &operand));
+    if (!type_is_integral(operand.type))
+        return operand_wrong_type(expr, operand, "it cannot be a length");
+    *length = operand_number(arena, operand);
+    if (operand.type->is_signed)
+        *length = fetch_below(arena, *length, UINT64_C(1) << 63, STATUS_NEGATIVE_LENGTH);
+    return NULL;
+}
+
+struct error *capture_text(const struct capture *capture, struct operand operand,
+                           const struct cast *cast, struct value *value)
+{
+    struct text text = {.kind = cast->kind == CAST_BYTES ? VALUE_BYTES : VALUE_STRING};
+    TRY(capture_data_place(capture, operand, cast, &text.place));
+    text.bound = text.kind == VALUE_BYTES && cast->length ? NO_BOUND : bound_of(operand);
+    if (cast->length)
+        TRY(evaluate_length(capture->evaluation, cast->length, &text.length));
+    else if (text.kind == VALUE_BYTES && text.bound == NO_BOUND)
+        return error_hint(error_at(ERROR_FAILED, cast->span, "the number of bytes is not known"),
+                          "give a length, as in bytes(16) or bytes(count)");
+    capture_at(capture, text, value);
+    if (cast->kind == CAST_USER_STRING)
+        value->string_space = SPACE_USER;
+    return NULL;
+}

@@ -1,0 +1,165 @@
+#include "resolve/evaluate.h"
+
+#include <string.h>
+
+#include "image/named_type.h"
+#include "resolve/arithmetic.h"
+#include "resolve/conversion.h"
+#include "resolve/raw_operand.h"
+
+static struct error *find_variable(const struct evaluation *evaluation, const struct expr *expr,
+                                   struct operand *operand)
+{
+    const struct variable *variable;
+    TRY(scope_find(evaluation->scope, expr->name, expr->name_span, evaluation->where, &variable));
+    *operand = operand_of_variable(evaluation, variable);
+    return NULL;
+}
+
+static struct error *find_type(const struct evaluation *evaluation, const struct type_name *name,
+                               struct type **type)
+{
+    const struct scope *scope = evaluation->scope;
+    struct error *error =
+        named_type_find(scope->frame.image, scope->prototype, name->keyword, name->name, type);
+    if (error)
+        return error_underline(error, name->span);
+    for (unsigned i = 0; i < name->stars; i++)
+        *type = type_pointer_to(scope->frame.arena, *type);
+    return NULL;
+}
+
+static bool succeeded(struct error *error)
+{
+    bool success = !error;
+    error_destroy(error);
+    return success;
+}
+
+bool evaluation_names_type(const struct evaluation *evaluation, const char *name)
+{
+    struct span span = {name, 0, strlen(name)};
+    struct operand operand;
+    struct type *type;
+    return !succeeded(find_variable(evaluation, &(struct expr){.name = name, .name_span = span},
+                                    &operand)) &&
+           succeeded(find_type(evaluation, &(struct type_name){.name = name, .span = span}, &type));
+}
+
+static struct operand number_literal(struct arena *arena, const struct expr *expr)
+{
+    return operand_of_number(arena, type_built_in(arena, expr->type.name),
+                             fetch_constant(arena, expr->number));
+}
+
+static struct operand string_literal(struct arena *arena, const struct expr *expr)
+{
+    struct operand text = {
+        .type = type_array_of(arena, type_built_in(arena, "char"), expr->number + 1, false)};
+    for (size_t i = 0; i <= expr->number; i++)
+        place_append(
+            &text.place, arena,
+            (struct piece){.fetch = fetch_constant(arena, (uint8_t)expr->name[i]), .bit_size = 8});
+    return text;
+}
+
+static struct error *evaluate_sizeof(const struct evaluation *evaluation, const struct expr *expr,
+                                     struct operand *operand)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    *operand = (struct operand){0};
+    TRY(expr->operand ? evaluate(evaluation, expr->operand, operand)
+                      : find_type(evaluation, &expr->type, &operand->type));
+    struct type *type = operand->type;
+    TRY(type_complete_at(type, expr->span));
+    if (operand->bit_size || operand->is_untyped || (type->size == 0 && type->kind != TYPE_STRUCT))
+        return error_hint(error_at(ERROR_FAILED, expr->span, "this size is not known"),
+                          "a bitfield, a register, void and an array without a bound have none");
+    *operand = operand_of_number(arena, type_built_in(arena, "unsigned long"),
+                                 fetch_constant(arena, type->size));
+    return NULL;
+}
+
+static struct error *evaluate_element(const struct evaluation *evaluation, const struct expr *expr,
+                                      bool is_read, struct operand *operand)
+{
+    struct operand index;
+    TRY(evaluate(evaluation, expr->operand, operand));
+    TRY(evaluate(evaluation, expr->right, &index));
+    return operand_select_element(evaluation, expr, index, is_read, operand);
+}
+
+static struct error *evaluate_address(const struct evaluation *evaluation,
+                                      const struct expr *target, struct operand *operand)
+{
+    TRY(target->kind == EXPR_INDEX ? evaluate_element(evaluation, target, false, operand)
+                                   : evaluate(evaluation, target, operand));
+    return operand_take_address(evaluation, target, operand);
+}
+
+static struct error *apply_type(const struct evaluation *evaluation, const struct expr *expr,
+                                struct operand *operand)
+{
+    if (cast_is_number(&expr->cast))
+        return convert_by_cast(evaluation_arena(evaluation), &expr->cast, operand);
+    return error_hint(error_at(ERROR_FAILED, expr->span, "a value read as %.*s can only be printed",
+                               SPAN_TEXT(expr->cast.span)),
+                      "put the type last, as in (EXPRESSION):%.*s", SPAN_TEXT(expr->cast.span));
+}
+
+static struct error *evaluate_operator(const struct evaluation *evaluation, const struct expr *expr,
+                                       struct operand *operand)
+{
+    struct operand condition = {0};
+    struct operand right = {0};
+    struct type *type = NULL;
+    if (expr->condition)
+        TRY(evaluate(evaluation, expr->condition, &condition));
+    if (expr->kind == EXPR_CONVERSION)
+        TRY(find_type(evaluation, &expr->type, &type));
+    TRY(evaluate(evaluation, expr->operand, operand));
+    if (expr->right)
+        TRY(evaluate(evaluation, expr->right, &right));
+    switch (expr->kind) {
+    case EXPR_DEREFERENCE:
+        return operand_dereference(evaluation, expr->operand, operand);
+    case EXPR_UNARY:
+        return arithmetic_unary(evaluation, expr, operand);
+    case EXPR_BINARY:
+        return arithmetic_binary(evaluation, expr, right, operand);
+    case EXPR_CONDITIONAL:
+        return arithmetic_choose(evaluation, expr, condition, right, operand);
+    case EXPR_CONVERSION:
+        return convert_by_c_cast(evaluation, expr, type, operand);
+    case EXPR_TYPED:
+        return apply_type(evaluation, expr, operand);
+    case EXPR_MEMORY:
+        return raw_memory(evaluation, expr, operand);
+    default:
+        return operand_select_member(evaluation, expr, operand);
+    }
+}
+
+struct error *evaluate(const struct evaluation *evaluation, const struct expr *expr,
+                       struct operand *operand)
+{
+    switch (expr->kind) {
+    case EXPR_VARIABLE:
+        return find_variable(evaluation, expr, operand);
+    case EXPR_NUMBER:
+        *operand = number_literal(evaluation_arena(evaluation), expr);
+        return NULL;
+    case EXPR_STRING:
+        *operand = string_literal(evaluation_arena(evaluation), expr);
+        return NULL;
+    case EXPR_SIZEOF:
+        return evaluate_sizeof(evaluation, expr, operand);
+    case EXPR_INDEX:
+        return evaluate_element(evaluation, expr, true, operand);
+    case EXPR_ADDRESS:
+        return evaluate_address(evaluation, expr->operand, operand);
+    default:
+        return expr->operand ? evaluate_operator(evaluation, expr, operand)
+                             : raw_operand(evaluation, expr, operand);
+    }
+}

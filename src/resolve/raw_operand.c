@@ -1,0 +1,173 @@
+#include "resolve/raw_operand.h"
+
+#include <dwarf.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "image/die.h"
+#include "image/dwarf_type.h"
+#include "resolve/abi.h"
+#include "resolve/conversion.h"
+#include "resolve/global.h"
+
+enum {
+    WORD_SIZE = 8
+};
+
+static struct place word_at(const struct frame *frame, const struct fetch *base, uint64_t index)
+{
+    return place_in_memory(frame->arena,
+                           fetch_with_constant(frame->arena, FETCH_ADD, base, WORD_SIZE * index),
+                           frame->space);
+}
+
+static bool is_spelled(const char *spelling, const char *name)
+{
+    return spelling && strcmp(spelling, name) == 0;
+}
+
+static struct error *find_register(const struct frame *frame, const struct expr *expr,
+                                   struct place *place)
+{
+    struct arena *arena = frame->arena;
+    const struct arch *arch = frame->image->arch;
+    struct strings names = {0};
+    for (unsigned number = 0; number < arch->register_count; number++) {
+        const struct arch_register *known = &arch->registers[number];
+        bool is_half = is_spelled(known->low_half_name, expr->name);
+        if (is_half || is_spelled(known->name, expr->name) ||
+            is_spelled(known->assembly_name, expr->name)) {
+            const struct fetch *contents = number == arch->instruction_pointer
+                                               ? fetch_link_address(arena, frame->point.address)
+                                               : frame_register(frame, number);
+            *place = place_of_value(arena, fetch_extend(arena, contents, is_half ? 32 : 64, false));
+            return NULL;
+        }
+        if (known->name)
+            strings_add(&names, arena, known->name);
+    }
+    return suggest_among(error_at(ERROR_FAILED, expr->span, "no register '%%%s'", expr->name),
+                         expr->name, "Registers", &names);
+}
+
+static struct place argument_by_convention(const struct frame *frame, uint64_t index)
+{
+    const struct arch *arch = frame->image->arch;
+    if (index < arch->argument_register_count)
+        return place_of_value(frame->arena, frame_register(frame, arch->argument_registers[index]));
+    return word_at(frame, frame_address(frame), index - arch->argument_register_count);
+}
+
+/* Which word of the parameter in `slot` is the argument at `index`, if any is. */
+static bool find_word(const struct arch *arch, const struct abi_slot *slot, uint64_t size,
+                      uint64_t index, uint64_t *word)
+{
+    if (index >= arch->argument_register_count) {
+        *word = index - arch->argument_register_count - slot->stack_offset / WORD_SIZE;
+        return slot->kind == ABI_SLOT_STACK && *word < ROUND_UP(size, WORD_SIZE) / WORD_SIZE;
+    }
+    for (*word = 0; slot->kind == ABI_SLOT_REGISTERS && *word < slot->register_count; ++*word) {
+        if (slot->registers[*word] == arch->argument_registers[index])
+            return true;
+    }
+    return false;
+}
+
+/* What an ordinary call would have passed there, so that every copy of a function agrees. */
+static struct place argument_by_parameters(const struct scope *scope, uint64_t index)
+{
+    const struct frame *frame = &scope->frame;
+    struct arena *arena = frame->arena;
+    Dwarf_Die prototype = scope->prototype;
+    struct abi_type result = abi_type_of(arena, dwarf_type_of(frame->image, &prototype));
+    struct abi_type *types = arena_alloc(arena, scope->parameter_count * sizeof *types);
+    struct abi_slot *slots = arena_alloc(arena, scope->parameter_count * sizeof *slots);
+    for (size_t i = 0; i < scope->parameter_count; i++)
+        types[i] = abi_type_of(arena, scope->variables[i].type);
+    frame->image->arch->place_parameters(&result, types, scope->parameter_count, slots);
+
+    for (size_t i = 0; i < scope->parameter_count; i++) {
+        uint64_t word;
+        if (!find_word(frame->image->arch, &slots[i], types[i].size, index, &word))
+            continue;
+        const struct variable *parameter = &scope->variables[i];
+        struct place place = place_advance(parameter->location.place, 64 * word);
+        if (types[i].size - WORD_SIZE * word >= WORD_SIZE)
+            return place;
+        /* A caller widens a short integer to 32 bits, and leaves zeros above those. */
+        unsigned bits = 8 * (unsigned)(types[i].size % WORD_SIZE);
+        const struct fetch *number =
+            fetch_extend(arena, place_read(arena, place, bits), bits, parameter->type->is_signed);
+        return place_of_value(arena, fetch_extend(arena, number, LARGER(bits, 32U), false));
+    }
+    return place_unavailable(arena, STATUS_NOT_AT_THIS_SITE);
+}
+
+/* A compiler may drop or split the parameters of a function that no other file calls. Whoever
+ * names such a clone by its own symbol means its registers. */
+static bool has_own_convention(const struct evaluation *evaluation)
+{
+    const struct frame *frame = &evaluation->scope->frame;
+    const struct instance *instance = evaluation->instance;
+    const struct symbol *symbol =
+        symbols_containing(&frame->image->symbols, frame->point.address, instance->name);
+    if (instance->position.kind == POSITION_INSTRUCTION)
+        return false;
+    if (symbol && symbol_is_clone(symbol))
+        return !is_spelled(instance->name, symbol->name);
+    Dwarf_Die function = frame->function;
+    return function.addr && die_number(&function, DW_AT_calling_convention, 0) == DW_CC_nocall;
+}
+
+static struct error *find_argument(const struct evaluation *evaluation, const struct expr *expr,
+                                   struct place *place)
+{
+    const struct scope *scope = evaluation->scope;
+    const struct instance *instance = evaluation->instance;
+    /* An inlined line may be the first of its caller, whose arguments are not the ones meant. */
+    bool is_inlined_line =
+        instance->kind == INSTANCE_INLINED && instance->position.kind == POSITION_LINE;
+    if (!scope->at_inlined_entry && (!scope->frame.at_entry || is_inlined_line))
+        return error_hint(
+            error_at(ERROR_FAILED, expr->span,
+                     "%.*s is known only where a function is entered, not at %s",
+                     SPAN_TEXT(expr->span), evaluation->where),
+            "by then its register may hold something else; name the parameter, or the register");
+    if (!scope->at_inlined_entry && !has_own_convention(evaluation))
+        *place = argument_by_convention(&scope->frame, expr->number - 1);
+    else if (scope->prototype.addr)
+        *place = argument_by_parameters(scope, expr->number - 1);
+    else
+        *place = place_unavailable(scope->frame.arena, STATUS_OPTIMIZED_OUT);
+    return NULL;
+}
+
+struct error *raw_operand(const struct evaluation *evaluation, const struct expr *expr,
+                          struct operand *operand)
+{
+    const struct frame *frame = &evaluation->scope->frame;
+    const struct fetch *stack = frame_register(frame, frame->image->arch->stack_pointer);
+    const struct fetch *number = fetch_constant(frame->arena, expr->number);
+    if (expr->kind == EXPR_SYMBOL)
+        TRY(global_symbol_address(frame, expr->name, expr->span, &number));
+    *operand = operand_untyped(
+        frame->arena, place_of_value(frame->arena, expr->kind == EXPR_STACK ? stack : number));
+    if (expr->kind == EXPR_STACK_ENTRY)
+        operand->place = word_at(frame, stack, expr->number);
+    if (expr->kind == EXPR_REGISTER)
+        return find_register(frame, expr, &operand->place);
+    return expr->kind == EXPR_ARGUMENT ? find_argument(evaluation, expr, &operand->place) : NULL;
+}
+
+struct error *raw_memory(const struct evaluation *evaluation, const struct expr *expr,
+                         struct operand *operand)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    TRY(convert_to_scalar(evaluation, expr->operand, operand));
+    const struct fetch *address =
+        fetch_with_constant(arena, FETCH_ADD, operand_number(arena, *operand), expr->number);
+    *operand = operand_untyped(
+        arena, place_in_memory(arena, address, expr->user_memory ? SPACE_USER : evaluation->space));
+    operand->is_raw_memory = true;
+    return NULL;
+}
