@@ -204,7 +204,9 @@ static const char *why_no_type(const struct value *value)
     case VALUE_CHAR:
         return value->size > sizeof(uint64_t) ? "tracefs has no numbers over 64 bits" : NULL;
     case VALUE_STRING:
-        return NULL;
+        if (value->child_count)
+            return "its text is not in memory";
+        return value->length_was_given ? "a string in tracefs takes no length" : NULL;
     case VALUE_FLOAT:
         return "tracefs has no floating-point type";
     case VALUE_STRUCT:

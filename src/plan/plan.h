@@ -49,6 +49,7 @@ struct value {
     bool has_flags; /* a number without a name is a set of those that have one */
 
     /* For bytes too. */
+    bool length_was_given;
     const struct fetch *fetch_length; /* if set, no more bytes than this are read */
     enum address_space string_space;
     uint32_t string_read_size; /* the most that is read, and one for a NUL */

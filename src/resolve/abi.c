@@ -1,5 +1,10 @@
 #include "resolve/abi.h"
 
+#include <dwarf.h>
+
+#include "image/die.h"
+#include "image/dwarf_type.h"
+
 enum {
     MOST_STEPS = 100000,
     DEEPEST_NESTING = 64
@@ -98,4 +103,38 @@ struct abi_type abi_type_of(struct arena *arena, struct type *type)
     bool known = flatten(&flattening, type, 0);
     flattening.result.known = known;
     return flattening.result;
+}
+
+struct abi_call abi_call_of(const struct scope *scope)
+{
+    const struct frame *frame = &scope->frame;
+    size_t count = scope->parameter_count;
+    Dwarf_Die prototype = scope->prototype;
+    struct abi_call call = {
+        .result = abi_type_of(frame->arena, dwarf_type_of(frame->image, &prototype)),
+        .types = arena_alloc(frame->arena, count * sizeof *call.types),
+        .slots = arena_alloc(frame->arena, count * sizeof *call.slots),
+    };
+    for (size_t i = 0; i < count; i++)
+        call.types[i] = abi_type_of(frame->arena, scope->variables[i].type);
+    frame->image->arch->place_parameters(&call.result, call.types, count, call.slots);
+    return call;
+}
+
+bool abi_is_variadic(const struct scope *scope)
+{
+    Dwarf_Die prototype = scope->prototype;
+    FOR_EACH_CHILD (child, &prototype) {
+        if (dwarf_tag(&child) == DW_TAG_unspecified_parameters)
+            return true;
+    }
+    return false;
+}
+
+/* gcc renames a function whose parameters it changes. clang changes a static one silently. */
+bool abi_may_be_rewritten(const struct scope *scope, const struct symbol *symbol)
+{
+    Dwarf_Die prototype = scope->prototype;
+    Dwarf_Die function = scope->frame.function;
+    return !symbol->is_global && !die_is_from_gcc(&prototype) && !die_is_unoptimized(&function);
 }

@@ -122,6 +122,7 @@ struct error *capture_text(const struct capture *capture, struct operand operand
         return error_hint(error_at(ERROR_FAILED, cast->span, "the number of bytes is not known"),
                           "give a length, as in bytes(16) or bytes(count)");
     capture_at(capture, text, value);
+    value->length_was_given = cast->length;
     if (cast->kind == CAST_USER_STRING)
         value->string_space = SPACE_USER;
     return NULL;

@@ -59,29 +59,12 @@ static bool follows_c_convention(struct scope *scope, const struct symbol *symbo
     return true;
 }
 
-/* Returns whether a large struct is passed or returned. */
-static bool place_by_convention(struct scope *scope, struct abi_slot *slots)
+static bool has_large_struct(const struct scope *scope, const struct abi_call *call)
 {
-    const struct frame *frame = &scope->frame;
-    struct abi_type result =
-        abi_type_of(frame->arena, dwarf_type_of(frame->image, &scope->prototype));
-    struct abi_type *types = arena_alloc(frame->arena, scope->parameter_count * sizeof *types);
-    bool has_large_struct = result.size > LARGEST_KEPT_WHOLE;
-    for (size_t i = 0; i < scope->parameter_count; i++) {
-        types[i] = abi_type_of(frame->arena, scope->variables[i].type);
-        has_large_struct |= types[i].size > LARGEST_KEPT_WHOLE;
-    }
-    frame->image->arch->place_parameters(&result, types, scope->parameter_count, slots);
-    return has_large_struct;
-}
-
-static bool is_variadic(Dwarf_Die *prototype)
-{
-    FOR_EACH_CHILD (child, prototype) {
-        if (dwarf_tag(&child) == DW_TAG_unspecified_parameters)
-            return true;
-    }
-    return false;
+    bool found = call->result.size > LARGEST_KEPT_WHOLE;
+    for (size_t i = 0; i < scope->parameter_count; i++)
+        found |= call->types[i].size > LARGEST_KEPT_WHOLE;
+    return found;
 }
 
 /* In another convention, the code takes in other registers than those that `slots` name. */
@@ -102,7 +85,7 @@ static bool code_contradicts(struct scope *scope, const struct symbol *symbol,
         carriers |= (uint64_t)arch->registers[number].carries_arguments << number;
     taken &= carriers;
 
-    bool has_unnamed = is_variadic(&scope->prototype) ||
+    bool has_unnamed = abi_is_variadic(scope) ||
                        dwarf_type_of(scope->frame.image, &scope->prototype)->kind == TYPE_STRUCT;
     /* Unoptimised code stores them all, unless a profiling call or a stack probe comes first. */
     bool takes_all = taken && die_is_unoptimized(&scope->frame.function);
@@ -127,12 +110,11 @@ void entry_places_correct(struct scope *scope)
     if (!follows_c_convention(scope, symbol))
         return;
 
-    /* gcc renames a function whose parameters it changes. clang changes a static one silently. */
     bool from_gcc = die_is_from_gcc(&scope->prototype);
-    bool may_be_rewritten =
-        !from_gcc && !symbol->is_global && !die_is_unoptimized(&frame->function);
-    struct abi_slot *slots = arena_alloc(frame->arena, scope->parameter_count * sizeof *slots);
-    if (place_by_convention(scope, slots) && may_be_rewritten)
+    bool may_be_rewritten = abi_may_be_rewritten(scope, symbol);
+    struct abi_call call = abi_call_of(scope);
+    const struct abi_slot *slots = call.slots;
+    if (has_large_struct(scope, &call) && may_be_rewritten)
         return;
 
     for (size_t i = 0; i < scope->parameter_count; i++) {

@@ -1,11 +1,8 @@
 #include "resolve/raw_operand.h"
 
-#include <dwarf.h>
 #include <string.h>
 
 #include "base/suggest.h"
-#include "image/die.h"
-#include "image/dwarf_type.h"
 #include "resolve/abi.h"
 #include "resolve/conversion.h"
 #include "resolve/global.h"
@@ -78,24 +75,18 @@ static struct place argument_by_parameters(const struct scope *scope, uint64_t i
 {
     const struct frame *frame = &scope->frame;
     struct arena *arena = frame->arena;
-    Dwarf_Die prototype = scope->prototype;
-    struct abi_type result = abi_type_of(arena, dwarf_type_of(frame->image, &prototype));
-    struct abi_type *types = arena_alloc(arena, scope->parameter_count * sizeof *types);
-    struct abi_slot *slots = arena_alloc(arena, scope->parameter_count * sizeof *slots);
-    for (size_t i = 0; i < scope->parameter_count; i++)
-        types[i] = abi_type_of(arena, scope->variables[i].type);
-    frame->image->arch->place_parameters(&result, types, scope->parameter_count, slots);
-
+    struct abi_call call = abi_call_of(scope);
     for (size_t i = 0; i < scope->parameter_count; i++) {
+        uint64_t size = call.types[i].size;
         uint64_t word;
-        if (!find_word(frame->image->arch, &slots[i], types[i].size, index, &word))
+        if (!find_word(frame->image->arch, &call.slots[i], size, index, &word))
             continue;
         const struct variable *parameter = &scope->variables[i];
         struct place place = place_advance(parameter->location.place, 64 * word);
-        if (types[i].size - WORD_SIZE * word >= WORD_SIZE)
+        if (size - WORD_SIZE * word >= WORD_SIZE)
             return place;
         /* A caller widens a short integer to 32 bits, and leaves zeros above those. */
-        unsigned bits = 8 * (unsigned)(types[i].size % WORD_SIZE);
+        unsigned bits = 8 * (unsigned)(size % WORD_SIZE);
         const struct fetch *number =
             fetch_extend(arena, place_read(arena, place, bits), bits, parameter->type->is_signed);
         return place_of_value(arena, fetch_extend(arena, number, LARGER(bits, 32U), false));
@@ -115,8 +106,9 @@ static bool has_own_convention(const struct evaluation *evaluation)
         return false;
     if (symbol && symbol_is_clone(symbol))
         return !is_spelled(instance->name, symbol->name);
-    Dwarf_Die function = frame->function;
-    return function.addr && die_number(&function, DW_AT_calling_convention, 0) == DW_CC_nocall;
+    const struct scope *scope = evaluation->scope;
+    return scope->prototype.addr && symbol && abi_may_be_rewritten(scope, symbol) &&
+           !abi_is_variadic(scope);
 }
 
 static struct error *find_argument(const struct evaluation *evaluation, const struct expr *expr,

@@ -55,17 +55,42 @@ static void malformed_arguments(void **state)
         {"f a[1", "", "", "expected ']'", NULL},
         {"f a[1 ", "2", "]", "expected ']'", NULL},
         {"f (a", "]", "", "expected ')'", NULL},
-        {"f a[", "]", "", "expected the name of a parameter", NULL},
-        {"f *", "", "", "expected the name of a parameter", NULL},
-        {"f n=", "", "", "expected the name of a parameter", NULL},
-        {"f a ", "-", ">b", "expected the name of a parameter", NULL},
+        {"f a[", "]", "", "expected a value", NULL},
+        {"f *", "", "", "expected a value", NULL},
+        {"f n=", "", "", "expected a value", NULL},
+        {"f a -", ">", "b", "expected a value", NULL},
         {"f a", ",", "b", "expected a space before the next value", NULL},
         {"f a", ")", "", "expected a space before the next value", NULL},
         {"f a:u8", ":", "u8", "expected a space before the next value", NULL},
         {"f a[", "12ab", "]", "expected a number", NULL},
         {"f a[", "08", "]", "expected a number", NULL},
         {"f a[", "0x", "]", "expected a number", NULL},
-        {"f a[", "9223372036854775808", "]", "does not fit", NULL},
+        {"f a[", "18446744073709551616", "]", "does not fit", NULL},
+        {"f ", "20000000000G", "", "does not fit", NULL},
+        {"f ", "1.5s", "", "expected a number", "1500ms"},
+        {"f ", "10m", "", "expected a number", NULL},
+        {"f ", "'ab'", "", "expected one byte", "double quotes"},
+        {"f \"a b", "", "", "expected a closing quote", NULL},
+        {"f '", "\\", "q'", "expected an escape", NULL},
+        {"f a +", " ", "b", "expected a value", "(a + b)"},
+        {"f a ", "=", "= 1", "expected a value", "a space ends"},
+        {"f a?b", "", "", "the ':' that goes with '?'", NULL},
+        {"f (", "flags & 3 == 1", ")", "needs parentheses", "(a & b) == c"},
+        {"f ", "a<1|b", "", "needs parentheses", "'a<1' in parentheses"},
+        {"f (", "short long", ")a", "is not a type", NULL},
+        {"f (struct s ", "a", ")", "expected '*' or ')'", NULL},
+        {"f (int)", "", "", "expected a value", NULL},
+        {"f ", "$arg0", "", "$arg1 to", NULL},
+        {"f ", "$stack99999999999999999999", "", "$stack0 to", NULL},
+        {"f @", "+", "8", "a symbol or an address", NULL},
+        {"f +8(%si", "", "", "expected ')'", NULL},
+        {"f a:", "b9@0/8", "", "not inside a container", "b2@4/32"},
+        {"f a:", "b1@0/12", "", "not inside a container", NULL},
+        {"f a:b1", "/", "8", "expected '@'", NULL},
+        {"f a:u8[", "65", "]", "from 1 to 64", "bytes(LEN)"},
+        {"f a:u8[", "n", "]", "from 1 to 64", NULL},
+        {"f a:u8", "(", "4)", "expected a space", NULL},
+        {"f a:string(", ")", "", "expected a value", NULL},
         {"f a:", "", "", "expected a type", NULL},
         {"f a:", "8", "", "expected a type", NULL},
         {"f a:", "strng", " b", "no type 'strng'", "did you mean 'string'?"},
@@ -94,24 +119,9 @@ static void syntax_that_is_not_supported(void **state)
 {
     static const struct row rows[] = {
         {"f", "%return", " a", "does not support return probes", NULL},
-        {"f", ":12", "", "does not support probes on source lines", NULL},
-        {"parse.c", ":88", " a", "does not support probes on source lines", NULL},
-        {"f", ";a=*", "", "does not support probes on source lines", NULL},
-        {"f", "+8", "", "does not support offsets", NULL},
-        {"f", "@a.c", "", "does not support @FILE", NULL},
-        {"", "0x4010", " a", "does not support probes on addresses", NULL},
         {"", "%libc:setjmp", "", "does not support tracepoints", NULL},
-        {"vfs_", "*", "", "does not support patterns", NULL},
-        {"", "{a,b}", "", "does not support patterns", NULL},
         {"f a ", "if", " a > 1", "does not support filters", NULL},
         {"f ", "=>", " count()", "does not support aggregation", NULL},
-        {"f a", "+1", " b", "does not support arithmetic", NULL},
-        {"f a[i", "*2]", "", "does not support arithmetic", NULL},
-        {"f ", "%di", "", "does not support tracefs operands", NULL},
-        {"f ", "+8(%si)", "", "does not support tracefs operands", NULL},
-        {"f ", "@jiffies", "", "does not support tracefs operands", NULL},
-        {"f a:string", "(8)", "", "does not support a length", NULL},
-        {"f a:u8", "[4]", "", "does not support a length", NULL},
     };
     check_rows(*state, rows, ARRAY_LENGTH(rows));
 }
@@ -127,12 +137,14 @@ static struct error *parse_nested(struct arena *arena, const char *const around[
 
 static void every_kind_of_nesting_is_bounded(void **state)
 {
-    static const char *const rows[][2] = {{"*", ""},   {"&", ""},   {"(", ")"}, {"", ".b"},
-                                          {"", "->b"}, {"", "[0]"}, {"a[", "]"}};
+    static const char *const rows[][2] = {
+        {"*", ""},     {"&", ""},    {"(", ")"},       {"", ".b"},   {"", "->b"},
+        {"", "[0]"},   {"a[", "]"},  {"", "+1"},       {"a?b:", ""}, {"a?", ":b"},
+        {"(int)", ""}, {"+0(", ")"}, {"a:bytes(", ")"}};
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
         const char *row = arena_printf(*state, "%sa%s", rows[i][0], rows[i][1]);
-        CHECK_SUCCESS(row, parse_nested(*state, rows[i], SPEC_DEEPEST_EXPRESSION));
-        CHECK_ERROR(row, parse_nested(*state, rows[i], SPEC_DEEPEST_EXPRESSION + 1), ERROR_USAGE,
+        CHECK_SUCCESS(row, parse_nested(*state, rows[i], EXPR_MOST_OPERATORS));
+        CHECK_ERROR(row, parse_nested(*state, rows[i], EXPR_MOST_OPERATORS + 1), ERROR_USAGE,
                     "too long", NULL);
     }
 }
@@ -147,7 +159,8 @@ static void the_length_of_a_probe_is_bounded(void **state)
 
 static void the_caret_stays_inside_a_probe_that_is_cut_anywhere(void **state)
 {
-    static const char whole[] = "g:e=\"a\\\"b\" n=*(p->q[ -0x1f ]).r@user:string $params &s:x8";
+    static const char whole[] =
+        "g:e=\"a\\\"b\" n=*(p->q[ -0x1f ]).r@user:string $params &s:x8 (struct s*)+u8(@a+1)?'\\n':(T)-\\1 p:bytes(4K)[2] $arg1:b1@2/8";
     for (size_t length = 0; length < sizeof whole; length++) {
         const char *text = arena_strndup(*state, whole, length);
         struct error *error = spec_parse(*state, text, &(struct probe_spec){0});

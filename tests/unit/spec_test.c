@@ -22,27 +22,72 @@ static const char *text_of(struct arena *arena, struct span span)
     return arena_printf(arena, "%.*s", SPAN_TEXT(span));
 }
 
+static const char *type_text(struct arena *arena, const struct type_name *type)
+{
+    return arena_printf(arena, "<%s%s%s%.*s>", type->keyword ? type->keyword : "",
+                        type->keyword ? " " : "", type->name, (int)type->stars, "****");
+}
+
+static const char *leaf_text(struct arena *arena, const struct expr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_NUMBER:
+        return arena_printf(arena, "#%" PRIu64, expr->number);
+    case EXPR_SIZEOF:
+        return arena_printf(arena, "sizeof%s", type_text(arena, &expr->type));
+    case EXPR_REGISTER:
+        return arena_printf(arena, "register %s", expr->name);
+    case EXPR_ARGUMENT:
+        return arena_printf(arena, "argument %" PRIu64, expr->number);
+    case EXPR_STACK:
+        return "stack";
+    case EXPR_STACK_ENTRY:
+        return arena_printf(arena, "entry %" PRIu64, expr->number);
+    case EXPR_IMMEDIATE:
+        return arena_printf(arena, "word %" PRId64, (int64_t)expr->number);
+    case EXPR_SYMBOL:
+        return arena_printf(arena, "symbol %s", expr->name);
+    default:
+        return expr->name;
+    }
+}
+
 /* Puts each operation in parentheses. */
 static const char *tree_of(struct arena *arena, const struct expr *expr)
 {
-    const char *operand = expr->operand ? tree_of(arena, expr->operand) : "";
+    if (!expr->operand)
+        return leaf_text(arena, expr);
+    const char *operand = tree_of(arena, expr->operand);
+    const char *right = expr->right ? tree_of(arena, expr->right) : "";
     switch (expr->kind) {
-    case EXPR_VARIABLE:
-        return expr->name;
-    case EXPR_NUMBER:
-        return arena_printf(arena, "#%" PRId64, expr->number);
     case EXPR_MEMBER:
         return arena_printf(arena, "(%s.%s)", operand, expr->name);
     case EXPR_ARROW:
         return arena_printf(arena, "(%s->%s)", operand, expr->name);
     case EXPR_INDEX:
-        return arena_printf(arena, "(%s[%s])", operand, tree_of(arena, expr->index));
-    case EXPR_DEREFERENCE:
-        return arena_printf(arena, "(*%s)", operand);
-    case EXPR_ADDRESS:
-        return arena_printf(arena, "(&%s)", operand);
+        return arena_printf(arena, "(%s[%s])", operand, right);
+    case EXPR_BINARY:
+        return arena_printf(arena, "(%s%.*s%s)", operand, SPAN_TEXT(expr->name_span), right);
+    case EXPR_CONDITIONAL:
+        return arena_printf(arena, "(%s?%s:%s)", tree_of(arena, expr->condition), operand, right);
+    case EXPR_CONVERSION:
+        return arena_printf(arena, "(%s%s)", type_text(arena, &expr->type), operand);
+    case EXPR_SIZEOF:
+        return arena_printf(arena, "(sizeof %s)", operand);
+    case EXPR_TYPED:
+        return arena_printf(arena, "(%s as %.*s)", operand, SPAN_TEXT(expr->cast.span));
+    case EXPR_MEMORY:
+        return arena_printf(arena, "[%s%s%+" PRId64 "]", expr->user_memory ? "user " : "", operand,
+                            (int64_t)expr->number);
+    default:
+        return arena_printf(arena, "(%.*s%s)", SPAN_TEXT(expr->name_span), operand);
     }
-    FAIL("no expression is of kind %d", expr->kind);
+}
+
+static void check_trees(struct arena *arena, const char *const rows[][2], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        CHECK_TEXT(rows[i][0], tree_of(arena, parse_arg(arena, rows[i][0]).expr), rows[i][1]);
 }
 
 static void points_name_a_function_and_an_event(void **state)
@@ -91,13 +136,141 @@ static void expressions_group_as_in_c(void **state)
         {"**&a", "(*(*(&a)))"},
         {"((a))", "a"},
         {"( * a -> b [ 1 ] )", "(*((a->b)[#1]))"},
-        {"a[-1]", "(a[#-1])"},
+        {"a[-1]", "(a[(-#1)])"},
         {"a[0x1F]", "(a[#31])"},
         {"a[010]", "(a[#8])"},
-        {"a[9223372036854775807]", "(a[#9223372036854775807])"},
+        {"a||b&&c|d^e&f", "(a||(b&&(c|(d^(e&f)))))"},
+        {"a==b<c<<d+e*f", "(a==(b<(c<<(d+(e*f)))))"},
+        {"a*b+c>>d>=e!=f", "(((((a*b)+c)>>d)>=e)!=f)"},
+        {"a-b-c/d%e", "((a-b)-((c/d)%e))"},
+        {"a&&&b", "(a&&(&b))"},
+        {"-~!*a", "(-(~(!(*a))))"},
+        {"a?b?c:d:e?x:u", "(a?(b?c:d):(e?x:u))"},
+        {"( a ? b : c )", "(a?b:c)"},
+        {"(a&3)==1", "((a&#3)==#1)"},
+        {"a&(3==1)", "(a&(#3==#1))"},
+        {"a:s32<b:u8", "((a as s32)<(b as u8))"},
+        {"*a:u8+1", "(((*a) as u8)+#1)"},
+        {"a?(b:u8):c:x", "(a?(b as u8):(c as x))"},
+        {"a+1:string==b", "(((a+#1) as string)==b)"},
     };
-    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++)
-        CHECK_TEXT(rows[i][0], tree_of(*state, parse_arg(*state, rows[i][0]).expr), rows[i][1]);
+    check_trees(*state, rows, ARRAY_LENGTH(rows));
+}
+
+static void casts_are_told_from_parentheses(void **state)
+{
+    static const char *const rows[][2] = {
+        {"(u8)a+b", "((<u8>a)+b)"},
+        {"((struct conn *)a)->fd", "((<struct conn*>a)->fd)"},
+        {"( const T * const * )a->b", "(<T**>(a->b))"},
+        {"(long unsigned long int)-a", "(<unsigned long>(-a))"},
+        {"(unsigned)*a", "(<unsigned int>(*a))"},
+        {"(signed char)(a)", "(<signed char>a)"},
+        {"(T)!a", "(<T>(!a))"},
+        {"(T)-8(%bp)", "(<T>[register bp-8])"},
+        {"(a)!=b", "(a!=b)"},
+        {"(a)-b", "(a-b)"},
+        {"(a)->b", "(a->b)"},
+        {"(a * b)", "(a*b)"},
+        {"(class)", "class"},
+        {"(integer)", "integer"},
+        {"sizeof(union u)*2", "(sizeof<union u>*#2)"},
+        {"sizeof(a)", "(sizeof a)"},
+        {"(sizeof *a + 1)", "((sizeof (*a))+#1)"},
+    };
+    check_trees(*state, rows, ARRAY_LENGTH(rows));
+}
+
+static void a_name_that_proves_to_be_a_type_regroups_the_expression(void **state)
+{
+    struct arg_spec arg = parse_arg(*state, "n=(T)-a*(b)+sizeof(U):x@user");
+    assert_string_equal(tree_of(*state, arg.expr), "((T-(a*b))+((sizeof U) as x))");
+    assert_int_equal(arg.maybe_types.count, 3);
+    const char *types[] = {"T", "U"};
+    CHECK_SUCCESS("again", arg_reparse(*state, (struct strings){types, 2}, &arg));
+    assert_string_equal(tree_of(*state, arg.expr), "(((<T>(-a))*b)+(sizeof<U> as x))");
+    assert_string_equal(arg.name, "n");
+    assert_true(arg.user_memory);
+}
+
+static void tracefs_operands_nest(void **state)
+{
+    static const char *const rows[][2] = {
+        {"%di%%si", "(register di%register si)"},
+        {"-0x10(+u8($arg2))", "[[user argument 2+8]-16]"},
+        {"+8($stack)+$stack3", "([stack+8]+entry 3)"},
+        {"@count.0-4", "[symbol count.0-4]"},
+        {"@0x1000+a", "([word 4096+0]+a)"},
+        {"\\-5", "word -5"},
+        {"+0(p->next)", "[(p->next)+0]"},
+    };
+    check_trees(*state, rows, ARRAY_LENGTH(rows));
+    assert_true(parse(*state, "f a +0(%di)").names_registers);
+    assert_false(parse(*state, "f a%b +0(p) @x $vars").names_registers);
+}
+
+#define LITERAL(text)                                                                              \
+    {                                                                                              \
+#text, text,                                                                               \
+            _Generic(text, int                                                                     \
+                     : "int", unsigned                                                             \
+                     : "unsigned int", long                                                        \
+                     : "long", long long                                                           \
+                     : "long", default                                                             \
+                     : "unsigned long")                                                            \
+    }
+
+static void literals_have_the_value_and_type_that_c_gives(void **state)
+{
+    static const struct {
+        const char *text;
+        uint64_t number;
+        const char *type;
+    } rows[] = {
+        LITERAL(0),
+        LITERAL(017),
+        LITERAL(2147483647),
+        LITERAL(2147483648),
+        LITERAL(0x80000000),
+        LITERAL(0x100000000),
+        LITERAL(0xffffffffffffffff),
+        LITERAL(1U),
+        LITERAL(4294967296U),
+        LITERAL(1L),
+        LITERAL(1LL),
+        LITERAL(1ULL),
+        {"0b101", 5, "int"},
+        {"4K", 4096, "long"},
+        {"2G", 2147483648, "long"},
+        {"10ms", 10000000, "long"},
+        {"3s", 3000000000, "long"},
+        {"7us", 7000, "long"},
+        {"' '", ' ', "char"},
+        {"'\\''", '\'', "char"},
+        {"'\\101'", 'A', "char"},
+        {"'\\x1b'", 27, "char"},
+    };
+    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
+        const struct expr *expr = parse_arg(*state, rows[i].text).expr;
+        CHECK_NUMBER(rows[i].text, expr->number, rows[i].number);
+        CHECK_TEXT(rows[i].text, expr->type.name, rows[i].type);
+    }
+    const struct expr *text = parse_arg(*state, "\"a \\\"\\0b\"").expr;
+    assert_int_equal(text->number, 5);
+    assert_memory_equal(text->name, "a \"\0b", 6);
+}
+
+static void types_take_a_length_a_count_and_bits(void **state)
+{
+    struct arg_spec arg = parse_arg(*state, "p+1:string( n:s32 - 1 )[2]");
+    assert_string_equal(tree_of(*state, arg.expr), "(p+#1)");
+    assert_string_equal(tree_of(*state, arg.cast.length), "((n as s32)-#1)");
+    assert_int_equal(arg.cast.count, 2);
+
+    arg = parse_arg(*state, "p+1:b2@4/32[3]@user");
+    assert_string_equal(tree_of(*state, arg.expr), "(p+#1)");
+    assert_true(arg.cast.bit_width == 2 && arg.cast.bit_offset == 4 && arg.cast.size == 4);
+    assert_true(arg.cast.count == 3 && arg.user_memory);
 }
 
 static void every_node_has_its_span(void **state)
@@ -113,7 +286,7 @@ static void every_node_has_its_span(void **state)
     assert_string_equal(text_of(*state, member->span), "req->items[12].len");
     assert_string_equal(text_of(*state, member->name_span), "len");
     assert_string_equal(text_of(*state, element->span), "req->items[12]");
-    assert_string_equal(text_of(*state, element->index->span), "12");
+    assert_string_equal(text_of(*state, element->right->span), "12");
     assert_string_equal(text_of(*state, arrow->span), "req->items");
     assert_string_equal(text_of(*state, arrow->name_span), "items");
     assert_string_equal(text_of(*state, arrow->operand->span), "req");
@@ -125,7 +298,7 @@ static void spans_leave_out_spaces_inside_brackets(void **state)
     static const char *const indexes[] = {"i", "7", "p->n", "*p", "&p"};
     for (size_t i = 0; i < ARRAY_LENGTH(indexes); i++) {
         const char *text = arena_printf(*state, "a[ %s ]", indexes[i]);
-        CHECK_TEXT(text, text_of(*state, parse_arg(*state, text).expr->index->span), indexes[i]);
+        CHECK_TEXT(text, text_of(*state, parse_arg(*state, text).expr->right->span), indexes[i]);
     }
 }
 
@@ -205,6 +378,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(points_name_a_function_and_an_event),
         ARENA_TEST(expressions_group_as_in_c),
+        ARENA_TEST(casts_are_told_from_parentheses),
+        ARENA_TEST(a_name_that_proves_to_be_a_type_regroups_the_expression),
+        ARENA_TEST(tracefs_operands_nest),
+        ARENA_TEST(literals_have_the_value_and_type_that_c_gives),
+        ARENA_TEST(types_take_a_length_a_count_and_bits),
         ARENA_TEST(every_node_has_its_span),
         ARENA_TEST(spans_leave_out_spaces_inside_brackets),
         ARENA_TEST(integer_types_have_a_kind_and_a_size),

@@ -49,11 +49,12 @@ load ../expressions
 	EOF
 }
 
+# clang -O2 describes only half of the pair.
 @test "an index outside an array is marked, in memory and in registers" {
 	in_each_compiler -p 'indexed index conn->ports[index] pair.items[index] back=conn->ports[2-index]' <<-'EOF'
 		indexed  index=-1 ports=<index out of range> items=<index out of range> back=<index out of range>
 		indexed  index=0 ports=80 items=11 back=-1
-		indexed  index=1 ports=443 items=-22 back=443
+		indexed  index=1 ports=443 items=@(-22|<optimized out>) back=443
 		indexed  index=2 ports=-1 items=<index out of range> back=80
 		indexed  index=3 ports=<index out of range> items=<index out of range> back=<index out of range>
 	EOF

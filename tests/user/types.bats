@@ -88,6 +88,6 @@ load ../expressions
 	local line
 	line=$(grep -n 'the crowded line' "$checkout/tests/fixtures/expressions/types.c")
 	in_each_compiler -p "e=types.c:${line%%:*} \$vars" <<-'EOF'
-		e  before=4 huge=<too large> after=3 shadowed=2
+		e  before=4 huge=<too large> shadowed=2 after=3
 	EOF
 }
