@@ -1,0 +1,65 @@
+"""Inside gdb: lists a program's functions, lines and instructions."""
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import gdb  # type: ignore[import]
+
+from against_gdb.model import Point
+
+
+def function_blocks(address: int) -> Iterator[Any]:
+    """From the innermost inlined copy to the function that holds them."""
+    block = gdb.block_for_pc(address)
+    while block is not None:
+        if block.function is not None:
+            yield block
+        block = block.superblock
+
+
+def plain_name(function: Any) -> str:
+    return str(function.name).split(".")[0]
+
+
+def source_tables() -> Iterator[Any]:
+    gdb.execute("maint expand-symtabs")
+    listing = gdb.execute("maint info symtabs", to_string=True)
+    for file in sorted(set(re.findall(r"\{ symtab (.*\.c) \(", listing))):
+        try:
+            yield gdb.decode_line(f"'{file}':1")[1][0].symtab
+        except gdb.error:
+            continue
+
+
+def points_in(table: Any, extents: set[tuple[int, int]]) -> Iterator[Point]:
+    file = os.path.basename(table.filename)
+    rows = [row for row in table.linetable() or [] if row.line]
+    starts = {}
+    for row in rows:
+        blocks = list(function_blocks(row.pc))
+        extents.update((block.start, block.end) for block in blocks[-1:])
+        for function in (block.function for block in blocks):
+            name = plain_name(function)
+            yield Point("function", name, name)
+            if os.path.basename(function.symtab.filename) == file:
+                starts[function.line] = name
+    for line in {row.line for row in rows}:
+        # C's functions do not nest.
+        start = max((start for start in starts if start <= line), default=0)
+        if start:
+            yield Point("line", f"{file}:{line}", starts[start], line)
+
+
+def main() -> list[Point]:
+    extents: set[tuple[int, int]] = set()
+    points = {point for table in source_tables()
+              for point in points_in(table, extents)}
+    architecture = gdb.selected_inferior().architecture()
+    for start, end in extents:
+        # A function with a cold part spans all that lies between the two.
+        if any(start < other < end for other, _ in extents):
+            continue
+        for instruction in architecture.disassemble(start, end - 1):
+            points.add(Point("address", hex(instruction["addr"])))
+    return sorted(points, key=lambda point: point.text)
