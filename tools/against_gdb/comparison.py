@@ -57,6 +57,10 @@ class Comparison:
             else:
                 for number, hit in testimony.hits.items():
                     for name, variable in hit.items():
+                        # One line's sites may see two variables of one name.
+                        if wishes[site.point].get(
+                                name, variable.form) != variable.form:
+                            continue
                         reading = readings[site][number].get(name,
                                                              "not in scope")
                         findings.append(Finding(

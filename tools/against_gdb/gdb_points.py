@@ -39,11 +39,15 @@ def points_in(table: Any, extents: set[tuple[int, int]]) -> Iterator[Point]:
     for row in rows:
         blocks = list(function_blocks(row.pc))
         extents.update((block.start, block.end) for block in blocks[-1:])
-        for function in (block.function for block in blocks):
-            name = plain_name(function)
+        for block in blocks:
+            name = plain_name(block.function)
             yield Point("function", name, name)
-            if os.path.basename(function.symtab.filename) == file:
-                starts[function.line] = name
+            # An inlined copy's own line is that of its call.
+            for symbol in (symbol for symbol in block if symbol.is_argument):
+                if os.path.basename(symbol.symtab.filename) == file:
+                    starts[symbol.line] = name
+        if blocks and blocks[-1].function.symtab.filename == table.filename:
+            starts[blocks[-1].function.line] = plain_name(blocks[-1].function)
     for line in {row.line for row in rows}:
         # C's functions do not nest.
         start = max((start for start in starts if start <= line), default=0)

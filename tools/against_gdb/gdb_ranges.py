@@ -43,10 +43,15 @@ def load(address: int, size: int) -> int:
     return int.from_bytes(memory, "little")
 
 
-def frame_address(frame: Any) -> int:
+def real_frame() -> Any:
+    frame = gdb.newest_frame()
     while frame.type() == gdb.INLINE_FRAME:
         frame = frame.older()
-    frame.select()
+    return frame
+
+
+def frame_address() -> int:
+    real_frame().select()
     text = gdb.execute("info frame", to_string=True)
     return int(re.findall(r"frame at (0x\w+)", text)[0], 16)
 
@@ -73,7 +78,7 @@ def run(frame: Any, bias: int, text: str, size: int) -> int:
         elif name in ("deref", "deref_size"):
             result = load(stack.pop(), int(words[0]) if words else 8)
         elif name == "fbreg":
-            result = frame_address(frame) + int(words[0])
+            result = frame_address() + int(words[0])
         elif name == "addr":
             result = bias + int(words[0], 16)
         else:

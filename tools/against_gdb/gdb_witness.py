@@ -83,11 +83,13 @@ class Witness:
              block: Any) -> Variable:
         frame = gdb.newest_frame()
         try:
-            value = number_of(symbol.value(frame), symbol)
+            # In an inlined frame, gdb 13 works out an entry value from the
+            # function's own registers, where it should use the caller's.
+            value = number_of(symbol.value(gdb_ranges.real_frame()), symbol)
         except gdb.error:
             value = None
         variable = Variable(symbol.name, kind, gdb_scope.form_of(symbol),
-                            value)
+                            value, symbol.line)
         key = site, symbol.name
         if key not in self.descriptions:
             self.descriptions[key] = describe(frame, symbol, block.function)

@@ -34,6 +34,7 @@ class Variable:
     kind: str  # "parameter", "local" or "static"
     form: str  # "integer", "enum", "pointer" or "float"
     value: Number | None
+    line: int  # of its declaration
     # What the location list's entries that end at this address give.
     # None for one that could not be worked out.
     earlier: list[Number | None] = field(default_factory=list)

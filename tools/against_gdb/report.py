@@ -22,7 +22,7 @@ def share_read(findings: list[Finding]) -> float:
     """Of the values that gdb reads outside float registers, in percent."""
     theirs = [finding for finding in findings
               if finding.variable.value is not None and finding.verdict not in
-              (Verdict.FLOAT_REGISTER, Verdict.LATER_VIEW)]
+              (Verdict.FLOAT_REGISTER, Verdict.UNDECLARED, Verdict.LATER_VIEW)]
     return 100 - 100 * count(theirs, Verdict.UNREAD) / max(len(theirs), 1)
 
 

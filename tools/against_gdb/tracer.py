@@ -32,7 +32,9 @@ def reading_of(event: dict[str, Any], name: str, form: str) -> Reading:
         return str(event["errors"][name])
     if form == "float":
         return float(value)
-    return int(value, 16) if isinstance(value, str) else int(value)
+    if form == "pointer":
+        return int(value, 16)
+    return int(value) if isinstance(value, int) else "of another type"
 
 
 @dataclass

@@ -14,6 +14,7 @@ class Verdict(Enum):
     DIFFERS = "different"
     UNREAD = "not read by xprobe"
     UNCHECKED = "from an earlier view or a register that gdb cannot vouch for"
+    UNDECLARED = "declared on the probed line or after it"
     LATER_VIEW = "given a location only by a later view"
     UNSTABLE = "not the same in two runs under gdb"
     FLOAT_REGISTER = "in a float register"
@@ -54,6 +55,9 @@ def judge(site: Site, testimony: Testimony, variable: Variable,
             return Verdict.NEITHER
         if reading == "in a float register":
             return Verdict.FLOAT_REGISTER
+        if (variable.kind == "local" and 0 < site.point.line <= variable.line
+                and reading in ("not in scope", "not stored yet")):
+            return Verdict.UNDECLARED
         if (has_views and variable.begins_here and not variable.earlier
                 and reading == "optimized out"):
             return Verdict.LATER_VIEW
