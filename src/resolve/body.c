@@ -1,5 +1,7 @@
 #include "resolve/body.h"
 
+#include "resolve/joins.h"
+
 void body_deinit(struct body *body)
 {
     flow_deinit(&body->flow);
@@ -35,7 +37,7 @@ static void find_rows(struct body *body)
         while (end < code->row_count && code->rows[end].address == address)
             own = &code->rows[end++];
         body->sources[i] =
-            (struct step_source){&code->rows[first], end - first, own, body->function};
+            (struct step_source){&code->rows[first], end - first, 0, own, body->function};
     }
 }
 
@@ -68,6 +70,8 @@ void body_load(struct body *body, const struct unit_code *code, size_t function)
     /* An inner copy comes later, and so has the last word. */
     for (size_t i = function + 1; i < code->copies[function].end; i++)
         mark_copy(body, i);
+    if (code->marks_statements && !body->flow_is_guessed)
+        joins_split_rows(body);
 }
 
 size_t body_copy_on_line(const struct body *body, size_t step, struct unit_line line)

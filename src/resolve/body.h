@@ -9,6 +9,7 @@
 struct step_source {
     const struct row *rows; /* those at the step's address */
     size_t row_count;
+    size_t early_rows;     /* how many of them only the step before leads to; see joins.h */
     const struct row *own; /* the instruction's, which may be at an earlier step; or NULL */
     size_t copy;           /* an index into the unit's copies */
 };

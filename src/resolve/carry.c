@@ -9,10 +9,17 @@ static bool merge(uint32_t *label, uint32_t arriving)
     return true;
 }
 
-uint32_t *carry_labels(const struct flow *flow, struct arena *arena, uint32_t initial,
-                       const uint32_t *changes)
+void carried_init(struct carried *carried, const struct flow *flow, struct arena *arena)
 {
-    uint32_t *labels = arena_alloc(arena, flow->count * sizeof *labels);
+    size_t size = flow->count * sizeof(uint32_t);
+    *carried = (struct carried){flow, arena_alloc(arena, size), arena_alloc(arena, size),
+                                arena_alloc(arena, size)};
+}
+
+void carried_spread(struct carried *carried, uint32_t initial)
+{
+    const struct flow *flow = carried->flow;
+    uint32_t *labels = carried->arriving;
     uint32_t from_tables = CARRY_NOTHING;
     labels[flow->entry] = initial;
     for (bool again = true; again;) {
@@ -21,14 +28,14 @@ uint32_t *carry_labels(const struct flow *flow, struct arena *arena, uint32_t in
             const struct step *step = &flow->steps[i];
             if (step->is_orphan)
                 merge(&labels[i], from_tables);
-            uint32_t leaving = changes[i] == CARRY_NOTHING ? labels[i] : changes[i];
+            uint32_t leaving = carried_leaving(carried, i);
             if (step->next != FLOW_NONE)
-                merge(&labels[step->next], leaving);
+                merge(&labels[step->next],
+                      carried->falling_in[step->next] ? carried->falling_in[step->next] : leaving);
             if (step->target != FLOW_NONE)
                 again |= merge(&labels[step->target], leaving) && step->target <= i;
             if (step->instruction.is_indirect_jump)
                 again |= merge(&from_tables, leaving);
         }
     }
-    return labels;
 }

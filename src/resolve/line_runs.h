@@ -3,6 +3,7 @@
 #pragma once
 
 #include "resolve/body.h"
+#include "resolve/mark_owner.h"
 
 struct line_query {
     struct unit_line line;
@@ -15,3 +16,39 @@ struct line_query {
 
 void line_runs_add(const struct body *body, const struct line_query *query,
                    struct instances *instances, struct arena *arena);
+
+/* The rest is for the two ways of doing it. */
+
+/* Labels to carry: whether a run of the line is under way. */
+enum {
+    RUN_OUTSIDE = 1,
+    RUN_INSIDE
+};
+
+struct runs {
+    struct arena scratch;
+    const struct body *body;
+    const struct line_query *query;
+    unsigned first_line; /* of the function that has the line */
+    unsigned end_line;
+    struct instances *instances;
+    struct arena *arena;
+};
+
+struct run_start {
+    size_t step;
+    unsigned view;
+    struct mark_owner owner;
+    const bool *is_within; /* as for entry_edges_add; NULL if every edge begins a run */
+    bool may_be_inexact;
+};
+
+NEVER_NULL void *runs_for_each_step(struct runs *runs, size_t size);
+bool runs_is_mark(const struct runs *runs, const struct row *row);
+bool runs_is_fragment(const struct runs *runs, size_t copy);
+void runs_add(struct runs *runs, struct run_start start);
+
+/* From gcc's statement marks. Returns whether the function has any for the line. */
+bool marked_runs_add(struct runs *runs);
+/* From the line's instructions. */
+void unmarked_runs_add(struct runs *runs);

@@ -46,7 +46,7 @@ static size_t candidate_around(const struct candidates *candidates, size_t copy)
     return copy;
 }
 
-/* As a label for carry_labels, the candidate that is entered last at `step`, up to `view`. */
+/* As a label to carry, the candidate that is entered last at `step`, up to `view`. */
 static uint32_t entered_at(const struct candidates *candidates, size_t step, unsigned view)
 {
     const struct body *body = candidates->body;
@@ -77,10 +77,12 @@ static size_t last_entered(const struct candidates *candidates, size_t step, uns
     uint32_t label = entered_at(candidates, step, view);
     if (label == CARRY_NOTHING) {
         CLEANUP(arena_deinit) struct arena scratch = {0};
-        uint32_t *changes = arena_alloc(&scratch, flow->count * sizeof *changes);
+        struct carried entered;
+        carried_init(&entered, flow, &scratch);
         for (size_t i = 0; i < flow->count; i++)
-            changes[i] = entered_at(candidates, i, UINT32_MAX);
-        label = carry_labels(flow, &scratch, CARRY_MIXED, changes)[step];
+            entered.changes[i] = entered_at(candidates, i, UINT32_MAX);
+        carried_spread(&entered, CARRY_MIXED);
+        label = entered.arriving[step];
     }
     return label == CARRY_NOTHING || label == CARRY_MIXED ? UNIT_CODE_NONE : label - 1;
 }
