@@ -33,19 +33,29 @@ static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
         .image = lookup.target->image,
         .object = &lookup.target->object,
         .max_string = (uint32_t)job->options->max_string,
+        .will_attach = job->targets.features != NULL,
         .event_names = &job->event_names,
     };
     return resolve_probe(&request, &lookup.search.found, &job->plan);
 }
 
-struct error *job_resolve(struct job *job, const struct features *features)
+struct error *job_prepare(struct job *job, const struct options *options,
+                          const struct features *features)
 {
-    const struct options *options = job->options;
+    job->options = options;
     job->targets.vmlinux = options->vmlinux;
     job->targets.paths = &options->paths;
     job->targets.features = features;
     if (options->command)
         TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));
+    job->targets.command = job->command_path;
+    return NULL;
+}
+
+struct error *job_resolve(struct job *job, const struct features *features)
+{
+    const struct options *options = job->options;
+    TRY(job_prepare(job, options, features));
     for (size_t i = 0; i < options->probe_count; i++)
         TRY(inputs_locate(&options->probes[i],
                           resolve_one(job, &job->specs[i], options->probes[i].target)));

@@ -20,7 +20,9 @@ struct job {
 
 /* Comes first, so that a syntax error is reported whatever else is wrong. */
 MUST_CHECK struct error *job_parse(struct job *job, const struct options *options);
-/* `features` is NULL if the probes will not be attached. */
+/* `features` is NULL if no probe will be attached. job_resolve does this itself. */
+MUST_CHECK struct error *job_prepare(struct job *job, const struct options *options,
+                                     const struct features *features);
 MUST_CHECK struct error *job_resolve(struct job *job, const struct features *features);
 /* Comes last, so that a wrong probe does not empty the file of an earlier run. */
 MUST_CHECK struct error *job_open_output(struct job *job);

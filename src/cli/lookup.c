@@ -194,8 +194,8 @@ static struct error *search_command_then_kernel(struct targets *targets, const c
     return lookup->search.missing ? explain_both(targets, program, absence, error) : NULL;
 }
 
-struct error *lookup_point(struct targets *targets, struct target_option option,
-                           const char *command_path, struct lookup *lookup)
+static struct error *search_target(struct targets *targets, struct target_option option,
+                                   const char *command_path, struct lookup *lookup)
 {
 
     if (option.kind == TARGET_PROGRAM) {
@@ -205,4 +205,15 @@ struct error *lookup_point(struct targets *targets, struct target_option option,
     if (option.kind == TARGET_DEFAULT && command_path)
         return search_command_then_kernel(targets, command_path, lookup);
     return search_kernel(targets, lookup);
+}
+
+struct error *lookup_point(struct targets *targets, struct target_option option,
+                           const char *command_path, struct lookup *lookup)
+{
+    TRY(search_target(targets, option, command_path, lookup));
+    struct strings *unused_files = &lookup->target->image->warnings;
+    for (size_t i = 0; !lookup->target->is_warned_about && i < unused_files->count; i++)
+        strings_add(&lookup->search.warnings, &targets->arena, unused_files->items[i]);
+    lookup->target->is_warned_about = true;
+    return NULL;
 }

@@ -8,6 +8,7 @@
 struct target {
     struct image *image;
     struct object object;
+    bool is_warned_about; /* the image's warnings have been passed on */
     struct target *next;
 };
 

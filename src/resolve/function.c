@@ -101,10 +101,15 @@ static struct error *search_dwarf(struct collector *collector)
 {
     struct point_search *search = collector->search;
     struct units units;
-    TRY(units_that_may_name(&search->image->units, search->arena,
-                            collector->name.is_glob ? NULL : collector->name.text, &units));
+    struct unit_index *index = &search->image->units;
+    TRY(collector->name.is_glob
+            ? units_that_may_name(index, search->arena, NULL, &units)
+            : units_with_function(index, search->arena, collector->name.text, &units));
     for (size_t i = 0; i < units.count; i++) {
+        size_t earlier = collector->found->count;
         copies_walk(search->image, &units.dies[i], visit, collector);
+        if (collector->found->count > earlier)
+            TRY(unit_check_lines(index, &units.dies[i]));
         if (search->point->kind == POINT_ENTRY)
             TRY(point_check_site_count(search, collector->found->count));
     }

@@ -11,6 +11,8 @@ struct history {
     bool is_entered;     /* some path from the function's entry begins a run */
     bool has_any_mark;
     bool may_be_inexact;
+    bool takes_any_statement;
+    bool has_begun; /* a run has been found, wanted or not */
 };
 
 /* A statement of an inlined callee does not end the run; one of the same function does. */
@@ -111,7 +113,7 @@ static const bool *steps_within(struct runs *runs, const struct history *history
     return any_begins ? is_within : NULL;
 }
 
-static void add_mark(struct runs *runs, const struct history *history, size_t step,
+static void add_mark(struct runs *runs, struct history *history, size_t step,
                      const struct row *mark)
 {
     struct run_start start = {.step = step,
@@ -120,12 +122,13 @@ static void add_mark(struct runs *runs, const struct history *history, size_t st
                               .may_be_inexact = history->may_be_inexact};
     if (!start.is_within)
         return;
+    history->has_begun = true;
     start.owner = mark_owner_find(runs->body, step, mark, runs->first_line);
     if (mark->column == runs->query->first_column || !runs_is_fragment(runs, start.owner.copy))
         runs_add(runs, start);
 }
 
-static void add_marks_at(struct runs *runs, const struct history *history, size_t step)
+static void add_marks_at(struct runs *runs, struct history *history, size_t step)
 {
     const struct step_source *source = &runs->body->sources[step];
     size_t first_step = source->early_rows ? step - 1 : step;
@@ -142,7 +145,9 @@ static void add_marks_at(struct runs *runs, const struct history *history, size_
         /* If a macro has a branch that the kernel patches in, nothing is seen to lead there. */
         bool begins = run != RUN_INSIDE && !(run == CARRY_NOTHING && history->is_entered);
         if (runs_is_mark(runs, row)) {
-            if (row->column == runs->query->first_column ? begins : ever == RUN_OUTSIDE)
+            if (row->column == runs->query->first_column || history->takes_any_statement
+                    ? begins
+                    : ever == RUN_OUTSIDE)
                 add_mark(runs, history, step, row);
             ever = RUN_INSIDE;
         }
@@ -154,8 +159,16 @@ bool marked_runs_add(struct runs *runs)
 {
     struct history history = {0};
     trace_statements(runs, &history);
+    if (!history.has_any_mark)
+        return false;
     history.may_be_inexact = may_have_lost_a_mark(runs, &history);
-    for (size_t i = 0; history.has_any_mark && i < runs->body->flow.count; i++)
+    for (size_t i = 0; i < runs->body->flow.count; i++)
         add_marks_at(runs, &history, i);
-    return history.has_any_mark;
+    if (history.has_begun)
+        return true;
+    /* The first statement has lost its mark, as a loop's head can. Its other parts stand in. */
+    history.takes_any_statement = history.may_be_inexact = true;
+    for (size_t i = 0; i < runs->body->flow.count; i++)
+        add_marks_at(runs, &history, i);
+    return true;
 }

@@ -15,13 +15,13 @@ static struct error *check_kernel(const struct image *image, struct object *obje
 {
     const char *path = image->file.path;
     uint64_t banner;
-    if (image->symbols.count == 0 || !image->dwarf)
-        return error_hint(error_create(ERROR_FAILED, "%s has no DWARF", path),
+    if (image->symbols.count == 0)
+        return error_hint(error_create(ERROR_FAILED, "%s has no DWARF and no symbols", path),
                           "-k needs an unstripped vmlinux, such as the one in the kernel's debug "
                           "package");
-    Elf *elf = dwarf_getelf(image->dwarf);
-    if (!elf_symbol_address(elf, image->arch->kernel_anchor, &object->anchor_address) ||
-        !elf_symbol_address(elf, "linux_banner", &banner))
+
+    if (!image_symbol_address(image, image->arch->kernel_anchor, &object->anchor_address) ||
+        !image_symbol_address(image, "linux_banner", &banner))
         return error_hint(error_create(ERROR_FAILED, "%s is not a Linux kernel", path),
                           "-k takes a vmlinux; for a program or library, use -x");
     return NULL;
@@ -130,12 +130,23 @@ static struct error *explain_no_site(const struct point_spec *point, const char 
         "%s", cures[point->kind]);
 }
 
+/* Its definitions are still of use on the kernel's command line. */
+static bool is_all_boot_code(const struct image *image, const struct instances *instances)
+{
+    for (size_t i = 0; i < instances->count; i++) {
+        if (!function_is_boot_code(image, instances->items[i].entry.address))
+            return false;
+    }
+    return true;
+}
+
 static struct error *add_sites(struct site_resolver *resolver, const struct instances *instances,
                                struct plan *plan, struct probe *probe)
 {
     const struct resolve_request *request = resolver->request;
     struct event_namer namer = {
         .point = &request->spec->point, .taken = request->event_names, .arena = &plan->arena};
+    bool keeps_boot_code = !request->will_attach && is_all_boot_code(request->image, instances);
     size_t inexact_calls = 0;
     size_t inexact_lines = 0;
     const char *why_none = "it is boot code, which the kernel has freed";
@@ -143,7 +154,7 @@ static struct error *add_sites(struct site_resolver *resolver, const struct inst
     for (size_t i = 0; i < instances->count; i++) {
         const struct instance *instance = &instances->items[i];
         /* It can never run again, so no call is missed. */
-        if (function_is_boot_code(request->image, instance->entry.address))
+        if (!keeps_boot_code && function_is_boot_code(request->image, instance->entry.address))
             continue;
         struct site *site = &probe->sites[probe->site_count];
         *site = (struct site){.probe = probe, .event = event_name(&namer, instance)};
@@ -163,6 +174,8 @@ static struct error *add_sites(struct site_resolver *resolver, const struct inst
         probe->site_count++;
     }
     warn_about_inexact(plan, probe, inexact_calls, inexact_lines);
+    if (keeps_boot_code)
+        warn(plan, probe->event, "it is boot code, which a running kernel has freed");
     return probe->site_count ? NULL : explain_no_site(&request->spec->point, why_none);
 }
 

@@ -13,6 +13,7 @@ struct resolve_request {
     struct image *image;
     const struct object *object;
     uint32_t max_string;
+    bool will_attach;
     struct table *event_names; /* those that the plan has so far */
 };
 

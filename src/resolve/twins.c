@@ -8,7 +8,7 @@
 static bool is_defined(struct image *image, struct arena *arena, const char *name)
 {
     struct units units = {0};
-    error_destroy(units_that_may_name(&image->units, arena, name, &units));
+    error_destroy(units_with_function(&image->units, arena, name, &units));
     for (size_t i = 0; i < units.count; i++) {
         FOR_EACH_CHILD (child, &units.dies[i]) {
             if (dwarf_tag(&child) == DW_TAG_subprogram && die_is_named(&child, name) &&

@@ -34,12 +34,9 @@ struct error *unit_code_open(struct unit_code *code, struct arena *arena, const 
     if (dwarf_cu_info(unit.cu, NULL, &type, NULL, &skeleton, NULL, NULL, NULL) != 0 ||
         type != DW_UT_split_compile)
         skeleton = unit;
-    if (!dwarf_hasattr(&skeleton, DW_AT_stmt_list))
-        return NULL;
+    TRY(unit_check_lines(&image->units, &unit));
     if (dwarf_getsrcfiles(&skeleton, &files, &count) != 0)
-        return error_hint(error_create(ERROR_FAILED, "a line table in %s is damaged: %s",
-                                       image->units.path, dwarf_errmsg(-1)),
-                          "build or install it again");
+        return NULL;
 
     struct table seen = {0};
     code->files = arena_alloc(arena, count * sizeof *code->files);
