@@ -17,6 +17,7 @@ struct settings {
     __u64 pid_namespace_inode;
     __u64 kernel_address_mask;
     __u64 wake_at_bytes;
+    __u64 scratch_size;
     __u32 own_pid;
     __u32 command_only;
 };

@@ -10,16 +10,12 @@ struct {
     __uint(max_entries, 4096); /* set before loading */
 } events SEC(".maps");
 
-struct scratch {
-    __u64 claims;
-    __u64 record[RECORD_SCRATCH_SIZE / sizeof(__u64)];
-};
-
+/* Indexed by CPU. A per-CPU map would hold no more than 32K. */
 struct {
-    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+    __uint(type, BPF_MAP_TYPE_ARRAY);
+    __uint(key_size, sizeof(__u32));
+    __uint(value_size, sizeof(struct scratch)); /* this and max_entries are set before loading */
     __uint(max_entries, 1);
-    __type(key, __u32);
-    __type(value, struct scratch);
 } scratches SEC(".maps");
 
 static __always_inline __u64 wakeup_flag(void)
@@ -59,7 +55,7 @@ ROUTINE long ring_submit(struct record *record)
  * it taken gets NULL, and builds its record in the ring instead. */
 ROUTINE struct record *scratch_claim(void)
 {
-    __u32 key = 0;
+    __u32 key = bpf_get_smp_processor_id();
     struct scratch *scratch = bpf_map_lookup_elem(&scratches, &key);
     if (!scratch)
         return NULL;
@@ -75,7 +71,7 @@ ROUTINE long scratch_submit(struct record *record)
 {
     struct scratch *scratch = (void *)record - __builtin_offsetof(struct scratch, record);
     __u64 size = record->size;
-    if (size > RECORD_SCRATCH_SIZE || bpf_ringbuf_output(&events, record, size, wakeup_flag()))
+    if (size > settings.scratch_size || bpf_ringbuf_output(&events, record, size, wakeup_flag()))
         count_lost_event();
     __sync_fetch_and_add(&scratch->claims, -1);
     return 0;

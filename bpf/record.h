@@ -56,5 +56,11 @@ struct record_string {
 
 /* Records up to this size can be built aside, and then take only the ring space that they use. */
 enum {
-    RECORD_SCRATCH_SIZE = 16 * 1024
+    RECORD_SCRATCH_SIZE = 512 * 1024
+};
+
+/* There is one for each CPU, with room for the largest record of the trace. */
+struct scratch {
+    __u64 claims;
+    __u64 record[];
 };

@@ -3,9 +3,11 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <sys/stat.h>
+#include <sys/sysinfo.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "bpf/record.h"
 #include "run/features.h"
 
 /* The analyzer assumes that a system header's function frees nothing, and so sees a leak. */
@@ -22,12 +24,18 @@ enum {
     WAKE_AT_FRACTION = 16
 };
 
+/* Keeps two CPUs' scratches off one cache line. */
+enum {
+    SCRATCH_GAP = 128
+};
+
 static struct error *choose_settings(struct settings *settings,
                                      const struct runtime_options *options)
 {
     *settings = (struct settings){
         .kernel_address_mask = UINT64_C(1) << options->arch->kernel_address_bit,
         .wake_at_bytes = options->ring_size / WAKE_AT_FRACTION,
+        .scratch_size = SMALLER(options->largest_record, (size_t)RECORD_SCRATCH_SIZE),
         .own_pid = (uint32_t)getpid(),
         .command_only = options->command_only,
     };
@@ -82,6 +90,10 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
         return explain(errno, "open the embedded BPF object");
     TRY(choose_settings(&skeleton->rodata->settings, options));
     bpf_map__set_max_entries(skeleton->maps.events, (uint32_t)options->ring_size);
+    bpf_map__set_max_entries(skeleton->maps.scratches, (uint32_t)get_nprocs_conf());
+    bpf_map__set_value_size(
+        skeleton->maps.scratches,
+        (uint32_t)(sizeof(struct scratch) + skeleton->rodata->settings.scratch_size + SCRATCH_GAP));
     if (options->command_only)
         bpf_map__set_max_entries(skeleton->maps.followed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
     struct bpf_program *program;

@@ -15,7 +15,8 @@ enum {
 
 struct runtime_options {
     const struct arch *arch;
-    size_t ring_size;  /* a power of two, and at least a page */
+    size_t ring_size; /* a power of two, and at least a page */
+    size_t largest_record;
     bool command_only; /* count only the children that xprobe starts, and their descendants */
 };
 

@@ -15,6 +15,14 @@ static struct error *check_ring_size(const struct points *points, size_t ring_si
     return NULL;
 }
 
+static size_t largest_record(const struct points *points)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < points->site_count; i++)
+        largest = LARGER(largest, points->sites[i]->largest_size);
+    return largest;
+}
+
 static struct error *report_refusals(struct tracer *tracer)
 {
     for (size_t i = 0; i < tracer->points.count; i++) {
@@ -40,6 +48,7 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
     TRY(runtime_init(&tracer->runtime, &(struct runtime_options){
                                            .arch = plan->probes[0]->object->arch,
                                            .ring_size = options->ring_size,
+                                           .largest_record = largest_record(&tracer->points),
                                            .command_only = options->command_only,
                                        }));
     TRY(programs_load(&tracer->programs, &tracer->points, &tracer->runtime.routines,

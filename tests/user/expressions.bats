@@ -67,3 +67,13 @@ load ../expressions
 		pointers  a="ir"
 	EOF
 }
+
+@test "random expressions give what the compiler computes" {
+	local folder folders=("$expressions"/random-*)
+	if in_guest; then folders=("${folders[0]}"); fi
+	for folder in "${folders[@]}"; do
+		trace --probes "$folder/probes" -- "$folder/program"
+		same "$(wc -l <stdout)" 120
+		diff stdout - <<<"$events" || fail "see $folder/probes"
+	done
+}

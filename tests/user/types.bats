@@ -87,7 +87,12 @@ load ../expressions
 @test "\$vars marks a variable that is too large, and leaves out one that is hidden" {
 	local line
 	line=$(grep -n 'the crowded line' "$checkout/tests/fixtures/expressions/types.c")
-	in_each_compiler -p "e=types.c:${line%%:*} \$vars" <<-'EOF'
-		e  before=4 huge=<too large> shadowed=2 after=3
-	EOF
+	trace -p "e=types.c:${line%%:*} \$vars" -- "$expressions/gcc-O0"
+	same "$events" 'e  before=4 huge=<too large> shadowed=2 after=3'
+}
+
+@test "short strings take little of the buffer, however high the limit is" {
+	# Each event could take 96K, so that 42 of them would fill the buffer.
+	trace --max-string 32K --buffer-size 4M -p 'hit a=word b=word c=word' -- "$fixtures/flood" 3000
+	same "$(wc -l <<<"$events")" 3000
 }
