@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/scan.h"
+
 struct attribute_spec {
     uint64_t name;
     uint64_t form;
@@ -40,7 +42,7 @@ static struct reader start_of_table(const struct unit_extent *unit)
 }
 
 static bool load_one(struct abbreviations *table, const struct unit_extent *unit,
-                     struct reader *reader, struct abbreviation *entry)
+                     struct reader *reader, bool functions_only, struct abbreviation *entry)
 {
     uint64_t tag = reader_uleb128(reader);
     uint8_t children = reader_byte(reader);
@@ -48,6 +50,8 @@ static bool load_one(struct abbreviations *table, const struct unit_extent *unit
     entry->is_function = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
     entry->first_step = (uint32_t)(table->steps.length / sizeof(struct attribute_step));
     for (struct attribute_spec spec; next_spec(reader, &spec);) {
+        if (functions_only && !entry->is_function)
+            continue;
         struct attribute_step step = {entry->final_skip, (uint16_t)spec.form,
                                       form_size(unit, spec.form), form_kind(spec.form),
                                       role_of(spec.name)};
@@ -75,14 +79,15 @@ static int by_code(const void *left, const void *right)
                    ((const struct abbreviation *)right)->code);
 }
 
-bool abbreviations_load(struct abbreviations *table, const struct unit_extent *unit)
+bool abbreviations_load(struct abbreviations *table, const struct unit_extent *unit,
+                        bool functions_only)
 {
     table->list.length = table->steps.length = 0;
     struct reader reader = start_of_table(unit);
     bool is_sorted = true;
     for (uint64_t code, previous = 0; (code = reader_uleb128(&reader)); previous = code) {
         struct abbreviation entry = {.code = code};
-        if (!load_one(table, unit, &reader, &entry))
+        if (!load_one(table, unit, &reader, functions_only, &entry))
             return false;
         buffer_add(&table->list, &entry, sizeof entry);
         is_sorted &= code > previous;
@@ -104,6 +109,36 @@ void abbreviations_deinit(struct abbreviations *table)
 {
     buffer_deinit(&table->list);
     buffer_deinit(&table->steps);
+}
+
+static void add_link_patterns(struct pattern_set *set, struct arena *arena, uint8_t attribute,
+                              uint8_t form)
+{
+    enum {
+        MORE = 0x80
+    };
+    /* Either number may be padded to more bytes than it needs. */
+    pattern_set_add(set, arena, (uint8_t[]){attribute, form}, 2);
+    pattern_set_add(set, arena, (uint8_t[]){attribute, form | MORE}, 2);
+    pattern_set_add(set, arena, (uint8_t[]){attribute | MORE, 0, form}, 3);
+    pattern_set_add(set, arena, (uint8_t[]){attribute | MORE, 0, form | MORE}, 3);
+    pattern_set_add(set, arena, (uint8_t[]){attribute | MORE, MORE}, 2);
+}
+
+bool abbreviations_may_link_units(struct bytes section)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct pattern_set *set = arena_alloc(&arena, sizeof *set);
+    add_link_patterns(set, &arena, DW_AT_abstract_origin, DW_FORM_ref_addr);
+    add_link_patterns(set, &arena, DW_AT_abstract_origin, DW_FORM_indirect);
+    add_link_patterns(set, &arena, DW_AT_specification, DW_FORM_ref_addr);
+    add_link_patterns(set, &arena, DW_AT_specification, DW_FORM_indirect);
+    for (size_t at = 2; (at = pattern_set_find(set, section, at)) < section.size; at++) {
+        /* Two zeros end an abbreviation, so what follows them is the next one's code. */
+        if (section.data[at - 2] || section.data[at - 1])
+            return true;
+    }
+    return false;
 }
 
 /* Returns the position of the tag for `wanted_code`, or 0. */

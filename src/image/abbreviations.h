@@ -39,8 +39,9 @@ struct abbreviations {
 };
 
 void abbreviations_deinit(struct abbreviations *table);
-/* False if they are damaged. */
-bool abbreviations_load(struct abbreviations *table, const struct unit_extent *unit);
+/* False if they are damaged. With `functions_only`, the others get no steps. */
+bool abbreviations_load(struct abbreviations *table, const struct unit_extent *unit,
+                        bool functions_only);
 const struct abbreviation *abbreviations_search(const struct abbreviations *table, uint64_t code);
 
 /* NULL if there is none. */
@@ -53,6 +54,10 @@ static inline const struct abbreviation *abbreviations_find(const struct abbrevi
         return &list[code - 1];
     return abbreviations_search(table, code);
 }
+
+/* False only if no entry can link to one in another unit of its own file. It is much quicker than
+ * a survey of every unit. */
+bool abbreviations_may_link_units(struct bytes section);
 
 /* Fills in the unit's fields from is_surveyed to string_offsets, or else its damage. */
 void unit_survey(struct unit_extent *unit);

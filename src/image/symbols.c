@@ -8,7 +8,7 @@
 #include "image/symbol_table.h"
 
 static struct symbol read_function(const struct symbol_table *table, struct arena *arena,
-                                   size_t index, const char *name)
+                                   size_t index, const char *name, bool has_versions)
 {
     const Elf64_Sym *entry = &table->entries[index];
     struct symbol symbol = {
@@ -18,7 +18,7 @@ static struct symbol read_function(const struct symbol_table *table, struct aren
         .is_global = ELF64_ST_BIND(entry->st_info) != STB_LOCAL,
         .is_ifunc = ELF64_ST_TYPE(entry->st_info) == STT_GNU_IFUNC,
     };
-    const char *at = strchr(name, '@');
+    const char *at = has_versions ? strchr(name, '@') : NULL;
     if (at) {
         symbol.name = arena_strndup(arena, name, (size_t)(at - name));
         symbol.is_default_version = at[1] == '@';
@@ -111,10 +111,12 @@ bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsign
     if (symbols->count)
         memcpy(items, symbols->items, symbols->count * sizeof *items);
     symbols->items = items;
+    /* One pass is quicker than a visit to each name. */
+    bool has_versions = memchr(table.names.data, '@', table.names.size) != NULL;
     for (size_t i = 0; i < table.count; i++) {
         const char *name = is_function(&table.entries[i]) ? symbol_table_defined(&table, i) : NULL;
         if (name)
-            items[symbols->count++] = read_function(&table, arena, i, name);
+            items[symbols->count++] = read_function(&table, arena, i, name, has_versions);
     }
     symbols_sort(symbols);
     return true;

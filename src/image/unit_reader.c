@@ -271,7 +271,7 @@ void unit_read(struct unit_extent *unit, const struct name_query *query,
     scratch->links.length = findings->named.bytes.length = findings->indirect.bytes.length = 0;
     findings->is_wanted = false;
 
-    const char *damage = abbreviations_load(&scratch->abbreviations, unit)
+    const char *damage = abbreviations_load(&scratch->abbreviations, unit, false)
                              ? read_entries(&reading)
                              : "a unit's abbreviations make no sense";
     if (!damage)

@@ -46,6 +46,6 @@ struct unit_scratch {
 void unit_scratch_deinit(struct unit_scratch *scratch);
 void unit_findings_deinit(struct unit_findings *findings);
 
-/* Replaces `findings`, and sets the unit's damage if there is any. The unit has been surveyed. */
+/* Replaces `findings`, and sets the unit's damage if there is any. */
 void unit_read(struct unit_extent *unit, const struct name_query *query,
                struct unit_scratch *scratch, struct unit_findings *findings);

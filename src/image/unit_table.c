@@ -66,6 +66,7 @@ static const char *read_header(struct unit_extent *unit)
     else if (type == DW_UT_skeleton || type == DW_UT_split_compile)
         reader_bytes(&rest, sizeof(uint64_t));
     unit->first_die = rest.position;
+    unit->is_skeleton = type == DW_UT_skeleton;
     if (rest.overrun || type < DW_UT_compile || type > DW_UT_split_type ||
         (unit->address_size != 4 && unit->address_size != 8))
         return "a unit's header makes no sense";
@@ -204,13 +205,26 @@ struct error *unit_table_add_split(struct unit_index *index, struct unit_extent 
     return error;
 }
 
+/* Otherwise a survey would find nothing that a search by name has to know. */
+static bool has_indirect_names(struct unit_index *index)
+{
+    const struct unit_section *own = index->own;
+    return index->shared || own->string_offsets.size ||
+           debug_bytes(index, own, "addr").size || /* DWARF 4's skeletons need it */
+           abbreviations_may_link_units(own->abbreviations);
+}
+
 struct error *unit_table_complete(struct unit_index *index)
 {
-    TRY(unit_table_survey(index));
+    if (index->is_complete || index->count == 0)
+        return NULL;
+    if (has_indirect_names(index))
+        TRY(unit_table_survey(index));
     for (size_t i = 0; i < index->count; i++) {
         if (index->extents[i]->is_skeleton)
             TRY(unit_table_add_split(index, index->extents[i]));
     }
+    index->is_complete = true;
     return NULL;
 }
 

@@ -53,7 +53,7 @@ MUST_CHECK struct error *unit_table_survey(struct unit_index *index);
 /* Opens the .dwo file of a skeleton, and lists its units. */
 MUST_CHECK struct error *unit_table_add_split(struct unit_index *index,
                                               struct unit_extent *skeleton);
-/* Lists and surveys the units of every file. */
+/* Lists the units of every file, and surveys them unless all names are plain to see. */
 MUST_CHECK struct error *unit_table_complete(struct unit_index *index);
 MUST_CHECK struct error *unit_table_mark_imports(struct unit_index *index);
 
@@ -70,6 +70,6 @@ MUST_CHECK struct error *unit_damage(const struct unit_extent *unit);
 NEVER_NULL MUST_CHECK PRINTF_LIKE(2) struct error *error_damaged_dwarf(const char *path,
                                                                        const char *format, ...);
 
-/* Checks the units, which have been surveyed, and gives libdw's entry for each. */
+/* Checks the units, and gives libdw's entry for each. */
 MUST_CHECK struct error *units_open(struct arena *arena, struct unit_extent **extents, size_t count,
                                     struct units *units);

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "base/scan.h"
+#include "image/function_filter.h"
 #include "image/unit_reader.h"
 
 struct search {
@@ -13,6 +14,7 @@ struct search {
     struct unit_extent **extents;
     size_t count;
     size_t bytes;
+    bool has_links; /* between units */
     struct name_query query;
     struct unit_findings *findings; /* for each extent */
     struct pattern_set *patterns;
@@ -24,8 +26,10 @@ static void search_init(struct search *search, struct unit_extent **extents, siz
     search->extents = extents;
     search->count = count;
     search->findings = arena_alloc(&search->arena, count * sizeof *search->findings);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         search->bytes += extents[i]->end - extents[i]->start;
+        search->has_links |= extents[i]->links_outward;
+    }
 }
 
 static void search_deinit(struct search *search)
@@ -120,7 +124,7 @@ static bool holds_pattern(const struct search *search, const struct unit_extent 
         (struct bytes){unit->section->info.data + unit->start, unit->end - unit->start});
 }
 
-static bool may_name(const struct search *search, const struct unit_extent *unit)
+static bool may_name(struct search *search, const struct unit_extent *unit, unsigned worker)
 {
     const struct unit_section *section = unit->section;
     struct bytes name = {(const uint8_t *)search->query.name, strlen(search->query.name) + 1};
@@ -130,14 +134,18 @@ static bool may_name(const struct search *search, const struct unit_extent *unit
     if (section->is_split)
         return bytes_find(section->strings, 0, name) < section->strings.size ||
                bytes_find(section->info, 0, name) < section->info.size;
-    return pattern_set_occurs_in(search->patterns, unit->string_offsets) ||
-           holds_pattern(search, unit);
+    if (pattern_set_occurs_in(search->patterns, unit->string_offsets))
+        return true;
+    if (search->query.functions_only && !search->has_links)
+        return unit_may_hold_function(unit, search->patterns,
+                                      &search->scratch[worker].abbreviations);
+    return holds_pattern(search, unit);
 }
 
 static void read_if_it_may_name(void *context, size_t i, unsigned worker)
 {
     struct search *search = context;
-    if (may_name(search, search->extents[i]))
+    if (may_name(search, search->extents[i], worker))
         unit_read(search->extents[i], &search->query, &search->scratch[worker],
                   &search->findings[i]);
 }
@@ -179,10 +187,7 @@ static void aim_at_new_entries(struct search *search)
 /* LTO and dwz leave a copy of a function in one unit and its name in another. */
 static struct error *follow_links_between_units(struct search *search)
 {
-    bool has_links = false;
-    for (size_t i = 0; i < search->count; i++)
-        has_links |= search->extents[i]->links_outward;
-    while (has_links) {
+    while (search->has_links) {
         aim_at_new_entries(search);
         if (search->patterns->count == 0)
             break;

@@ -34,6 +34,7 @@ struct unit_index {
     struct unit_extent **extents;
     size_t count;
     size_t surveyed;
+    bool is_complete;
     bool knows_imports;
     struct strings split_paths; /* the .dwo files that are open */
 

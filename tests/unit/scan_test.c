@@ -50,7 +50,7 @@ static void a_pattern_is_found_at_every_position(void **state)
 {
     static const char pattern[] = "\xfe\x81xyz";
     /* Few patterns are compared as vectors, and many through a table. */
-    static const int decoy_counts[] = {0, 11, 12, 40};
+    static const int decoy_counts[] = {0, 23, 24, 239, 240};
     for (size_t i = 0; i < ARRAY_LENGTH(decoy_counts); i++) {
         for (size_t size = 2; size < sizeof pattern; size++) {
             struct pattern_set set = {0};
@@ -92,6 +92,12 @@ static void random_blocks_agree_with_memmem(void **state)
         bool expected = occurs_naively(patterns, count, block, size);
         CHECK(occurs(&set, block, size, round % VECTOR_SIZE) == expected, "round %zu", round);
         hits += expected;
+        if (count) {
+            size_t from = random_below(&seed, size + 1);
+            const uint8_t *first = memmem(block + from, size - from, storage[0], patterns[0].size);
+            CHECK_NUMBER("bytes_find", bytes_find((struct bytes){block, size}, from, patterns[0]),
+                         first ? (size_t)(first - block) : size);
+        }
     }
     /* Both answers have to be common for the comparison to mean anything. */
     assert_in_range(hits, rounds / 5, rounds * 4 / 5);
