@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "image/die.h"
 #include "resolve/location.h"
 
 /* A loop whose end depends on the traced data is cut off by these. */
@@ -17,6 +18,8 @@ struct program {
     uint64_t end; /* the offset after them; UINT64_MAX at the end of the expression */
     unsigned budget;
     bool wants_number;
+    size_t int_count; /* the leading operations that are taken to work on ints */
+    bool has_assumed_int;
 };
 
 static struct piece missing(struct arena *arena, enum value_status status)
@@ -87,8 +90,7 @@ static const struct fetch *variable_value(struct dwarf_state *state, const Dwarf
 
 static void check_load(struct dwarf_state *state, const Dwarf_Op *op)
 {
-    if (op->atom != DW_OP_deref && op->atom != DW_OP_deref_size && op->atom != DW_OP_deref_type &&
-        op->atom != DW_OP_GNU_deref_type)
+    if (!dwarf_op_loads(op))
         return;
     enum value_status status =
         dwarf_state_check_memory(state, dwarf_stack_result(&state->stack),
@@ -174,7 +176,9 @@ static struct piece run_from(struct dwarf_state state, struct program *program, 
         program->budget--;
         const Dwarf_Op *op = &program->ops[index];
         if (op->atom != DW_OP_bra && op->atom != DW_OP_skip) {
+            state.stack.assumes_int = index < program->int_count;
             index += step(&state, op, program->count - index);
+            program->has_assumed_int |= state.stack.has_assumed_int;
             continue;
         }
         const struct fetch *condition =
@@ -189,11 +193,51 @@ static struct piece run_from(struct dwarf_state state, struct program *program, 
     return finish(&state, program->wants_number);
 }
 
+static bool cuts_to_int(const Dwarf_Op *op)
+{
+    return op->atom == DW_OP_convert || op->atom == DW_OP_GNU_convert ||
+           (op->atom == DW_OP_shl && op[-1].atom == DW_OP_const1u && op[-1].number >= 32) ||
+           (op->atom == DW_OP_and && op[-1].number == UINT32_MAX);
+}
+
+/* gcc and LLVM write an int's division or right shift as one on 64 bits, which goes wrong for a
+ * negative int. Nothing tells it from a long's that is then cut to an int, so a number is given
+ * only at the hits where both meanings agree. */
+static struct piece run(struct dwarf_state state, struct program program)
+{
+    struct arena *arena = state.frame->arena;
+    bool is_value = program.wants_number ||
+                    (program.count && program.ops[program.count - 1].atom == DW_OP_stack_value);
+    bool is_int = is_value && state.subject.size > 0 && state.subject.size <= sizeof(int32_t);
+    struct program on_ints = program;
+    for (size_t i = 1; i < program.count; i++) {
+        if (is_int || cuts_to_int(&program.ops[i]))
+            on_ints.int_count = i + is_int;
+    }
+    struct piece narrow = run_from(state, &on_ints, 0, 0);
+    if (!on_ints.has_assumed_int)
+        return narrow;
+    struct piece wide = run_from(state, &program, 0, 0);
+    if (fetch_equal(narrow.fetch, wide.fetch))
+        return wide;
+    const struct fetch *difference =
+        fetch_extend(arena, fetch_binary(arena, FETCH_XOR, narrow.fetch, wide.fetch),
+                     is_int ? 8 * (unsigned)state.subject.size : 64, false);
+    wide.fetch = fetch_select(arena, difference,
+                              fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION), wide.fetch);
+    return wide;
+}
+
 static struct dwarf_state start(const struct frame *frame, struct dwarf_expression *expression,
                                 struct subject subject)
 {
     struct dwarf_state state = {.frame = frame, .expression = expression, .subject = subject};
     dwarf_stack_init(&state.stack, frame->arena, frame->space);
+    Dwarf_Die unit;
+    state.stack.from_llvm =
+        !expression->from_unwind_table &&
+        dwarf_cu_die(expression->attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) &&
+        !die_is_from_gcc(&unit);
     return state;
 }
 
@@ -211,8 +255,8 @@ static void add_piece(struct place *place, struct dwarf_state state, struct prog
         dwarf_getlocation_implicit_value(&state.expression->attribute, first, &block) == 0) {
         source = place_of_bytes(arena, (struct bytes){block.data, block.length});
     } else {
-        struct piece piece = is_implicit_pointer(first) ? implicit_pointer(&state, first)
-                                                        : run_from(state, &program, 0, 0);
+        struct piece piece =
+            is_implicit_pointer(first) ? implicit_pointer(&state, first) : run(state, program);
         piece.bit_size = PIECE_ALL_BITS;
         place_append(&source, arena, piece);
     }
@@ -247,8 +291,12 @@ struct place dwarf_machine_run(const struct frame *frame, struct dwarf_expressio
 const struct fetch *dwarf_machine_value(const struct frame *frame,
                                         struct dwarf_expression *expression)
 {
-    struct program program = {expression->ops, expression->count, UINT64_MAX, MOST_OPERATIONS,
-                              true};
-    struct subject subject = {.nesting = LOCATION_DEEPEST_NESTING};
-    return run_from(start(frame, expression, subject), &program, 0, 0).fetch;
+    struct program program = {.ops = expression->ops,
+                              .count = expression->count,
+                              .end = UINT64_MAX,
+                              .budget = MOST_OPERATIONS,
+                              .wants_number = true};
+    /* A call's argument has no type, so it may be an int. */
+    struct subject subject = {.size = sizeof(int32_t), .nesting = LOCATION_DEEPEST_NESTING};
+    return run(start(frame, expression, subject), program).fetch;
 }

@@ -2,9 +2,6 @@
 
 #include <dwarf.h>
 
-#include "base/reader.h"
-#include "image/die.h"
-
 void dwarf_stack_init(struct dwarf_stack *stack, struct arena *arena, enum address_space space)
 {
     *stack = (struct dwarf_stack){.arena = arena, .space = space};
@@ -94,11 +91,29 @@ static void apply_binary(struct dwarf_stack *stack, enum fetch_op op)
     push_as(stack, fetch_binary(stack->arena, op, left.fetch, right.fetch), left);
 }
 
+static void assume_int(struct dwarf_stack *stack, size_t below_top, bool is_signed)
+{
+    if (!stack->assumes_int || below_top >= stack->depth ||
+        peek(stack, below_top).kind != NUMBER_GENERIC)
+        return;
+    const struct fetch **operand = &stack->entries[stack->depth - 1 - below_top].fetch;
+    /* LLVM computes on a char or a short too, once it has masked the register. */
+    uint64_t mask = stack->from_llvm && (*operand)->op == FETCH_AND ? (*operand)->right->number : 0;
+    *operand = fetch_extend(stack->arena, *operand,
+                            mask == UINT8_MAX    ? 8
+                            : mask == UINT16_MAX ? 16
+                                                 : 32,
+                            is_signed);
+    stack->has_assumed_int = true;
+}
+
 /* BPF takes a count modulo 64. In DWARF, a large one shifts everything out. */
 static void shift(struct dwarf_stack *stack, enum fetch_op op)
 {
     struct arena *arena = stack->arena;
     const struct fetch *count = dwarf_stack_pop(stack);
+    if (op != FETCH_SHIFT_LEFT && (count->op != FETCH_CONSTANT || count->number < 32))
+        assume_int(stack, 0, op == FETCH_SHIFT_RIGHT_SIGNED);
     struct dwarf_stack_entry left = pop_integer(stack);
     const struct fetch *operand = left.fetch;
     if (op != FETCH_SHIFT_LEFT)
@@ -115,6 +130,10 @@ static void shift(struct dwarf_stack *stack, enum fetch_op op)
 static void divide(struct dwarf_stack *stack, bool wants_remainder)
 {
     enum dwarf_number_kind kind = peek(stack, 1).kind;
+    if (kind == NUMBER_GENERIC)
+        kind = wants_remainder && !stack->from_llvm ? NUMBER_UNSIGNED : NUMBER_SIGNED;
+    assume_int(stack, 0, kind == NUMBER_SIGNED);
+    assume_int(stack, 1, kind == NUMBER_SIGNED);
     if (wants_remainder)
         apply_binary(stack, kind == NUMBER_SIGNED ? FETCH_REMAINDER_SIGNED : FETCH_REMAINDER);
     else
@@ -124,6 +143,7 @@ static void divide(struct dwarf_stack *stack, bool wants_remainder)
 static void take_magnitude(struct dwarf_stack *stack)
 {
     struct arena *arena = stack->arena;
+    assume_int(stack, 0, true);
     struct dwarf_stack_entry top = pop_integer(stack);
     if (top.kind != NUMBER_UNSIGNED)
         top.fetch = fetch_select(arena, fetch_with_constant(arena, FETCH_LESS, top.fetch, 0),
@@ -153,30 +173,10 @@ static const struct fetch *dereference(struct dwarf_stack *stack, uint64_t size)
 static struct dwarf_stack_entry named_type(struct dwarf_stack *stack, Dwarf_Attribute *attribute,
                                            const Dwarf_Op *op)
 {
-    Dwarf_Die die;
-    uint64_t size =
-        dwarf_getlocation_die(attribute, op, &die) == 0 ? die_number(&die, DW_AT_byte_size, 0) : 0;
-    if (size > 0 && size <= sizeof(uint64_t)) {
-        struct dwarf_stack_entry type = {.bits = 8 * (unsigned)size};
-        switch (die_number(&die, DW_AT_encoding, 0)) {
-        case DW_ATE_signed:
-        case DW_ATE_signed_char:
-            type.kind = NUMBER_SIGNED;
-            return type;
-        case DW_ATE_unsigned:
-        case DW_ATE_unsigned_char:
-        case DW_ATE_boolean:
-            type.kind = NUMBER_UNSIGNED;
-            return type;
-        case DW_ATE_float:
-            type.kind = NUMBER_FLOAT;
-            return type;
-        default:
-            break;
-        }
-    }
-    dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);
-    return (struct dwarf_stack_entry){.bits = 64};
+    struct dwarf_stack_entry type = {.bits = 64};
+    if (!dwarf_operand_type(attribute, op, &type.kind, &type.bits))
+        dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);
+    return type;
 }
 
 void dwarf_stack_push_typed(struct dwarf_stack *stack, const struct fetch *fetch,
@@ -199,23 +199,6 @@ static void change_type(struct dwarf_stack *stack, Dwarf_Attribute *attribute, c
     push_as(stack, from.fetch, to);
 }
 
-/* A constant that is kept outside the operation. */
-static const struct fetch *attached_constant(struct dwarf_stack *stack, Dwarf_Attribute *attribute,
-                                             const Dwarf_Op *op)
-{
-    Dwarf_Attribute constant;
-    Dwarf_Word number;
-    Dwarf_Block block;
-    if (dwarf_getlocation_attr(attribute, op, &constant) != 0)
-        return fetch_unavailable(stack->arena, STATUS_UNSUPPORTED_LOCATION);
-    if (dwarf_formudata(&constant, &number) == 0)
-        return fetch_constant(stack->arena, number);
-    if (dwarf_formblock(&constant, &block) != 0 || block.length > sizeof number)
-        return fetch_unavailable(stack->arena, STATUS_UNSUPPORTED_LOCATION);
-    struct reader reader = {.bytes = {block.data, block.length}};
-    return fetch_constant(stack->arena, reader_number(&reader, block.length));
-}
-
 static bool apply_typed(struct dwarf_stack *stack, Dwarf_Attribute *attribute, const Dwarf_Op *op)
 {
     switch (op->atom) {
@@ -229,7 +212,8 @@ static bool apply_typed(struct dwarf_stack *stack, Dwarf_Attribute *attribute, c
         return true;
     case DW_OP_const_type:
     case DW_OP_GNU_const_type:
-        dwarf_stack_push_typed(stack, attached_constant(stack, attribute, op), attribute, op);
+        dwarf_stack_push_typed(stack, dwarf_operand_constant(stack->arena, attribute, op),
+                               attribute, op);
         return true;
     case DW_OP_deref_type:
     case DW_OP_GNU_deref_type:
@@ -332,7 +316,7 @@ void dwarf_stack_apply(struct dwarf_stack *stack, Dwarf_Attribute *attribute, co
         break;
     case DW_OP_constx:
     case DW_OP_GNU_const_index:
-        dwarf_stack_push(stack, attached_constant(stack, attribute, op));
+        dwarf_stack_push(stack, dwarf_operand_constant(stack->arena, attribute, op));
         break;
     default:
         dwarf_stack_fail(stack, STATUS_UNSUPPORTED_LOCATION);

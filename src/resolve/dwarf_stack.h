@@ -2,20 +2,10 @@
  * that need nothing but the stack. After a failure, the result is unavailable. */
 #pragma once
 
-#include <elfutils/libdw.h>
-
-#include "base/arena.h"
-#include "plan/fetch.h"
+#include "resolve/dwarf_operand.h"
 
 enum {
     DWARF_STACK_DEPTH = 32
-};
-
-enum dwarf_number_kind {
-    NUMBER_GENERIC, /* signed, except in DW_OP_mod */
-    NUMBER_SIGNED,
-    NUMBER_UNSIGNED,
-    NUMBER_FLOAT, /* its bits can be carried, but BPF cannot compute with them */
 };
 
 struct dwarf_stack_entry {
@@ -30,6 +20,11 @@ struct dwarf_stack {
     struct dwarf_stack_entry entries[DWARF_STACK_DEPTH];
     size_t depth;
     enum value_status failure;
+
+    bool from_llvm; /* which means a generic DW_OP_mod to be signed */
+    /* Divides and shifts right as if generic numbers were ints, and notes that it did. */
+    bool assumes_int;
+    bool has_assumed_int;
 };
 
 void dwarf_stack_init(struct dwarf_stack *stack, struct arena *arena, enum address_space space);

@@ -6,6 +6,12 @@
 #include "resolve/entry_value.h"
 #include "resolve/validity.h"
 
+bool dwarf_op_loads(const Dwarf_Op *op)
+{
+    return op->atom == DW_OP_deref || op->atom == DW_OP_deref_size ||
+           op->atom == DW_OP_deref_type || op->atom == DW_OP_GNU_deref_type;
+}
+
 bool dwarf_op_is_register(const Dwarf_Op *op, uint64_t *number)
 {
     *number = op->atom == DW_OP_regx ? op->number : (uint64_t)op->atom - DW_OP_reg0;

@@ -31,6 +31,7 @@ size_t dwarf_state_apply(struct dwarf_state *state, const Dwarf_Op *ops, size_t 
 enum value_status dwarf_state_check_memory(const struct dwarf_state *state,
                                            const struct fetch *address, uint64_t size);
 
+bool dwarf_op_loads(const Dwarf_Op *op);
 bool dwarf_op_is_register(const Dwarf_Op *op, uint64_t *number);
 bool dwarf_op_is_register_offset(const Dwarf_Op *op, uint64_t *number, uint64_t *offset);
 

@@ -78,9 +78,11 @@ static void describe(const struct arch *arch, const struct dwarf_expression *exp
                      struct location *location)
 {
     bool uses_registers = false;
+    bool loads = expression->ops[expression->count - 1].atom != DW_OP_stack_value;
     for (const Dwarf_Op *op = expression->ops; op < expression->ops + expression->count; op++) {
         uint64_t number;
         uint64_t offset;
+        loads |= dwarf_op_loads(op);
         if (op->atom == DW_OP_fbreg || op->atom == DW_OP_call_frame_cfa) {
             uses_registers = location->uses_stack = true;
         } else if (dwarf_op_is_register_offset(op, &number, &offset)) {
@@ -90,6 +92,7 @@ static void describe(const struct arch *arch, const struct dwarf_expression *exp
             uses_registers = true;
         }
     }
+    location->uses_stack &= loads;
     location->is_fixed = uses_registers && !expression->from_list;
 }
 

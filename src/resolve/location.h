@@ -15,7 +15,7 @@ struct location {
     /* One location for the whole function, which a compiler means only once it has put the
      * variable there. */
     bool is_fixed;
-    bool uses_stack;
+    bool uses_stack; /* its contents, and not just an address in it */
 };
 
 struct location location_of(const struct frame *frame, Dwarf_Die *variable);

@@ -59,8 +59,11 @@ static struct frame_rule settled_rule(const struct image *image, uint64_t entry)
         CLEANUP(unwind_row_destroy) Dwarf_Frame *row = unwind_row(image, at);
         if (!row || dwarf_frame_info(row, NULL, &end, NULL) < 0 || end <= at)
             return (struct frame_rule){.base = NO_REGISTER};
-        if (saves_registers(arch, row))
-            return rule_of(row);
+        /* Unless that was only the frame pointer, which is set up next. */
+        if (saves_registers(arch, row)) {
+            struct frame_rule next = unwind_rule(image, end);
+            return next.base == arch->frame_pointer ? next : rule_of(row);
+        }
         if (first.offset == arch->entry_frame_offset)
             first = rule_of(row);
     }

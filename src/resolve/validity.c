@@ -82,10 +82,13 @@ enum value_status validity_of_register(const struct frame *frame, unsigned numbe
     const struct contents *contents = &data->before[step];
     if (contents->popped_registers >> number & 1)
         return STATUS_OPTIMIZED_OUT;
-    bool is_callers =
-        known_equal(contents->registers[number], contents_at_entry().registers[number]);
-    return is_callers && (!is_argument || is_ever_written(data, number)) ? STATUS_NOT_STORED_YET
-                                                                         : STATUS_OK;
+    struct known held = contents->registers[number];
+    bool is_from_entry = held.kind == KNOWN_ENTRY && held.offset == 0;
+    if (is_from_entry && held.origin == number && (!is_argument || is_ever_written(data, number)))
+        return STATUS_NOT_STORED_YET;
+    /* Unoptimised code reuses the scratch register of a `register` variable that is dead. */
+    bool is_scratch = !(arch->preserved_registers >> number & 1) && die_is_unoptimized(&function);
+    return is_scratch && !is_from_entry ? STATUS_OPTIMIZED_OUT : STATUS_OK;
 }
 
 /* Where `address` is in the stack, if it is a register plus a constant. */

@@ -63,15 +63,18 @@ def describe(frame: Any, symbol: Any, function: Any) -> str:
     return found[1] if found else ""
 
 
-def passed_in_register(frame: Any, symbol: Any, block: Any) -> Number | None:
-    """By the System V convention, for a function of scalars."""
-    names = [other.name for other in block if other.is_argument
-             and gdb_scope.form_of(other) != "float"]
-    registers = dict(zip(names, ARGUMENT_REGISTERS))
-    if symbol.name not in registers:
+def passed(frame: Any, symbol: Any, block: Any) -> Number | None:
+    """By the System V convention, for a function of integers and pointers."""
+    parameters = [other for other in block if other.is_argument]
+    if any(gdb_scope.form_of(other) in ("", "float") for other in parameters):
         return None
-    return from_bits(gdb_ranges.register(frame, registers[symbol.name]),
-                     symbol)
+    index = [other.name for other in parameters].index(symbol.name)
+    if index < len(ARGUMENT_REGISTERS):
+        bits = gdb_ranges.register(frame, ARGUMENT_REGISTERS[index])
+    else:
+        slot = 1 + index - len(ARGUMENT_REGISTERS)
+        bits = gdb_ranges.load(gdb_ranges.register(frame, "rsp") + 8 * slot, 8)
+    return from_bits(bits, symbol)
 
 
 class Witness:
@@ -103,7 +106,7 @@ class Witness:
         if (kind == "parameter" and site.name.endswith("+0")
                 and "Range" not in where and re.search("fbreg|base", where)):
             variable.is_early = True
-            variable.passed = passed_in_register(frame, symbol, block)
+            variable.passed = passed(frame, symbol, block)
         return variable
 
     def hear(self, site: Site, hit: int, testimony: Testimony) -> None:

@@ -10,10 +10,10 @@ from against_gdb.model import Number, Reading, Site, Testimony, Variable
 class Verdict(Enum):
     EQUAL = "equal"
     EARLIER_VIEW = "equal to gdb's entry for an earlier view"
-    BEFORE_PROLOGUE = "equal to the argument's register, before the prologue"
+    BEFORE_PROLOGUE = "equal to what the caller passed, before the prologue"
     DIFFERS = "different"
     UNREAD = "not read by xprobe"
-    UNCHECKED = "from an earlier view or a register that gdb cannot vouch for"
+    UNCHECKED = "of those two kinds, but not checked"
     UNDECLARED = "declared on the probed line or after it"
     LATER_VIEW = "given a location only by a later view"
     UNSTABLE = "not the same in two runs under gdb"
