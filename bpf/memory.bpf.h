@@ -28,12 +28,12 @@ static __always_inline long why_unreadable(enum access access, __u64 address)
 
 /* Reads as a debugger does. bpf_copy_from_user would wait for a page that the program supplies
  * through userfaultfd, perhaps from this very thread; this helper fails instead. */
-static __always_inline long copy_with_faults(void *out, __u32 size, __u64 address)
+static __always_inline long copy_with_faults(void *out, __u64 size, __u64 address)
 {
     return bpf_copy_from_user_task(out, size, (void *)address, bpf_get_current_task_btf(), 0);
 }
 
-static __always_inline long load(void *out, __u32 size, __u64 address, enum access access)
+static __always_inline long load(void *out, __u64 size, __u64 address, enum access access)
 {
     long failed = reads_kernel(access, address) ? bpf_probe_read_kernel(out, size, (void *)address)
                                                 : bpf_probe_read_user(out, size, (void *)address);
@@ -44,11 +44,13 @@ static __always_inline long load(void *out, __u32 size, __u64 address, enum acce
 
 /* No helper reads a string with faults allowed. So fault its pages in, one at a time and only
  * as far as the string goes, and read again. */
-static __always_inline long read_after_faults(char *out, __u32 size, __u64 address)
+static __always_inline long read_after_faults(char *out, __u64 size, __u64 address)
 {
     __u64 page = address;
-    /* The bound is for the verifier. It covers the last partial page and one that is evicted. */
-    for (__u32 covered = 0; covered < size + 2 * SMALLEST_PAGE; covered += SMALLEST_PAGE) {
+    /* The bound is for the verifier. It covers the last partial page and one that is evicted. It is
+     * in pages because clang would test a sum of bytes for overflow, which Linux 6.1 cannot rule
+     * out. */
+    for (__u64 pages = 0; pages < size / SMALLEST_PAGE + 3; pages++) {
         char byte;
         if (copy_with_faults(&byte, 1, page))
             break;
@@ -60,7 +62,7 @@ static __always_inline long read_after_faults(char *out, __u32 size, __u64 addre
     return -1;
 }
 
-static __always_inline long read_string(char *out, __u32 size, __u64 address, enum access access)
+static __always_inline long read_string(char *out, __u64 size, __u64 address, enum access access)
 {
     long length = reads_kernel(access, address)
                       ? bpf_probe_read_kernel_str(out, size, (void *)address)
@@ -73,7 +75,7 @@ static __always_inline long read_string(char *out, __u32 size, __u64 address, en
 /* Appends `size` - 1 bytes, or fewer if `ends_at_nul`, and needs room for one more. `latest_start`
  * is where they would begin if all before them were of full length: the verifier needs that. */
 static __always_inline long append(struct record *record, struct record_string *slot, __u64 address,
-                                   __u32 size, __u64 latest_start, bool ends_at_nul,
+                                   __u64 size, __u64 latest_start, bool ends_at_nul,
                                    enum access access)
 {
     __u64 start = record->size;
@@ -96,18 +98,36 @@ static __always_inline long append(struct record *record, struct record_string *
     return STATUS_OK;
 }
 
+/* An object may be shorter than its type, and end with its mapping. */
+static __always_inline long copy_block(struct record_block *block, __u64 size, __u64 address,
+                                       enum access access)
+{
+    long status = load(block->bytes, size, address, access);
+    __u64 in_first_page = SMALLEST_PAGE - (address & (SMALLEST_PAGE - 1));
+    if (status == STATUS_OK)
+        block->readable = size;
+    else if (in_first_page < size &&
+             load(block->bytes, in_first_page, address, access) == STATUS_OK)
+        block->readable = in_first_page;
+    return status;
+}
+
 #define MEMORY_ROUTINES(suffix, access)                                                            \
-    ROUTINE long load_##suffix(void *out, __u32 size, __u64 address)                               \
+    ROUTINE long load_##suffix(void *out, __u64 size, __u64 address)                               \
     {                                                                                              \
         return load(out, size, address, access);                                                   \
     }                                                                                              \
+    ROUTINE long block_##suffix(struct record_block *block, __u64 size, __u64 address)             \
+    {                                                                                              \
+        return copy_block(block, size, address, access);                                           \
+    }                                                                                              \
     ROUTINE long string_##suffix(struct record *record, struct record_string *slot, __u64 address, \
-                                 __u32 size, __u64 latest_start)                                   \
+                                 __u64 size, __u64 latest_start)                                   \
     {                                                                                              \
         return append(record, slot, address, size, latest_start, true, access);                    \
     }                                                                                              \
     ROUTINE long bytes_##suffix(struct record *record, struct record_string *slot, __u64 address,  \
-                                __u32 size, __u64 latest_start)                                    \
+                                __u64 size, __u64 latest_start)                                    \
     {                                                                                              \
         return append(record, slot, address, size, latest_start, false, access);                   \
     }

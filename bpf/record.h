@@ -1,6 +1,6 @@
 /* The bytes of one event in the ring buffer, shared by the BPF routines and by src.
- * After the header come a status byte for each value, a slot for each, and then the text of
- * the strings, end to end. src/plan/layout.c gives each value its offsets. */
+ * After the header come a status byte for each value, a slot for each, the blocks, and then the
+ * text of the strings, end to end. src/plan/layout.c gives each value its offsets. */
 #pragma once
 
 #ifndef __bpf__
@@ -52,6 +52,13 @@ struct record {
 struct record_string {
     __u32 offset; /* from the start of the record */
     __u32 length;
+};
+
+/* A copy of the memory in which several numbers lie. */
+struct record_block {
+    __u32 readable; /* how many of the bytes were copied */
+    __u8 status;    /* why the rest were not */
+    _Alignas(RECORD_SLOT_SIZE) __u8 bytes[];
 };
 
 /* Records up to this size can be built aside, and then take only the ring space that they use. */

@@ -5,12 +5,12 @@
 expressions=$fixtures/expressions
 
 # in_each_compiler ARGUMENT... <<EXPECTED_EVENTS
-# $also names more builds. Emulation is slow, so the guest takes two of the four.
+# $also names one more build. Emulation is slow, and only the BPF differs, so the guest takes one.
 in_each_compiler() {
-	local build expected names=(gcc-O2 clang-O0)
+	local build expected names=(gcc-O2)
 	IFS= read -r -d '' expected || true
-	in_guest || names+=(gcc-O0 clang-O2)
-	for build in "${names[@]}" ${also:+"$also"}; do
+	in_guest || names+=(gcc-O0 clang-O0 clang-O2 ${also:+"$also"})
+	for build in "${names[@]}"; do
 		{ trace "$@" -- "$expressions/$build" && same "$events" "${expected%$'\n'}"; } ||
 			fail "that was $build" || return
 	done

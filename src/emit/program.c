@@ -12,7 +12,8 @@ static bool reads_memory(const struct value *value)
 static bool wants_scratch(const struct site_emitter *emitter)
 {
     const struct site *site = emitter->site;
-    bool wanted = site->largest_size > site->fixed_size;
+    bool wanted =
+        site->largest_size > site->fixed_size || (emitter->may_sleep && site->block_count);
     for (size_t i = 0; emitter->may_sleep && i < site->capture_count; i++)
         wanted = wanted || reads_memory(site->captures[i]);
     return wanted && site->largest_size <= RECORD_SCRATCH_SIZE;
@@ -65,6 +66,8 @@ static void emit_site(const struct site_emitter *emitter)
     emit_open_record(emitter, &done);
     for (size_t i = 0; i < emitter->site->capture_count; i++)
         emit_value(emitter, emitter->site->captures[i]);
+    for (size_t i = 0; i < emitter->site->block_count; i++)
+        emit_block(emitter, emitter->site->blocks[i]);
     emit_submit_record(emitter, &done);
     asm_place(emitter->assembler, &done);
 }

@@ -49,13 +49,6 @@ const char *tracefs_kernel_address(struct arena *arena, const struct object *ker
                         (int64_t)(address - kernel->anchor_address));
 }
 
-static const struct fetch *split_offset(const struct fetch *address, uint64_t *offset)
-{
-    bool has_offset = address->op == FETCH_ADD && address->right->op == FETCH_CONSTANT;
-    *offset = has_offset ? address->right->number : 0;
-    return has_offset ? address->left : address;
-}
-
 /* A uprobe adds the number after @+ to its own address less its own file offset. */
 static const char *global_text(struct translation *translation, uint64_t address)
 {
@@ -79,7 +72,7 @@ static const char *memory_text(struct translation *translation, const struct fet
     if (++translation->loads > MOST_LOADS)
         return refuse(translation, "it follows more pointers than tracefs allows");
     uint64_t offset;
-    const struct fetch *base = split_offset(address, &offset);
+    const struct fetch *base = fetch_split_offset(address, &offset);
     if (base->op == FETCH_LOAD_BIAS)
         return global_text(translation, offset);
     /* The kernel keeps an offset in an int. */

@@ -19,6 +19,7 @@ static void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
 
 enum reading_routine {
     READ_NUMBER,
+    READ_BLOCK,
     READ_STRING,
     READ_BYTES
 };
@@ -28,6 +29,7 @@ static const char *pick_routine(const struct fetch_emitter *emitter, enum readin
 {
     static const char *const routines[][3] = {
         [READ_NUMBER] = {"load_user", "load_user_sleeping", "load_by_address"},
+        [READ_BLOCK] = {"block_user", "block_user_sleeping", "block_by_address"},
         [READ_STRING] = {"string_user", "string_user_sleeping", "string_by_address"},
         [READ_BYTES] = {"bytes_user", "bytes_user_sleeping", "bytes_by_address"},
     };
@@ -74,20 +76,23 @@ static void emit_extend(struct fetch_emitter *emitter, const struct fetch *exten
                      BPF_REG_0, unused_bits);
 }
 
-/* Leaves them in r0 and r1. */
+/* Leaves them in r0 and r1. With the deeper one first, the stack grows by the logarithm of a
+ * tree's size at most. */
 static void emit_operands(struct fetch_emitter *emitter, const struct fetch *fetch)
 {
     struct assembler *assembler = emitter->assembler;
-    emit_fetch(emitter, fetch->left);
+    bool right_first = fetch->right->temporaries > fetch->left->temporaries;
+    emit_fetch(emitter, right_first ? fetch->right : fetch->left);
     if (fetch->right->op == FETCH_CONSTANT) {
         asm_constant(assembler, BPF_REG_1, fetch->right->number);
         return;
     }
     int slot = LOADED_SLOT - STACK_SLOT_SIZE * ++emitter->temporaries;
     asm_store(assembler, BPF_DW, BPF_REG_10, slot, BPF_REG_0);
-    emit_fetch(emitter, fetch->right);
-    asm_alu(assembler, BPF_MOV, BPF_REG_1, BPF_REG_0);
-    asm_load(assembler, BPF_REG_0, BPF_REG_10, slot);
+    emit_fetch(emitter, right_first ? fetch->left : fetch->right);
+    if (!right_first)
+        asm_alu(assembler, BPF_MOV, BPF_REG_1, BPF_REG_0);
+    asm_load(assembler, right_first ? BPF_REG_1 : BPF_REG_0, BPF_REG_10, slot);
     emitter->temporaries--;
 }
 
@@ -326,4 +331,22 @@ void emit_value(const struct site_emitter *emitter, const struct value *value)
         emit_number(&fetches, value);
     asm_place(emitter->assembler, &fetches.failed);
     asm_store(emitter->assembler, BPF_B, REGISTER_RECORD, (int)value->status_offset, BPF_REG_0);
+}
+
+void emit_block(const struct site_emitter *emitter, const struct block *block)
+{
+    struct assembler *assembler = emitter->assembler;
+    struct fetch_emitter fetches = {.site = emitter, .assembler = assembler};
+    asm_address(assembler, BPF_REG_1, REGISTER_RECORD, (int32_t)block->offset);
+    asm_constant(assembler, BPF_REG_0, 0);
+    asm_store(assembler, BPF_DW, BPF_REG_1, 0, BPF_REG_0);
+
+    emit_fetch(&fetches, block->address);
+    asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
+    asm_address(assembler, BPF_REG_1, REGISTER_RECORD, (int32_t)block->offset);
+    asm_constant(assembler, BPF_REG_2, block->size);
+    asm_call_routine(assembler, pick_routine(&fetches, READ_BLOCK, block->space));
+    asm_place(assembler, &fetches.failed);
+    asm_address(assembler, BPF_REG_1, REGISTER_RECORD, (int32_t)block->offset);
+    asm_store(assembler, BPF_B, BPF_REG_1, offsetof(struct record_block, status), BPF_REG_0);
 }

@@ -23,3 +23,5 @@ void emit_guard(const struct site_emitter *emitter, struct label *skip);
 
 /* Always sets the value's status, and always falls through to what comes next. */
 void emit_value(const struct site_emitter *emitter, const struct value *value);
+/* The same for a block. */
+void emit_block(const struct site_emitter *emitter, const struct block *block);

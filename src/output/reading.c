@@ -36,8 +36,21 @@ static struct reading gather_text(const struct value *value, const struct record
     return text;
 }
 
+static struct reading read_from_block(const struct value *value, const struct record *record)
+{
+    const struct record_block *block = (const void *)((const char *)record + value->block->offset);
+    if (value->slot_offset + value->size > block->readable)
+        return (struct reading){.status = block->status};
+    uint64_t number = 0;
+    memcpy(&number, block->bytes + value->slot_offset, value->size);
+    return (struct reading){.low =
+                                extend_bits(number, 8 * value->size, value->kind == VALUE_SIGNED)};
+}
+
 struct reading reading_of(const struct value *value, const struct record *record)
 {
+    if (value->block)
+        return read_from_block(value, record);
     if (value->child_count)
         return gather_text(value, record);
     const char *bytes = (const char *)record;

@@ -24,9 +24,10 @@ static const struct fetch *make(struct arena *arena, struct fetch node)
         node.nodes++;
         count_operand(&node, node.cases[i].value);
     }
-    if (node.right && !node.condition)
-        node.temporaries = LARGER(node.temporaries, node.right->temporaries + 1);
-    if (node.nodes > FETCH_MOST_NODES || node.temporaries > FETCH_MOST_TEMPORARIES)
+    if (node.left && node.right && !node.condition &&
+        node.left->temporaries == node.right->temporaries)
+        node.temporaries++;
+    if (node.nodes > FETCH_MOST_NODES)
         return fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
     return arena_copy(arena, &node, sizeof node);
 }
@@ -214,6 +215,13 @@ const struct fetch *fetch_switch(struct arena *arena, const struct fetch *key,
                                       .cases = arena_copy(arena, cases, count * sizeof *cases),
                                       .case_count = count,
                                       .right = otherwise});
+}
+
+const struct fetch *fetch_split_offset(const struct fetch *address, uint64_t *offset)
+{
+    bool has_offset = address->op == FETCH_ADD && address->right->op == FETCH_CONSTANT;
+    *offset = has_offset ? address->right->number : 0;
+    return has_offset ? address->left : address;
 }
 
 static bool have_same_cases(const struct fetch *a, const struct fetch *b)

@@ -49,10 +49,9 @@ enum fetch_op {
     FETCH_LESS_OR_EQUAL_UNSIGNED,
 };
 
-/* These bound a program's size and its BPF stack. A larger tree is an unsupported location. */
+/* This bounds a program's size. A larger tree is an unsupported location. */
 enum {
-    FETCH_MOST_NODES = 2048,
-    FETCH_MOST_TEMPORARIES = 24
+    FETCH_MOST_NODES = 2048
 };
 
 struct fetch_case {
@@ -73,7 +72,8 @@ struct fetch {
     const struct fetch_case *cases;
     size_t case_count;
     unsigned nodes;
-    unsigned temporaries; /* left operands that wait at once for a right one */
+    unsigned
+        temporaries; /* operands that wait at once for their partner, if the deeper goes first */
     bool reads_memory;
     bool may_fail; /* at a hit; a guard must not */
 };
@@ -109,6 +109,9 @@ static inline bool fetch_op_compares(enum fetch_op op)
 {
     return op >= FETCH_EQUAL;
 }
+
+/* What `*offset` is added to. If no constant is, that is `address` itself. */
+const struct fetch *fetch_split_offset(const struct fetch *address, uint64_t *offset);
 
 bool fetch_equal(const struct fetch *a, const struct fetch *b);
 

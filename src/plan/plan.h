@@ -28,6 +28,14 @@ struct named_number {
     uint64_t number;
 };
 
+/* Memory that is copied in one piece, for the members or elements that lie in it. */
+struct block {
+    const struct fetch *address;
+    enum address_space space;
+    uint32_t size;   /* a page at most */
+    uint32_t offset; /* of its struct record_block */
+};
+
 /* A struct or array has children, and so has text that is not in memory: one for each byte. Any
  * other value is a leaf, with a fetch and a status. */
 struct value {
@@ -56,6 +64,7 @@ struct value {
     uint32_t string_limit;     /* what is longer than this is shown cut */
 
     /* Set by site_lay_out, for a leaf that is read. */
+    const struct block *block; /* if set, it has the status, and slot_offset is in its bytes */
     uint32_t status_offset;
     uint32_t slot_offset;
     uint32_t string_latest_start;
@@ -103,8 +112,10 @@ struct site {
     size_t value_count;
 
     /* Set by site_lay_out. */
-    struct value **captures; /* the leaves that are read at a hit */
+    struct value **captures; /* the leaves that are read one by one */
     size_t capture_count;
+    struct block **blocks;
+    size_t block_count;
     uint32_t fixed_size; /* of a record, without the text of its strings */
     uint32_t largest_size;
 };
@@ -150,6 +161,9 @@ static inline bool value_is_text(const struct value *value)
 {
     return value->kind == VALUE_STRING || value->kind == VALUE_BYTES;
 }
+
+/* Whether it is a number that lies whole in memory, and so can be part of a block. */
+bool value_is_plain_load(const struct value *value);
 
 /* Whether any leaf under `value` is known beforehand to have `status`. */
 bool value_has_status(const struct value *value, enum value_status status);

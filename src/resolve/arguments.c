@@ -4,6 +4,11 @@
 
 #include "resolve/evaluate.h"
 
+/* In members and elements. More would drown the other variables; named, it is read whole. */
+enum {
+    LARGEST_LISTED_VARIABLE = 512
+};
+
 /* Names that clash move on to the next, longer form. */
 enum naming {
     BY_LAST_MEMBER,
@@ -128,19 +133,23 @@ struct error *arguments_expand(const struct probe_spec *probe, const struct eval
 }
 
 /* `later` values have yet to be captured, and each needs room for itself at least. */
-static void capture_variable(const struct capture *capture, const struct variable *variable,
-                             size_t later, struct value *value)
+static void capture_variable(struct capture capture, const struct variable *variable, size_t later,
+                             struct value *value)
 {
-    size_t before = *capture->value_count;
-    *capture->value_count += later;
-    struct error *error = capture_value(capture, operand_of_variable(capture->evaluation, variable),
+    struct capture_tally *site = capture.tally;
+    struct capture_tally own = {0};
+    capture.tally = &own;
+    struct error *error = capture_value(&capture, operand_of_variable(capture.evaluation, variable),
                                         &(struct cast){0}, value);
-    bool is_too_large = *capture->value_count > CAPTURE_MOST_VALUES;
-    *capture->value_count -= later;
+    struct capture_tally in_all = {site->values + own.values + later,
+                                   site->reads + own.reads + later};
+    bool is_too_large = own.values > LARGEST_LISTED_VARIABLE || capture_tally_is_over(&in_all);
     if (error || is_too_large) {
-        capture_unavailable(evaluation_arena(capture->evaluation),
+        capture_unavailable(evaluation_arena(capture.evaluation),
                             is_too_large ? STATUS_TOO_LARGE : STATUS_INCOMPLETE_TYPE, value);
-        *capture->value_count = before;
+    } else {
+        site->values += own.values;
+        site->reads += own.reads;
     }
     error_destroy(error);
 }
@@ -164,7 +173,7 @@ struct error *arguments_capture(const struct arguments *arguments, size_t positi
     *value =
         (struct value){.name = argument->name, .path = argument->name, .argument = argument->index};
     if (argument->variable) {
-        capture_variable(&capture, argument->variable, arguments->count - position - 1, value);
+        capture_variable(capture, argument->variable, arguments->count - position - 1, value);
         return NULL;
     }
     struct error *error = capture_expression(capture, &argument->spec, value);

@@ -116,7 +116,7 @@ static enum value_kind integer_kind(struct operand operand)
 
 static struct error *count_value(const struct capture *capture)
 {
-    if (++*capture->value_count <= CAPTURE_MOST_VALUES)
+    if (++capture->tally->values <= CAPTURE_MOST_VALUES)
         return NULL;
     return error_hint(error_create(ERROR_FAILED, "this probe would read more than %d values",
                                    CAPTURE_MOST_VALUES),
@@ -202,8 +202,8 @@ static struct error *capture_cast_array(const struct capture *capture, struct op
     return NULL;
 }
 
-struct error *capture_value(const struct capture *capture, struct operand operand,
-                            const struct cast *cast, struct value *value)
+static struct error *capture_whole(const struct capture *capture, struct operand operand,
+                                   const struct cast *cast, struct value *value)
 {
     if (cast->kind == CAST_NONE)
         return capture_declared(capture, operand, value);
@@ -213,4 +213,28 @@ struct error *capture_value(const struct capture *capture, struct operand operan
     TRY(count_value(capture));
     return cast->count ? capture_cast_array(capture, operand, cast, value)
                        : capture_cast(capture, operand, cast, value);
+}
+
+static size_t reads_inside(const struct value *value)
+{
+    size_t reads = 0;
+    for (size_t i = 0; i < value->child_count; i++) {
+        const struct value *child = &value->children[i];
+        reads += reads_inside(child) + (value_is_leaf(child) && !value_is_plain_load(child) &&
+                                        child->fetch->op != FETCH_UNAVAILABLE);
+    }
+    return reads;
+}
+
+struct error *capture_value(const struct capture *capture, struct operand operand,
+                            const struct cast *cast, struct value *value)
+{
+    TRY(capture_whole(capture, operand, cast, value));
+    capture->tally->reads += 1 + reads_inside(value);
+    if (!capture_tally_is_over(capture->tally))
+        return NULL;
+    return error_hint(
+        error_create(ERROR_FAILED, "this probe would make more than %d separate reads",
+                     CAPTURE_MOST_READS),
+        "each value counts, and each string and bitfield in a struct; name the members that you need");
 }

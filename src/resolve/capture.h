@@ -4,15 +4,27 @@
 #include "plan/plan.h"
 #include "resolve/operand.h"
 
+/* At one site. */
 enum {
-    CAPTURE_MOST_VALUES = 512,
+    CAPTURE_MOST_VALUES = 8192, /* members and elements included */
+    CAPTURE_MOST_READS = 512,   /* values that are not copied in a block: each takes code */
     CAPTURE_MOST_ELEMENTS = EXPR_MOST_ELEMENTS
 };
+
+struct capture_tally {
+    size_t values;
+    size_t reads;
+};
+
+static inline bool capture_tally_is_over(const struct capture_tally *tally)
+{
+    return tally->values > CAPTURE_MOST_VALUES || tally->reads > CAPTURE_MOST_READS;
+}
 
 struct capture {
     const struct evaluation *evaluation;
     uint32_t max_string;
-    size_t *value_count; /* at this site so far, members and elements included */
+    struct capture_tally *tally; /* at this site so far */
 };
 
 /* `value` comes with its name and path set. */

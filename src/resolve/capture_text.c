@@ -32,7 +32,6 @@ static void capture_scattered(const struct capture *capture, struct text text, s
         ended = byte->op == FETCH_UNAVAILABLE ||
                 (text.kind == VALUE_STRING && byte->op == FETCH_CONSTANT && !(uint8_t)byte->number);
     }
-    *capture->value_count += value->child_count;
 }
 
 static void capture_at(const struct capture *capture, struct text text, struct value *value)

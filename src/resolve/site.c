@@ -81,13 +81,13 @@ static struct error *resolve_values(const struct site_resolver *resolver,
                            scope_explain_no_dwarf(scope, spec->args[i].span, function));
     }
 
-    size_t value_count = 0;
-    struct capture capture = {&evaluation, request->max_string, &value_count};
+    struct capture_tally tally = {0};
+    struct capture capture = {&evaluation, request->max_string, &tally};
     site->value_count = arguments.count;
     site->values = arena_alloc(arena, arguments.count * sizeof *site->values);
     for (size_t i = 0; i < arguments.count; i++) {
         struct error *error = arguments_capture(&arguments, i, capture, &site->values[i]);
-        if (error && value_count > CAPTURE_MOST_VALUES)
+        if (error && capture_tally_is_over(&tally))
             return error;
         record_outcome(&outcomes[arguments.items[i].index], error);
     }

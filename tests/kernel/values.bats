@@ -52,3 +52,9 @@ setup_file() {
 		-- dd if=long of=/dev/null bs=64K status=none
 	[[ $events == "vfs_write  a=\"$text\"... b=\"${text:4}more\" c=x\"6b6b6b6b6b6b6b6b6d6f7265\"" ]]
 }
+
+@test "a whole task_struct is read" {
+	trace --format json -c 1 -p 'do_task_stat *task' -- cat /proc/self/stat
+	same "$(jq -c 'select(.args) | .pid as $pid | .args["*task"] | [.comm, .pid == $pid, .static_prio, .policy]' trace)" \
+		'["cat",true,120,0]'
+}

@@ -127,20 +127,6 @@ static void the_number_of_nodes_is_bounded(void **state)
     assert_int_equal(doubled->status, STATUS_UNSUPPORTED_LOCATION);
 }
 
-static void only_nesting_to_the_right_uses_up_temporaries(void **state)
-{
-    const struct fetch *leaf = fetch_register(*state, 0);
-    const struct fetch *left = leaf;
-    const struct fetch *right = leaf;
-    for (int depth = 1; depth <= FETCH_MOST_TEMPORARIES + 1; depth++) {
-        left = fetch_binary(*state, FETCH_XOR, left, leaf);
-        right = fetch_binary(*state, FETCH_XOR, leaf, right);
-        assert_int_equal(left->status, STATUS_OK);
-        assert_int_equal(right->status,
-                         depth <= FETCH_MOST_TEMPORARIES ? STATUS_OK : STATUS_UNSUPPORTED_LOCATION);
-    }
-}
-
 static void fetches_are_equal_only_if_every_part_is(void **state)
 {
     const struct fetch *di = fetch_register(*state, 5);
@@ -176,7 +162,6 @@ int main(void)
         ARENA_TEST(steps_that_change_nothing_leave_no_node),
         ARENA_TEST(what_depends_on_the_unavailable_has_its_reason),
         ARENA_TEST(the_number_of_nodes_is_bounded),
-        ARENA_TEST(only_nesting_to_the_right_uses_up_temporaries),
         ARENA_TEST(fetches_are_equal_only_if_every_part_is),
     };
     return cmocka_run_group_tests_name("fetch", tests, NULL, NULL);

@@ -71,6 +71,36 @@ static void a_record_is_laid_out_as_the_equivalent_struct(void **state)
     assert_int_equal(site.largest_size, offsetof(struct expected, end));
 }
 
+static void neighbours_in_memory_share_a_block(void **state)
+{
+    static const struct {
+        unsigned base;
+        unsigned offset;
+        unsigned size;
+        size_t block;
+        unsigned in_block;
+    } rows[] = {{5, 16, 4, 0, 0},   {5, 24, 8, 0, 8},   {5, 24, 2, 0, 8},
+                {5, 2000, 1, 1, 0}, {4, 2001, 1, 2, 0}, {4, 1999, 1, 3, 0}};
+    struct value members[ARRAY_LENGTH(rows)];
+    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
+        const struct fetch *address = fetch_with_constant(
+            *state, FETCH_ADD, fetch_register(*state, rows[i].base), rows[i].offset);
+        members[i] = (struct value){.size = rows[i].size,
+                                    .fetch = fetch_load(*state, address, rows[i].size, SPACE_USER)};
+    }
+    struct value whole = {
+        .kind = VALUE_STRUCT, .children = members, .child_count = ARRAY_LENGTH(rows)};
+    struct site site = {.values = &whole, .value_count = 1};
+    site_lay_out(&site, *state);
+    assert_int_equal(site.capture_count, 0);
+    assert_int_equal(site.block_count, 4);
+    assert_int_equal(site.blocks[0]->size, 16);
+    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++)
+        CHECK(members[i].block == site.blocks[rows[i].block] &&
+                  members[i].slot_offset == rows[i].in_block,
+              "row %zu", i);
+}
+
 static void a_record_without_values_is_its_header(void **state)
 {
     struct site site = {0};
@@ -94,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_taken_event_name_gets_a_number),
         ARENA_TEST(a_record_is_laid_out_as_the_equivalent_struct),
+        ARENA_TEST(neighbours_in_memory_share_a_block),
         ARENA_TEST(a_record_without_values_is_its_header),
         ARENA_TEST(a_status_is_found_at_any_depth),
     };

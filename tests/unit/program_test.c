@@ -151,9 +151,9 @@ static void the_deepest_fetch_fits_on_the_stack(void **state)
     struct world world = {.arena = *state, .machine.registers = {1000, 7}};
     const struct fetch *fetch = fetch_register(*state, 0);
     uint64_t expected = 1000;
-    for (int i = 0; i < FETCH_MOST_TEMPORARIES; i++) {
-        fetch = fetch_binary(*state, FETCH_ADD, fetch_register(*state, 1), fetch);
-        expected += 7;
+    for (int i = 0; i < FETCH_MOST_NODES / 2 - 1; i++) {
+        fetch = fetch_binary(*state, FETCH_SUBTRACT, fetch_register(*state, 1), fetch);
+        expected = 7 - expected;
     }
     struct value value = number_at(fetch);
     const struct site *site = site_with(*state, &value, 1);

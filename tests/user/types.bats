@@ -96,3 +96,18 @@ load ../expressions
 	trace --max-string 32K --buffer-size 4M -p 'hit a=word b=word c=word' -- "$fixtures/flood" 3000
 	same "$(wc -l <<<"$events")" 3000
 }
+
+@test "the elements before the end of a mapping are read, and untouched pages are paged in" {
+	in_each_compiler -p 'cut_short numbers:x32[3]' <<-'EOF'
+		cut_short  numbers={0x7a7a7a7a, 0x7a7a7a7a, <bad address>}
+		cut_short  numbers={<null pointer>, <null pointer>, <null pointer>}
+		cut_short  numbers={0x61616161, 0x62626262, 0x63636363}
+	EOF
+}
+
+@test "a variable that is too large for a list is read whole by its name" {
+	local line
+	line=$(grep -n 'the crowded line' "$checkout/tests/fixtures/expressions/types.c")
+	trace --format json -p "types.c:${line%%:*} huge" -- "$expressions/gcc-O2"
+	same "$(jq -c '.args.huge.cells | values | flatten | [length, .[0], .[-1], add]' trace)" '[1600,1,2,3]'
+}
