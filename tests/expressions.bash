@@ -20,3 +20,8 @@ in_each_compiler() {
 with_and_without_dwarf() {
 	also=no-dwarf in_each_compiler "$@"
 }
+
+# repeated COUNT TEXT. bash's own substitution takes quadratic time.
+repeated() {
+	yes "$2" | head -n "$1" | tr -d '\n'
+}

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016,SC2154 # $arg1 is xprobe's; helpers.bash sets variables
 
 load ../helpers
+load ../expressions
 
 setup_file() {
 	require_guest
@@ -45,8 +46,7 @@ setup_file() {
 
 @test "several strings of 32K fit in a kernel probe's event" {
 	local text
-	printf -v text '%32768s' ''
-	text=${text// /k}
+	text=$(repeated 32768 k)
 	printf '%s' "${text}more" >long
 	trace --max-string 32K -p 'vfs_write a=buf:string(count) b=buf+4:string(count-4) c=buf+32760:bytes(count-32760)' \
 		-- dd if=long of=/dev/null bs=64K status=none

@@ -78,10 +78,9 @@ load ../expressions
 
 @test "several strings of 32K fit in one event" {
 	local a b c
-	printf -v a '%32768s' ''
-	b=${a// /b} c=${a// /c} a=${a// /a}
+	a=$(repeated 32767 a) b=$(repeated 32768 b) c=$(repeated 32768 c)
 	trace --max-string 32K -p 'long_texts a b c part=c:string(length) raw=b:bytes(length+1)' -- "$expressions/gcc-O2"
-	[[ $events == "long_texts  a=\"${a:1}\" b=\"$b\" c=\"$c\"... part=\"$c\" raw=x\"${b//b/62}\"..." ]]
+	[[ $events == "long_texts  a=\"$a\" b=\"$b\" c=\"$c\"... part=\"$c\" raw=x\"$(repeated 32768 62)\"..." ]]
 }
 
 @test "\$vars marks a variable that is too large, and leaves out one that is hidden" {
