@@ -200,6 +200,8 @@ static const char *why_no_type(const struct value *value)
         if (value->child_count)
             return "its text is not in memory";
         return value->length_was_given ? "a string in tracefs takes no length" : NULL;
+    case VALUE_BYTES:
+        return "tracefs has no bytes type, only arrays such as x8[16]";
     case VALUE_FLOAT:
         return "tracefs has no floating-point type";
     case VALUE_STRUCT:

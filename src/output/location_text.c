@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/escape.h"
+
 enum {
     LARGEST_DECIMAL = 65535,
     MOST_CHILDREN_SHOWN = 8,
@@ -135,8 +137,26 @@ static void add_fetch(struct buffer *out, const struct arch *arch, const struct 
     }
 }
 
+/* False unless `value` is a string that is known beforehand. */
+static bool add_constant_text(struct buffer *out, const struct value *value)
+{
+    CLEANUP(buffer_deinit) struct buffer text = {0};
+    if (value->kind != VALUE_STRING || !value->child_count)
+        return false;
+    for (size_t i = 0; i < value->child_count; i++) {
+        if (value->children[i].fetch->op != FETCH_CONSTANT)
+            return false;
+        buffer_add_char(&text, (char)value->children[i].fetch->number);
+    }
+    const char *string = buffer_text(&text);
+    escape_quoted(out, string, strlen(string));
+    return true;
+}
+
 void location_text_add(struct buffer *out, const struct arch *arch, const struct value *value)
 {
+    if (add_constant_text(out, value))
+        return;
     if (value_is_leaf(value)) {
         add_fetch(out, arch, value->fetch);
         if (value->fetch_high && value->fetch->op != FETCH_UNAVAILABLE) {

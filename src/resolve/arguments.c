@@ -94,17 +94,6 @@ static struct error *settle_types(const struct evaluation *evaluation, struct ar
     return types.count ? arg_reparse(arena, types, arg) : NULL;
 }
 
-/* Of several variables with one name, only the one that the name stands for is listed. */
-static bool is_visible(const struct evaluation *evaluation, const struct argument *argument)
-{
-    const struct variable *found = NULL;
-    if (!argument->variable->name || !argument->spec.with_locals)
-        return argument->variable->name;
-    error_destroy(scope_find(evaluation->scope, argument->variable->name, argument->spec.span,
-                             evaluation->where, &found));
-    return found == argument->variable;
-}
-
 struct error *arguments_expand(const struct probe_spec *probe, const struct evaluation *evaluation,
                                struct arguments *arguments)
 {
@@ -121,7 +110,7 @@ struct error *arguments_expand(const struct probe_spec *probe, const struct eval
         size_t count = argument.spec.with_locals ? scope->variable_count : scope->parameter_count;
         for (size_t j = 0; j < count; j++) {
             argument.variable = &scope->variables[j];
-            if (is_visible(evaluation, &argument))
+            if (argument.variable->name)
                 add(arena, &all, argument);
         }
     }

@@ -34,6 +34,11 @@ static struct error *decay(const struct evaluation *evaluation, const struct exp
         return error_hint(error_at(ERROR_FAILED, expr->span,
                                    "this version does not support operators on strings"),
                           "compare characters instead, as in name[0]=='a'");
+    struct arena *arena = evaluation_arena(evaluation);
+    enum address_space space;
+    const struct fetch *contents = place_address(arena, operand->place, 1, &space);
+    if (contents && contents->op == FETCH_UNAVAILABLE)
+        operand->place = place_of_value(arena, contents);
     operand->type = operand->type->target;
     return operand_take_address(evaluation, expr, operand);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
+#include "image/die.h"
 
 const struct fetch *operand_number(struct arena *arena, struct operand operand)
 {
@@ -229,6 +230,23 @@ struct error *operand_select_element(const struct evaluation *evaluation, const 
     return NULL;
 }
 
+/* Unoptimised code gives every parameter a place in memory, and a probe can wait for that. */
+static bool awaits_prologue(const struct evaluation *evaluation, const struct expr *expr)
+{
+    const struct frame *frame = &evaluation->scope->frame;
+    Dwarf_Die function = frame->function;
+    while (expr->kind == EXPR_MEMBER || expr->kind == EXPR_INDEX)
+        expr = expr->operand;
+    if (expr->kind != EXPR_VARIABLE || !frame->at_entry || !die_is_unoptimized(&function))
+        return false;
+    for (size_t i = 0; i < evaluation->scope->parameter_count; i++) {
+        const char *name = evaluation->scope->variables[i].name;
+        if (name && strcmp(name, expr->name) == 0)
+            return true;
+    }
+    return false;
+}
+
 struct error *operand_take_address(const struct evaluation *evaluation, const struct expr *expr,
                                    struct operand *operand)
 {
@@ -236,11 +254,18 @@ struct error *operand_take_address(const struct evaluation *evaluation, const st
     enum address_space space;
     const struct fetch *address =
         operand->bit_size ? NULL : place_address(arena, operand->place, 0, &space);
+    if (!address && !operand->bit_size && awaits_prologue(evaluation, expr))
+        address = fetch_unavailable(arena, STATUS_NOT_STORED_YET);
     if (!address)
         return error_hint(error_at(ERROR_FAILED, expr->span, "'%.*s' has no address at %s",
                                    SPAN_TEXT(expr->span), evaluation->where),
                           "it is a bitfield, or it is not in memory there");
     struct type *target = operand->is_untyped ? type_built_in(arena, "void") : operand->type;
-    *operand = operand_of_number(arena, type_pointer_to(arena, target), address);
+    /* What is read through the pointer is the operand itself, which may not be stored yet. */
+    struct piece pointer = {.fetch = address,
+                            .bit_size = 64,
+                            .target = arena_copy(arena, &operand->place, sizeof operand->place)};
+    *operand = (struct operand){.type = type_pointer_to(arena, target)};
+    place_append(&operand->place, arena, pointer);
     return NULL;
 }

@@ -79,9 +79,9 @@ bad_value() {
 		 c long (s32)%r8 ? %cx : 1
 		 d int (u32)%si u< 7
 		 e long %cx ^ -1
-		 a short +0((%di + 24) + ((s32)%dx * 2))
+		 a short int +0((%di + 24) + ((s32)%dx * 2))
 		 b const char * +8(%di), length (s32)%dx
-		 c char[3] {104, 105, 0}
+		 c char[3] "hi"
 		 d u16[2] {+8(%di), +10(%di)}
 	EOF
 }

@@ -68,6 +68,16 @@ load ../expressions
 	EOF
 }
 
+@test "a parameter of unoptimised code has an address, and is read through it only once it is stored" {
+	local build
+	for build in gcc-O0 clang-O0; do
+		trace -c 2 -p 'indexed second=*(pair.items+1) index=*(&index+0)' -- "$expressions/$build"
+		same "$events" $'indexed  second=-22 index=-1\nindexed  second=-22 index=0'
+		trace -p 'with_float bits=*(u64 *)&ratio:x' -- "$expressions/$build"
+		same "$events" 'with_float  bits=0x3fe0000000000000'
+	done
+}
+
 @test "random expressions give what the compiler computes" {
 	local folder folders=("$expressions"/random-*)
 	if in_guest; then folders=("${folders[0]}"); fi

@@ -1,0 +1,251 @@
+#include "emit/fetch.h"
+
+#include "bpf/control.h"
+
+/* On the BPF stack. The temporaries are below the slot that loads go to. */
+enum {
+    STACK_SLOT_SIZE = 8,
+    LOADED_SLOT = -STACK_SLOT_SIZE
+};
+
+const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routine reading,
+                         enum address_space space)
+{
+    static const char *const routines[][3] = {
+        [READ_NUMBER] = {"load_user", "load_user_sleeping", "load_by_address"},
+        [READ_BLOCK] = {"block_user", "block_user_sleeping", "block_by_address"},
+        [READ_STRING] = {"string_user", "string_user_sleeping", "string_by_address"},
+        [READ_BYTES] = {"bytes_user", "bytes_user_sleeping", "bytes_by_address"},
+    };
+    return routines[reading][space == SPACE_BY_ADDRESS ? 2 : emitter->site->may_sleep];
+}
+
+static void emit_register(struct fetch_emitter *emitter, uint64_t number)
+{
+    const struct arch *arch = emitter->site->site->probe->object->arch;
+    asm_load(emitter->assembler, BPF_REG_0, REGISTER_CONTEXT, arch->registers[number].saved_offset);
+}
+
+/* One uprobe serves processes that loaded the file at different addresses, and KASLR moves the
+ * kernel. Both move by whole pages, which hides that a kprobe's saved address is a byte late. */
+static void emit_load_bias(struct fetch_emitter *emitter)
+{
+    const struct site *site = emitter->site->site;
+    emit_register(emitter, site->probe->object->arch->instruction_pointer);
+    asm_constant(emitter->assembler, BPF_REG_1, site->address);
+    asm_alu(emitter->assembler, BPF_SUB, BPF_REG_0, BPF_REG_1);
+    asm_alu_constant(emitter->assembler, BPF_AND, BPF_REG_0, -SMALLEST_PAGE);
+}
+
+static void emit_load(struct fetch_emitter *emitter, const struct fetch *load)
+{
+    struct assembler *assembler = emitter->assembler;
+    emit_fetch(emitter, load->left);
+    asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
+    asm_constant(assembler, BPF_REG_2, 0);
+    asm_store(assembler, BPF_DW, BPF_REG_10, LOADED_SLOT, BPF_REG_2);
+    asm_address(assembler, BPF_REG_1, BPF_REG_10, LOADED_SLOT);
+    asm_constant(assembler, BPF_REG_2, load->bits / 8);
+    asm_call_routine(assembler, pick_routine(emitter, READ_NUMBER, load->space));
+    asm_jump_unless_zero(assembler, BPF_REG_0, &emitter->failed);
+    asm_load(assembler, BPF_REG_0, BPF_REG_10, LOADED_SLOT);
+}
+
+static void emit_extend(struct fetch_emitter *emitter, const struct fetch *extend)
+{
+    int32_t unused_bits = 64 - (int32_t)extend->bits;
+    emit_fetch(emitter, extend->left);
+    asm_alu_constant(emitter->assembler, BPF_LSH, BPF_REG_0, unused_bits);
+    asm_alu_constant(emitter->assembler, extend->op == FETCH_SIGN_EXTEND ? BPF_ARSH : BPF_RSH,
+                     BPF_REG_0, unused_bits);
+}
+
+/* Leaves them in r0 and r1. With the deeper one first, the stack grows by the logarithm of a
+ * tree's size at most. */
+static void emit_operands(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    struct assembler *assembler = emitter->assembler;
+    bool right_first = fetch->right->temporaries > fetch->left->temporaries;
+    emit_fetch(emitter, right_first ? fetch->right : fetch->left);
+    if (fetch->right->op == FETCH_CONSTANT) {
+        asm_constant(assembler, BPF_REG_1, fetch->right->number);
+        return;
+    }
+    int slot = LOADED_SLOT - STACK_SLOT_SIZE * ++emitter->temporaries;
+    asm_store(assembler, BPF_DW, BPF_REG_10, slot, BPF_REG_0);
+    emit_fetch(emitter, right_first ? fetch->left : fetch->right);
+    if (!right_first)
+        asm_alu(assembler, BPF_MOV, BPF_REG_1, BPF_REG_0);
+    asm_load(assembler, right_first ? BPF_REG_1 : BPF_REG_0, BPF_REG_10, slot);
+    emitter->temporaries--;
+}
+
+/* The BPF operation, or for a comparison the jump that is taken when it holds. */
+static unsigned code_of(enum fetch_op op)
+{
+    static const unsigned codes[] = {
+        [FETCH_ADD] = BPF_ADD,
+        [FETCH_SUBTRACT] = BPF_SUB,
+        [FETCH_MULTIPLY] = BPF_MUL,
+        [FETCH_AND] = BPF_AND,
+        [FETCH_OR] = BPF_OR,
+        [FETCH_XOR] = BPF_XOR,
+        [FETCH_SHIFT_LEFT] = BPF_LSH,
+        [FETCH_SHIFT_RIGHT] = BPF_RSH,
+        [FETCH_SHIFT_RIGHT_SIGNED] = BPF_ARSH,
+        [FETCH_DIVIDE] = BPF_DIV,
+        [FETCH_DIVIDE_SIGNED] = BPF_DIV,
+        [FETCH_REMAINDER] = BPF_MOD,
+        [FETCH_REMAINDER_SIGNED] = BPF_MOD,
+        [FETCH_EQUAL] = BPF_JEQ,
+        [FETCH_NOT_EQUAL] = BPF_JNE,
+        [FETCH_LESS] = BPF_JSLT,
+        [FETCH_LESS_OR_EQUAL] = BPF_JSLE,
+        [FETCH_LESS_UNSIGNED] = BPF_JLT,
+        [FETCH_LESS_OR_EQUAL_UNSIGNED] = BPF_JLE,
+    };
+    return codes[op];
+}
+
+/* The jump is always taken. It is conditional because the verifier refuses code that no jump or
+ * fall-through leads to, as would be the case behind it. */
+static void emit_failure(struct fetch_emitter *emitter, enum value_status status)
+{
+    asm_constant(emitter->assembler, BPF_REG_0, status);
+    asm_jump_unless_zero(emitter->assembler, BPF_REG_0, &emitter->failed);
+}
+
+static void emit_below(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    struct label inside = {0};
+    emit_fetch(emitter, fetch->left);
+    asm_constant(emitter->assembler, BPF_REG_1, fetch->number);
+    asm_jump_if(emitter->assembler, BPF_JLT, BPF_REG_0, BPF_REG_1, &inside);
+    emit_failure(emitter, fetch->failure);
+    asm_place(emitter->assembler, &inside);
+}
+
+/* Negates `target` if `sign` is all ones, and leaves it if `sign` is 0. */
+static void emit_negate_if(struct assembler *assembler, unsigned target, unsigned sign)
+{
+    asm_alu(assembler, BPF_XOR, target, sign);
+    asm_alu(assembler, BPF_SUB, target, sign);
+}
+
+static void emit_split_sign(struct assembler *assembler, unsigned number, unsigned sign)
+{
+    asm_alu(assembler, BPF_MOV, sign, number);
+    asm_alu_constant(assembler, BPF_ARSH, sign, 63);
+    emit_negate_if(assembler, number, sign);
+}
+
+/* BPF divides by zero without complaint, and has no signed division before Linux 6.6. Working on
+ * magnitudes takes no branch for the verifier to follow. */
+static void emit_division(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    struct assembler *assembler = emitter->assembler;
+    emit_operands(emitter, fetch);
+    if (fetch->right->op != FETCH_CONSTANT) {
+        struct label divisible = {0};
+        asm_jump_unless_zero(assembler, BPF_REG_1, &divisible);
+        emit_failure(emitter, STATUS_DIVISION_BY_ZERO);
+        asm_place(assembler, &divisible);
+    }
+    if (fetch->op == FETCH_DIVIDE || fetch->op == FETCH_REMAINDER) {
+        asm_alu(assembler, code_of(fetch->op), BPF_REG_0, BPF_REG_1);
+        return;
+    }
+    emit_split_sign(assembler, BPF_REG_0, BPF_REG_2);
+    emit_split_sign(assembler, BPF_REG_1, BPF_REG_3);
+    asm_alu(assembler, code_of(fetch->op), BPF_REG_0, BPF_REG_1);
+    if (fetch->op == FETCH_DIVIDE_SIGNED)
+        asm_alu(assembler, BPF_XOR, BPF_REG_2, BPF_REG_3);
+    emit_negate_if(assembler, BPF_REG_0, BPF_REG_2);
+}
+
+static void emit_choice(struct fetch_emitter *emitter, const struct fetch *condition,
+                        const struct fetch *if_true, const struct fetch *if_false)
+{
+    struct assembler *assembler = emitter->assembler;
+    struct label holds = {0};
+    struct label chosen = {0};
+    if (fetch_op_compares(condition->op)) {
+        emit_operands(emitter, condition);
+        asm_jump_if(assembler, code_of(condition->op), BPF_REG_0, BPF_REG_1, &holds);
+    } else {
+        emit_fetch(emitter, condition);
+        asm_jump_unless_zero(assembler, BPF_REG_0, &holds);
+    }
+    emit_fetch(emitter, if_false);
+    asm_jump(assembler, &chosen);
+    asm_place(assembler, &holds);
+    emit_fetch(emitter, if_true);
+    asm_place(assembler, &chosen);
+}
+
+static void emit_switch(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    struct assembler *assembler = emitter->assembler;
+    struct label chosen = {0};
+    emit_fetch(emitter, fetch->condition);
+    for (size_t i = 0; i < fetch->case_count; i++) {
+        struct label differs = {0};
+        asm_constant(assembler, BPF_REG_1, fetch->cases[i].number);
+        asm_jump_if(assembler, BPF_JNE, BPF_REG_0, BPF_REG_1, &differs);
+        emit_fetch(emitter, fetch->cases[i].value);
+        asm_jump(assembler, &chosen);
+        asm_place(assembler, &differs);
+    }
+    emit_fetch(emitter, fetch->right);
+    asm_place(assembler, &chosen);
+}
+
+static void emit_binary(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    static const struct fetch zero = {.op = FETCH_CONSTANT, .number = 0};
+    static const struct fetch one = {.op = FETCH_CONSTANT, .number = 1};
+    if (fetch_op_compares(fetch->op)) {
+        emit_choice(emitter, fetch, &one, &zero);
+    } else if (fetch_op_divides(fetch->op)) {
+        emit_division(emitter, fetch);
+    } else {
+        emit_operands(emitter, fetch);
+        asm_alu(emitter->assembler, code_of(fetch->op), BPF_REG_0, BPF_REG_1);
+    }
+}
+
+void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
+{
+    switch (fetch->op) {
+    case FETCH_UNAVAILABLE:
+        emit_failure(emitter, fetch->status);
+        break;
+    case FETCH_BELOW:
+        emit_below(emitter, fetch);
+        break;
+    case FETCH_SELECT:
+        emit_choice(emitter, fetch->condition, fetch->left, fetch->right);
+        break;
+    case FETCH_SWITCH:
+        emit_switch(emitter, fetch);
+        break;
+    case FETCH_CONSTANT:
+        asm_constant(emitter->assembler, BPF_REG_0, fetch->number);
+        break;
+    case FETCH_REGISTER:
+        emit_register(emitter, fetch->number);
+        break;
+    case FETCH_LOAD_BIAS:
+        emit_load_bias(emitter);
+        break;
+    case FETCH_LOAD:
+        emit_load(emitter, fetch);
+        break;
+    case FETCH_ZERO_EXTEND:
+    case FETCH_SIGN_EXTEND:
+        emit_extend(emitter, fetch);
+        break;
+    default:
+        emit_binary(emitter, fetch);
+    }
+}

@@ -1,0 +1,39 @@
+/* Emits the code that computes a fetch: forward jumps only, and a call for each load. */
+#pragma once
+
+#include "emit/assembler.h"
+#include "plan/plan.h"
+
+/* Generated code keeps these across calls. */
+enum {
+    REGISTER_CONTEXT = BPF_REG_6, /* the traced code's struct pt_regs */
+    REGISTER_RECORD = BPF_REG_7,
+    REGISTER_SITE_ID = BPF_REG_8,
+    REGISTER_IN_SCRATCH = BPF_REG_9,
+};
+
+struct site_emitter {
+    struct assembler *assembler;
+    const struct site *site;
+    bool may_sleep;
+};
+
+struct fetch_emitter {
+    const struct site_emitter *site;
+    struct assembler *assembler;
+    struct label failed; /* reached with a status in r0 */
+    int temporaries;
+};
+
+enum reading_routine {
+    READ_NUMBER,
+    READ_BLOCK,
+    READ_STRING,
+    READ_BYTES
+};
+
+const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routine reading,
+                         enum address_space space);
+
+/* Leaves the number in r0. */
+void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch);
