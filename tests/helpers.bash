@@ -115,6 +115,16 @@ in_every_build() {
 	((${#failed[@]} == 0)) || fail "wrong in: ${failed[*]}"
 }
 
+# line_of FILE TAG: prints the number of the line in a fixture's source that ends in /* TAG */.
+line_of() {
+	local text number=0
+	while IFS= read -r text; do
+		((++number))
+		[[ $text != *"/* $2 */" ]] || { echo "$number" && return; }
+	done <"$checkout/tests/fixtures/$1"
+	fail "no line of $1 has the tag $2"
+}
+
 # refused STATUS COMMAND...: it exits with STATUS, and prints nothing but one message, which is
 # left in $stderr.
 refused() {

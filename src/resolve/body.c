@@ -93,10 +93,14 @@ static unsigned line_in_copy(const struct body *body, size_t copy, size_t step, 
     const struct step_source *source = &body->sources[step];
     const struct unit_copy *copies = body->code->copies;
     if (source->copy == copy) {
-        /* A statement's mark falls to whatever instruction comes next. */
-        bool is_certain =
-            source->row_count && !(body->code->marks_statements && source->own->is_statement);
-        return is_certain && source->own->file == file ? source->own->line : 0;
+        const struct instruction *instruction = &body->flow.steps[step].instruction;
+        if (!source->own || source->own->file != file)
+            return 0;
+        /* A statement's mark falls to whatever comes next, but a call or a store would have a row
+         * of its own if it were from elsewhere. */
+        if (body->code->marks_statements && source->own->is_statement)
+            return instruction->is_call || instruction->writes_memory ? source->own->line : 0;
+        return source->row_count ? source->own->line : 0;
     }
     if (source->copy < copy || source->copy >= copies[copy].end)
         return 0;

@@ -59,15 +59,16 @@ static struct position position_at(struct copy *copies, size_t count, size_t cho
 
 /* With `function`, names are looked up in it. Without, in the innermost copy at the address. */
 static struct error *add_instruction(struct point_search *search, const struct instance *function,
-                                     const struct symbol *symbol, uint64_t address)
+                                     uint64_t start, uint64_t address)
 {
+    const struct symbol *symbol = symbols_containing(&search->image->symbols, address, NULL);
     struct copy *copies;
     size_t count;
     TRY(copies_at(search->image, search->arena, address, &copies, &count));
     size_t chosen = function || count == 0 || search->no_inlines ? 0 : count - 1;
     struct instance instance = {.kind = INSTANCE_UNDESCRIBED,
                                 .name = symbol ? symbol->name : NULL,
-                                .function_entry = symbol ? symbol->address : 0};
+                                .function_entry = start};
     if (count)
         instance = copy_instance(&copies[chosen]);
     else if (function && address == function->entry.address)
@@ -96,9 +97,7 @@ static struct error *find_address(struct point_search *search)
                                    search->image->file.path, point->function),
                           "without one, xprobe cannot tell that an instruction starts there");
     TRY(check_boundary(search, start, end, point->number));
-    return add_instruction(search, NULL,
-                           symbols_containing(&search->image->symbols, point->number, NULL),
-                           point->number);
+    return add_instruction(search, NULL, start, point->number);
 }
 
 static const struct symbol *symbol_of(const struct image *image, const struct instance *instance)
@@ -120,8 +119,7 @@ static struct error *add_offset(struct point_search *search, const struct instan
                                    point->number, function->name),
                           "it is %" PRIu64 " bytes long", end - entry);
     TRY(check_boundary(search, entry, end, entry + point->number));
-    return add_instruction(search, function, symbol_of(search->image, function),
-                           entry + point->number);
+    return add_instruction(search, function, entry, entry + point->number);
 }
 
 /* An offset is read off one listing. Clones have other code, and so other offsets. */

@@ -53,7 +53,8 @@ void line_runs_add(const struct body *body, const struct line_query *query,
     if (body->flow.count == 0)
         return;
     unit_code_extent(body->code, query->line, &runs.first_line, &runs.end_line);
-    if (!body->code->marks_statements || !marked_runs_add(&runs))
-        unmarked_runs_add(&runs);
+    if (body->code->marks_statements)
+        marked_runs_add(&runs);
+    unmarked_runs_add(&runs);
     arena_deinit(&runs.scratch);
 }

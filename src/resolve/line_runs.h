@@ -3,6 +3,7 @@
 #pragma once
 
 #include "resolve/body.h"
+#include "resolve/carry.h"
 #include "resolve/mark_owner.h"
 
 struct line_query {
@@ -31,6 +32,8 @@ struct runs {
     const struct line_query *query;
     unsigned first_line; /* of the function that has the line */
     unsigned end_line;
+    /* Where the marks are, as changes to RUN_INSIDE. NULL if the function has none for the line. */
+    const struct carried *marks;
     struct instances *instances;
     struct arena *arena;
 };
@@ -48,7 +51,7 @@ bool runs_is_mark(const struct runs *runs, const struct row *row);
 bool runs_is_fragment(const struct runs *runs, size_t copy);
 void runs_add(struct runs *runs, struct run_start start);
 
-/* From gcc's statement marks. Returns whether the function has any for the line. */
-bool marked_runs_add(struct runs *runs);
-/* From the line's instructions. */
+/* From gcc's statement marks. */
+void marked_runs_add(struct runs *runs);
+/* From the line's instructions. After marked_runs_add, only on the paths that have no mark. */
 void unmarked_runs_add(struct runs *runs);

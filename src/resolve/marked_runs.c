@@ -2,8 +2,6 @@
  * each copy that it makes, but all the statements of a macro look alike. */
 #include "resolve/line_runs.h"
 
-#include "resolve/carry.h"
-
 /* What is known, on arrival at each step, about the statements that control has passed. */
 struct history {
     struct carried run;  /* RUN_INSIDE while the last statement was on the line */
@@ -155,20 +153,20 @@ static void add_marks_at(struct runs *runs, struct history *history, size_t step
     }
 }
 
-bool marked_runs_add(struct runs *runs)
+void marked_runs_add(struct runs *runs)
 {
     struct history history = {0};
     trace_statements(runs, &history);
     if (!history.has_any_mark)
-        return false;
+        return;
+    runs->marks = arena_copy(&runs->scratch, &history.ever, sizeof history.ever);
     history.may_be_inexact = may_have_lost_a_mark(runs, &history);
     for (size_t i = 0; i < runs->body->flow.count; i++)
         add_marks_at(runs, &history, i);
     if (history.has_begun)
-        return true;
+        return;
     /* The first statement has lost its mark, as a loop's head can. Its other parts stand in. */
     history.takes_any_statement = history.may_be_inexact = true;
     for (size_t i = 0; i < runs->body->flow.count; i++)
         add_marks_at(runs, &history, i);
-    return true;
 }

@@ -26,25 +26,22 @@ struct error *unit_code_open(struct unit_code *code, struct arena *arena, const 
                              Dwarf_Die unit)
 {
     *code = (struct unit_code){.image = image, .unit = unit};
-    Dwarf_Files *files;
-    size_t count;
-    Dwarf_Die skeleton = unit;
-    uint8_t type;
-    /* A split unit's own table lists files, but only its skeleton's has rows. */
-    if (dwarf_cu_info(unit.cu, NULL, &type, NULL, &skeleton, NULL, NULL, NULL) != 0 ||
-        type != DW_UT_split_compile)
-        skeleton = unit;
     TRY(unit_check_lines(&image->units, &unit));
-    if (dwarf_getsrcfiles(&skeleton, &files, &count) != 0)
+    /* By way of a row, since a split unit has a second list of files that no row refers to. */
+    struct lines lines = lines_of(&unit);
+    Dwarf_Files *files;
+    size_t index;
+    if (lines.count == 0 || dwarf_line_file(dwarf_onesrcline(lines.rows, 0), &files, &index) != 0)
         return NULL;
 
     struct table seen = {0};
-    code->files = arena_alloc(arena, count * sizeof *code->files);
-    for (size_t i = 0; i < count; i++) {
-        const char *spelling = dwarf_filesrc(files, i, NULL, NULL);
-        const char *path = spelling ? source_path_full(arena, &unit, spelling) : NULL;
-        if (path && table_add(&seen, arena, path, strlen(path)))
-            code->files[code->file_count++] = (struct unit_file){path, spelling};
+    const char *spelling;
+    for (size_t i = 0; (spelling = dwarf_filesrc(files, i, NULL, NULL)); i++) {
+        const char *path = source_path_full(arena, &unit, spelling);
+        if (!table_add(&seen, arena, path, strlen(path)))
+            continue;
+        code->files = arena_grow(arena, code->files, code->file_count, sizeof *code->files);
+        code->files[code->file_count++] = (struct unit_file){path, spelling};
     }
     return NULL;
 }

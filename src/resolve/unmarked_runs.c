@@ -2,8 +2,6 @@
  * control comes to. That is exact in unoptimised code, and a good guess in the rest. */
 #include "resolve/line_runs.h"
 
-#include "resolve/carry.h"
-
 /* The line's instructions in one copy. */
 struct stretch {
     struct runs *runs;
@@ -18,7 +16,7 @@ static size_t copy_with_line(const struct runs *runs, size_t step)
 {
     const struct body *body = runs->body;
     const struct step_source *source = &body->sources[step];
-    for (size_t i = 0; i < source->row_count; i++) {
+    for (size_t i = 0; !runs->marks && i < source->row_count; i++) {
         if (runs_is_mark(runs, &source->rows[i]) && !source->rows[i].is_last)
             return mark_owner_find(body, step, &source->rows[i], runs->first_line).copy;
     }
@@ -59,6 +57,15 @@ static void disown_inherited(struct stretch *stretch)
     }
 }
 
+/* To overrule the marks takes more: gcc gives stray lines to jumps and to its own moves. */
+static bool proves_a_run(const struct stretch *stretch, size_t step)
+{
+    const struct body *body = stretch->runs->body;
+    const struct instruction *instruction = &body->flow.steps[step].instruction;
+    const struct step_source *source = &body->sources[step];
+    return instruction->falls_through && source->row_count && !source->own->is_statement;
+}
+
 /* An optimiser computes values wherever it likes, but calls, stores and branches only where the
  * source does. */
 static void keep_blocks_with_effects(struct stretch *stretch)
@@ -70,23 +77,41 @@ static void keep_blocks_with_effects(struct stretch *stretch)
         end = block_end(stretch, first);
         bool has_any = false;
         for (size_t i = first; i < end; i++)
-            has_any |= stretch->is_own[i] && has_effect(stretch, i);
+            has_any |= stretch->is_own[i] && has_effect(stretch, i) &&
+                       (!stretch->runs->marks || proves_a_run(stretch, i));
+        /* A block with a mark has been seen to, wherever in it the instructions are. */
+        for (size_t i = first; stretch->runs->marks && i < end; i++)
+            has_any &= !stretch->runs->marks->changes[i];
         for (size_t i = first; i < end; i++)
             kept[i] = has_any && stretch->is_own[i];
         any |= has_any;
     }
-    stretch->is_own = any ? kept : stretch->is_own;
+    stretch->is_own = any || stretch->runs->marks ? kept : stretch->is_own;
+}
+
+/* Labels what follows any of `steps`, or a mark, as RUN_INSIDE. `restart` may be FLOW_NONE. */
+static struct carried spread_from(struct stretch *stretch, const bool *steps, size_t restart)
+{
+    const struct flow *flow = &stretch->runs->body->flow;
+    const struct carried *marks = stretch->runs->marks;
+    struct carried run;
+    carried_init(&run, flow, &stretch->runs->scratch);
+    run.falling_in = marks ? marks->falling_in : run.falling_in;
+    for (size_t i = 0; i < flow->count; i++) {
+        if (i == restart)
+            run.changes[i] = RUN_OUTSIDE;
+        else if (steps[i] || (marks && marks->changes[i]))
+            run.changes[i] = RUN_INSIDE;
+    }
+    carried_spread(&run, RUN_OUTSIDE);
+    return run;
 }
 
 static void find_first_steps(struct stretch *stretch)
 {
     const struct flow *flow = &stretch->runs->body->flow;
-    struct carried ever;
-    carried_init(&ever, flow, &stretch->runs->scratch);
-    for (size_t i = 0; i < flow->count; i++)
-        ever.changes[i] = stretch->is_own[i] ? RUN_INSIDE : CARRY_NOTHING;
-    carried_spread(&ever, RUN_OUTSIDE);
-    bool is_entered = false;
+    struct carried ever = spread_from(stretch, stretch->is_own, FLOW_NONE);
+    bool is_entered = stretch->runs->marks != NULL;
     for (size_t i = 0; i < flow->count; i++) {
         stretch->is_start[i] = stretch->is_own[i] && ever.arriving[i] != RUN_INSIDE &&
                                ever.arriving[i] != CARRY_NOTHING;
@@ -142,27 +167,42 @@ static void find_repeats(struct stretch *stretch)
 static const bool *steps_within(struct stretch *stretch, const bool *is_first, size_t start)
 {
     const struct flow *flow = &stretch->runs->body->flow;
-    struct carried run;
-    carried_init(&run, flow, &stretch->runs->scratch);
-    for (size_t i = 0; i < flow->count; i++)
-        run.changes[i] = i == start ? RUN_OUTSIDE : is_first[i] ? RUN_INSIDE : CARRY_NOTHING;
-    carried_spread(&run, RUN_OUTSIDE);
+    struct carried run = spread_from(stretch, is_first, start);
     bool *is_within = runs_for_each_step(stretch->runs, sizeof(bool));
     for (size_t i = 0; i < flow->count; i++)
-        is_within[i] = carried_leaving(&run, i) == RUN_INSIDE;
+        is_within[i] =
+            carried_leaving(&run, i) == RUN_INSIDE || (i + 1 == start && run.falling_in[start]);
     return is_within;
+}
+
+/* gcc loses a mark when it knows the outcome of the statement's first test, and jumps past it.
+ * Where a line has no test, unmarked paths into it are other lines' that share its last steps. */
+static bool can_be_skipped_into(const struct stretch *stretch)
+{
+    const struct body *body = stretch->runs->body;
+    for (size_t i = 0; i < body->flow.count; i++) {
+        size_t last = stretch->runs->marks->changes[i] ? block_end(stretch, i) - 1 : FLOW_NONE;
+        if (last != FLOW_NONE && stretch->is_own[last] &&
+            body->sources[last].copy == stretch->copy &&
+            body->flow.steps[last].instruction.is_jump &&
+            body->flow.steps[last].instruction.falls_through)
+            return true;
+    }
+    return false;
 }
 
 static void add_stretch(struct stretch *stretch)
 {
     struct runs *runs = stretch->runs;
     const struct body *body = runs->body;
+    if (runs->marks && !can_be_skipped_into(stretch))
+        return;
     disown_inherited(stretch);
-    if (stretch->is_optimized)
+    if (stretch->is_optimized || runs->marks)
         keep_blocks_with_effects(stretch);
     find_first_steps(stretch);
     const bool *is_first = arena_copy(&runs->scratch, stretch->is_start, body->flow.count);
-    if (stretch->is_optimized)
+    if (stretch->is_optimized && !runs->marks)
         find_repeats(stretch);
     for (size_t i = 0; i < body->flow.count; i++) {
         if (stretch->is_start[i])

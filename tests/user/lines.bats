@@ -1,0 +1,160 @@
+#!/usr/bin/env bats
+# One hit each time a line runs, in every copy of it, with the variables that the line can name.
+# shellcheck disable=SC2016,SC2154 # $vars is xprobe's; helpers.bash sets variables
+
+load ../helpers
+
+# at TAG: the point for a line of values/lines.c.
+at() {
+	echo "lines.c:$(line_of values/lines.c "$1")"
+}
+
+@test "a line with several rows fires once each time it runs" {
+	in_every_build -p "head=$(at loop-head)" -p "body=$(at loop-body) turn" -p "branch=$(at loop-branch) total" \
+		-p "macro=$(at loop-macro) turn" -p "split=$(at two-lines)" <<-'EOF'
+			head
+			body  turn=0
+			macro  turn=0
+			body  turn=1
+			branch  total=@(10|<optimized out>)
+			macro  turn=1
+			body  turn=2
+			macro  turn=2
+			split
+		EOF
+}
+
+@test "a line fires in each place where it is inlined, with that copy's values" {
+	in_every_build -p "call=$(at inlined-call) first" -p "line=$(at inlined-line) number" <<-'EOF'
+		call  first=2
+		line  number=2
+		line  number=7
+		line  number=0
+		line  number=1
+	EOF
+}
+
+@test "a line fires at each turn of an unrolled loop, and in each case that reaches it" {
+	same "$(objdump --disassemble=line_unrolled "$values" | grep -c '<tally>')" 3
+	in_every_build -p "turn=$(at unrolled)" -p "zero=$(at case-zero)" -p "one=$(at case-one) choice" <<-'EOF'
+		turn
+		turn
+		turn
+		zero
+		one  choice=0
+		one  choice=1
+	EOF
+}
+
+@test "a statement without code does not fire for the paths that join behind it" {
+	local line address
+	for line in branch-end:after-branch ahead-of-loop:in-loop; do
+		address=$(objdump --dwarf=decodedline "$fixtures/joins" |
+			awk -v a="$(line_of joins.c "${line%:*}")" '$2 == a { print $3; exit }')
+		matches "$(objdump -d "$fixtures/joins")" "j[a-z]+ +${address#0x} "
+	done
+	trace -p "end=joins.c:$(line_of joins.c branch-end) number" -p "after=joins.c:$(line_of joins.c after-branch) number" \
+		-p "ahead=joins.c:$(line_of joins.c ahead-of-loop)" -p "in=joins.c:$(line_of joins.c in-loop)" -- "$fixtures/joins"
+	expect "$events" <<-'EOF'
+		after  number=0
+		end  number=1
+		after  number=1
+		after  number=2
+		end  number=3
+		after  number=3
+		ahead
+		in
+		in
+		in
+	EOF
+}
+
+@test "a name means the innermost variable that is declared above the line" {
+	in_every_build -p "outer=$(at scope-outer) level outer shadowed" -p "declares=$(at scope-declares) outer shadowed" \
+		-p "middle=$(at scope-middle) level outer shadowed" -p "inner=$(at scope-inner) level outer shadowed" \
+		-p "after=$(at scope-after) level outer shadowed later" <<-'EOF'
+			outer  level=5 outer=6 shadowed=12
+			declares  outer=6 shadowed=<not stored yet>
+			middle  level=5 outer=6 shadowed=7
+			inner  level=106 outer=206 shadowed=7
+			after  level=5 outer=6 shadowed=12 later=8
+		EOF
+}
+
+@test "\$vars is the parameters and the locals in scope, each name once" {
+	choose_builds
+	local build
+	for build in "${builds[@]}"; do
+		trace --format json -p 'line_scopes $vars' -p "$(at scope-outer) \$vars" -p "$(at scope-inner) \$vars" -- "$build/values"
+		expect "$(jq -cS 'select(.type == "event").args' trace)" <<-'EOF' || fail "that was $build"
+			{"calls":40,"level":5}
+			{"calls":41,"level":5,"outer":6}
+			{"calls":41,"level":106,"outer":206,"shadowed":7}
+		EOF
+	done
+}
+
+@test "a static is its own file's, and a global or an enumerator anyone's" {
+	in_every_build -p 'call_other_unit file_level shadowed GEAR_HIGH' -p 'line_scopes file_level calls program_wide GEAR_REVERSE' <<-'EOF'
+		call_other_unit  file_level=21 shadowed=12 GEAR_HIGH=4
+		line_scopes  file_level=11 calls=40 program_wide="everyone" GEAR_REVERSE=-1
+	EOF
+}
+
+@test "a library's global is read where the loader bound it, not in its dead copy" {
+	contains "$(readelf -r "$fixtures/interposed")" R_X86_64_COPY
+	trace -p 'in_program setting' -x "$fixtures/libinterposed.so" -p 'in_library setting raw=@setting:s32' \
+		-- "$fixtures/interposed"
+	expect "$events" <<-'EOF'
+		in_library  setting=2 raw=2
+		in_program  setting=3
+	EOF
+}
+
+@test "a line counts from the function or the file, and is named as perf names it" {
+	local line first
+	line=$(line_of values/lines.c loop-branch)
+	first=$(grep -n '^TRACED void line_loop' "$checkout/tests/fixtures/values/lines.c" | cut -d: -f1)
+	local relative=$((line - first))
+	trace -p "line_loop:$relative total" -p "line_loop@lines.c:$relative" -p "line_loop:$relative@values/lines.c" \
+		-p "line_lo?p:$relative" -p "values/lines.c:$line" -p "$checkout/tests/fixtures/./values/lines.c:$line" -- "$values"
+	expect "$events" <<-EOF
+		line_loop_L$relative  total=10
+		line_loop_L${relative}_1
+		line_loop_L${relative}_2
+		line_loop_L${relative}_3
+		line_loop
+		line_loop_1
+	EOF
+}
+
+@test "a function's first lines are its entry, inlined copies included" {
+	in_every_build -p 'zero=everywhere:0 number' -p 'brace=everywhere:1 number' <<-'EOF'
+		zero  number=1
+		brace  number=1
+		zero  number=2
+		brace  number=2
+		zero  number=3
+		brace  number=3
+	EOF
+}
+
+@test "a lazy pattern takes every line that it matches, whatever the spaces" {
+	in_every_build -p 'all=line_scopes;tally(*);*scope* outer' -p 'quoted=lines.c;"tally ( total ) ;*" total' <<-'EOF'
+		quoted  total=10
+		all  outer=6
+		all  outer=6
+		all  outer=206
+		all  outer=6
+	EOF
+}
+
+@test "every line of the fixtures gets the hits that gcov counts, where nothing is optimised" {
+	if in_guest; then return; fi
+	local compiler
+	for compiler in gcc clang; do
+		run -0 "$checkout/tools/compare-lines" --xprobe "$xprobe" -v --compiler "$compiler -O0" --flags="-D_GNU_SOURCE -Dalways_inline=unused -U__clang__" \
+			"$checkout"/tests/fixtures/values/*.c
+		matches "$output" '^[a-z]+ -O0: [1-9][0-9]{2,} lines ran .* 0 differ'
+	done
+}
