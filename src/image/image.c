@@ -34,6 +34,7 @@ static struct error *open_dwarf(struct image *image)
                                                  .path = file->path,
                                                  .shared = image->shared_dwarf.dwarf,
                                                  .shared_path = image->shared_file.path,
+                                                 .symbols = &image->symbols,
                                                  .program_path = image->file.path,
                                                  .search_paths = image->paths});
 }

@@ -9,39 +9,22 @@ struct link {
     struct bytes id;
 };
 
-static const char *read_text(struct reader *reader)
+/* `name` is NULL if the section is damaged. */
+static struct link read_link(struct bytes section)
 {
-    size_t start = reader->position;
-    while (reader_byte(reader))
-        continue;
-    return reader->overrun ? NULL : (const char *)reader->bytes.data + start;
-}
-
-/* DWARF 5's form, from `dwz -5`. Both files have the section, with the same checksum. */
-static struct link read_standard_link(Elf *elf)
-{
-    struct reader reader = {.bytes = elf_section_bytes(elf, ".debug_sup")};
-    reader_bytes(&reader, 3); /* the version, and which of the two files this is */
-    struct link link = {.name = read_text(&reader)};
-    link.id = reader_bytes(&reader, reader_uleb128(&reader));
-    return link;
-}
-
-static struct link read_gnu_link(Elf *elf)
-{
-    struct reader reader = {.bytes = elf_section_bytes(elf, ".gnu_debugaltlink")};
-    struct link link = {.name = read_text(&reader)};
-    link.id = reader_bytes(&reader, reader.bytes.size - reader.position);
-    return link;
+    size_t length = section.size ? strnlen((const char *)section.data, section.size) : 0;
+    if (length + 1 >= section.size)
+        return (struct link){0};
+    return (struct link){(const char *)section.data,
+                         {section.data + length + 1, section.size - length - 1}};
 }
 
 static const char *objection(const struct elf_file *file, struct arena *arena, const void *wanted)
 {
     const struct link *link = wanted;
-    struct bytes id = file->build_id.size ? file->build_id : read_standard_link(file->elf).id;
-    if (id.size == link->id.size && memcmp(id.data, link->id.data, id.size) == 0)
-        return NULL;
-    return side_file_other_build(arena, id, link->id);
+    return elf_file_has_build_id(file, link->id)
+               ? NULL
+               : side_file_other_build(arena, file->build_id, link->id);
 }
 
 static void add_candidates(struct side_search *search, const struct search_paths *paths,
@@ -68,11 +51,17 @@ struct error *shared_dwarf_find(const struct elf_file *owner, const struct searc
                                 struct arena *arena, struct elf_file *shared)
 {
     GElf_Shdr header;
-    bool is_gnu = elf_find_section(owner->elf, ".gnu_debugaltlink", &header) != NULL;
-    if (!is_gnu && !elf_find_section(owner->elf, ".debug_sup", &header))
+    /* libdw 0.188 looks DW_FORM_ref_sup4 up in the wrong file, which gives wrong types. */
+    if (elf_find_section(owner->elf, ".debug_sup", &header))
+        return error_hint(error_create(ERROR_FAILED,
+                                       "the DWARF in %s uses a supplementary file (.debug_sup), "
+                                       "which xprobe cannot read",
+                                       owner->path),
+                          "run dwz without --dwarf-5");
+    if (!elf_find_section(owner->elf, ".gnu_debugaltlink", &header))
         return NULL;
-    struct link link = is_gnu ? read_gnu_link(owner->elf) : read_standard_link(owner->elf);
-    if (!link.name || !link.id.size)
+    struct link link = read_link(elf_section_bytes(owner->elf, ".gnu_debugaltlink"));
+    if (!link.name)
         return error_damaged_dwarf(owner->path, "its link to dwz's shared file makes no sense");
 
     struct side_search search = {

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -133,4 +134,22 @@ struct error *split_dwarf_link(const struct dwarf_files *files, struct arena *ar
     return error_hint(error_create(ERROR_FAILED, "libdw cannot join %s to its unit in %s",
                                    file.path, files->path),
                       "put it back at %s, uncompressed", name);
+}
+
+struct error *split_dwarf_check_size(Dwarf_Die *entry, const struct symbols *symbols,
+                                     const char *path)
+{
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    if (dwarf_tag(entry) != DW_TAG_subprogram || dwarf_lowpc(entry, &start) != 0 ||
+        dwarf_highpc(entry, &end) != 0 || !die_is_from_gcc(entry))
+        return NULL;
+    const struct symbol *symbol = symbols_containing(symbols, start, NULL);
+    if (!symbol || symbol->address != start || !symbol->size || symbol->size == end - start)
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED,
+                                   "%s is from another build: it gives %s %" PRIu64
+                                   " bytes of code, and the symbol table %" PRIu64,
+                                   path, symbol->name, end - start, symbol->size),
+                      "link the program again, or put back the .dwo files that it was built with");
 }

@@ -27,7 +27,6 @@ bool symbol_table_open(struct symbol_table *table, Elf *elf, unsigned section_ty
     const char *last_end = memrchr(names->d_buf, '\0', names->d_size);
     *table = (struct symbol_table){
         .elf = elf,
-        .section = elf_ndxscn(section),
         .entries = entries->d_buf,
         .count = entries->d_size / sizeof(Elf64_Sym),
         .names = {names->d_buf, last_end ? (size_t)(last_end - (char *)names->d_buf) + 1 : 0},

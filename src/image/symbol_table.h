@@ -9,7 +9,6 @@
 
 struct symbol_table {
     Elf *elf;
-    size_t section; /* its index */
     const Elf64_Sym *entries;
     size_t count;
     struct bytes names;

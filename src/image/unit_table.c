@@ -179,7 +179,7 @@ struct error *unit_table_add_split(struct unit_index *index, struct unit_extent 
         return NULL;
     Dwarf_Die entry;
     Dwarf_Die split;
-    struct unit_section file = {.is_split = true};
+    struct unit_section file = {.is_split = true, .symbols = index->files.symbols};
     TRY(unit_entry(skeleton, skeleton->first_die, &entry));
     TRY(split_dwarf_link(&index->files, index->arena, &entry, &split, &file.path));
     strings_add(&index->split_paths, index->arena, file.path);

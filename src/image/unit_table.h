@@ -14,6 +14,7 @@ struct unit_section {
     struct bytes string_offsets;
     struct bytes line_strings;
     const struct unit_section *shared; /* dwz's file, if this one uses it */
+    const struct symbols *symbols;     /* the image's, if this is a .dwo file */
     bool is_shared;
     bool is_split;
     bool is_debug_types; /* DWARF 4's section of type units */

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/scan.h"
 #include "image/function_filter.h"
+#include "image/split_dwarf.h"
 #include "image/unit_reader.h"
 
 struct search {
@@ -65,7 +66,9 @@ static struct error *check_addresses(const struct unit_extent *unit, uint64_t of
             continue;
     }
     if (next == 0)
-        return NULL;
+        return unit->section->is_split
+                   ? split_dwarf_check_size(&entry, unit->section->symbols, unit->section->path)
+                   : NULL;
     return error_damaged_dwarf(unit->section->path,
                                "the addresses of the entry at %#" PRIx64 " cannot be read", offset);
 }

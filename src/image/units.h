@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/reader.h"
 #include "image/search_paths.h"
+#include "image/symbols.h"
 
 /* Where an image's DWARF is. */
 struct dwarf_files {
@@ -18,7 +19,8 @@ struct dwarf_files {
     const char *path;
     Dwarf *shared; /* from dwz -m, or NULL */
     const char *shared_path;
-    /* These two lead to the .dwo files. */
+    /* These lead to the .dwo files, and vouch for them. */
+    const struct symbols *symbols;
     const char *program_path;
     const struct search_paths *search_paths;
 };

@@ -55,7 +55,7 @@ static void a_pattern_is_found_at_every_position(void **state)
         for (size_t size = 2; size < sizeof pattern; size++) {
             struct pattern_set set = {0};
             for (int decoy = 0; decoy < decoy_counts[i]; decoy++)
-                pattern_set_add(&set, *state, (uint8_t[]){0xfe, 0x81, 1 + decoy}, 3);
+                pattern_set_add(&set, *state, (uint8_t[]){0xfe, 0x81, 1, 1 + decoy}, 4);
             pattern_set_add(&set, *state, pattern, size);
             check_every_position(&set, pattern, size);
         }

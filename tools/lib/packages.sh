@@ -6,7 +6,7 @@ packages_build=(make gcc libc6-dev clang bpftool libbpf-dev libdw-dev libelf-dev
 packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
 	debian-archive-keyring)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
-	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++)
+	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++ bzip2)
 
 package_installed() {
 	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
