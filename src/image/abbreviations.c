@@ -160,12 +160,12 @@ static size_t skim(struct unit_extent *unit, uint64_t wanted_code)
     return reader.overrun ? 0 : found;
 }
 
-/* The base points past a header, which gives the length. */
-static struct bytes string_offsets_at(const struct unit_extent *unit, uint64_t base)
+/* A unit's part of a table of string offsets or addresses; NULL data if it is not all there. In
+ * DWARF 5 the base points past a header, which gives the length. */
+static struct bytes part_at(const struct unit_extent *unit, struct bytes all, uint64_t base)
 {
-    struct bytes all = unit->section->string_offsets;
     if (unit->version < 5)
-        return all;
+        return base <= all.size ? all : (struct bytes){0};
     uint8_t offset_size;
     struct reader reader = {.bytes = all, .position = base - 2 * unit->offset_size};
     struct reader own = dwarf_contribution(&reader, &offset_size);
@@ -174,32 +174,40 @@ static struct bytes string_offsets_at(const struct unit_extent *unit, uint64_t b
     return (struct bytes){all.data + base, own.bytes.size - base};
 }
 
-static bool read_root(struct unit_extent *unit, struct reader *entry, struct reader *specs)
+/* Returns what is wrong, or NULL. */
+static const char *read_root(struct unit_extent *unit, struct reader *entry, struct reader *specs)
 {
+    static const char *const nonsense = "a unit's first entry makes no sense";
+    const struct unit_section *section = unit->section;
     uint64_t tag = reader_uleb128(specs);
     reader_byte(specs);
     unit->is_skeleton = tag == DW_TAG_skeleton_unit;
     unit->is_compilation = tag == DW_TAG_compile_unit || unit->is_skeleton;
-    unit->string_offsets = string_offsets_at(unit, 2 * unit->offset_size);
+    unit->string_offsets =
+        part_at(unit, section->string_offsets, unit->version < 5 ? 0 : 2 * unit->offset_size);
     for (struct attribute_spec spec; next_spec(specs, &spec);) {
         uint64_t form = spec.form == DW_FORM_indirect ? reader_uleb128(entry) : spec.form;
         uint8_t size = form_size(unit, form);
         if (size == FORM_SIZE_UNKNOWN)
-            return false;
+            return nonsense;
         uint64_t value = form_read(entry, form, size) + spec.constant;
         if (spec.name == DW_AT_stmt_list) {
             unit->has_lines = true;
             unit->lines = value;
         } else if (spec.name == DW_AT_str_offsets_base) {
-            unit->string_offsets = string_offsets_at(unit, value);
+            unit->string_offsets = part_at(unit, section->string_offsets, value);
             if (!unit->string_offsets.data)
-                return false;
+                return "a unit's string offsets are missing or cut short";
+        } else if (spec.name == DW_AT_addr_base || spec.name == DW_AT_GNU_addr_base) {
+            /* libdw 0.188 would read addresses from beyond the section. */
+            if (section->addresses.size && !part_at(unit, section->addresses, value).data)
+                return "a unit's addresses are missing or cut short";
         } else if (spec.name == DW_AT_dwo_name || spec.name == DW_AT_GNU_dwo_name) {
-            unit->is_skeleton = !unit->section->is_split;
+            unit->is_skeleton = !section->is_split;
         }
     }
-    return !entry->overrun &&
-           (unit->is_compilation || tag == DW_TAG_partial_unit || tag == DW_TAG_type_unit);
+    bool is_unit = unit->is_compilation || tag == DW_TAG_partial_unit || tag == DW_TAG_type_unit;
+    return is_unit && !entry->overrun ? NULL : nonsense;
 }
 
 void unit_survey(struct unit_extent *unit)
@@ -210,8 +218,8 @@ void unit_survey(struct unit_extent *unit)
     struct reader entry = {{unit->section->info.data, unit->end}, unit->first_die, false};
     struct reader specs = {.bytes = unit->section->abbreviations,
                            .position = skim(unit, reader_uleb128(&entry))};
-    if (!specs.position)
-        unit->damage = "a unit's abbreviations are missing or cut short";
-    else if (!read_root(unit, &entry, &specs))
-        unit->damage = "a unit's first entry makes no sense";
+    const char *damage = specs.position ? read_root(unit, &entry, &specs)
+                                        : "a unit's abbreviations are missing or cut short";
+    if (damage)
+        unit->damage = damage;
 }

@@ -112,6 +112,7 @@ static struct error *add_file(struct unit_index *index, struct unit_section file
     file.strings = whole_strings(debug_bytes(index, &file, "str"));
     file.string_offsets = debug_bytes(index, &file, "str_offsets");
     file.line_strings = whole_strings(debug_bytes(index, &file, "line_str"));
+    file.addresses = debug_bytes(index, &file, "addr");
     *added = arena_copy(index->arena, &file, sizeof file);
     TRY(list_units(index, *added));
 
@@ -206,11 +207,11 @@ struct error *unit_table_add_split(struct unit_index *index, struct unit_extent 
 }
 
 /* Otherwise a survey would find nothing that a search by name has to know. */
-static bool has_indirect_names(struct unit_index *index)
+static bool has_indirect_names(const struct unit_index *index)
 {
     const struct unit_section *own = index->own;
     return index->shared || own->string_offsets.size ||
-           debug_bytes(index, own, "addr").size || /* DWARF 4's skeletons need it */
+           own->addresses.size || /* DWARF 4's skeletons need it */
            abbreviations_may_link_units(own->abbreviations);
 }
 

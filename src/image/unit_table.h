@@ -13,6 +13,7 @@ struct unit_section {
     struct bytes strings;
     struct bytes string_offsets;
     struct bytes line_strings;
+    struct bytes addresses;
     const struct unit_section *shared; /* dwz's file, if this one uses it */
     const struct symbols *symbols;     /* the image's, if this is a .dwo file */
     bool is_shared;

@@ -82,7 +82,7 @@ without() {
 	without gcc-O2-pie .debug_line 'line table'
 	without gcc-O2-dwarf4 .debug_ranges addresses
 	without clang-O2-pie .debug_str strings
-	without clang-O2-pie .debug_str_offsets 'entry'
+	without clang-O2-pie .debug_str_offsets 'string offsets'
 	without clang-O2-pie .debug_addr addresses
 }
 
