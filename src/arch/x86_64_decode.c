@@ -1,6 +1,7 @@
 /* What the resolver needs to know about an x86-64 instruction, by way of Zydis. */
 #include "arch/x86_64.h"
 
+#include <endian.h>
 #include <string.h>
 
 #include "arch/x86_64_moves.h"
@@ -129,6 +130,20 @@ bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *inst
     return true;
 }
 
+/* Passes over words that have no byte from e8 to eb. */
+static size_t skip_plain_words(struct bytes code, size_t at)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    for (uint64_t word; at + sizeof word < code.size; at += sizeof word) {
+        memcpy(&word, code.data + at, sizeof word);
+        word = (le64toh(word) & 0xfc * ones) ^ 0xe8 * ones;
+        uint64_t zeros = (word - ones) & ~word & 0x80 * ones;
+        if (zeros)
+            return at + (size_t)__builtin_ctzll(zeros) / 8;
+    }
+    return at;
+}
+
 size_t x86_64_find_branch(struct bytes code, size_t start, int64_t *distance)
 {
     enum {
@@ -136,18 +151,16 @@ size_t x86_64_find_branch(struct bytes code, size_t start, int64_t *distance)
         JUMP = 0xe9,
         SHORT_JUMP = 0xeb
     };
-    for (size_t at = start; at + 1 < code.size; at++) {
+    for (size_t at = start; (at = skip_plain_words(code, at)) + 1 < code.size; at++) {
         uint8_t opcode = code.data[at];
-        int32_t operand;
-        if ((opcode & ~3) != CALL)
-            continue;
+        uint32_t operand;
         if (opcode == SHORT_JUMP) {
             *distance = 2 + (int8_t)code.data[at + 1];
             return at;
         }
-        if (opcode <= JUMP && at + sizeof operand < code.size) {
+        if ((opcode == CALL || opcode == JUMP) && at + sizeof operand < code.size) {
             memcpy(&operand, code.data + at + 1, sizeof operand);
-            *distance = 5 + (int64_t)operand;
+            *distance = 5 + (int64_t)(int32_t)le32toh(operand);
             return at;
         }
     }

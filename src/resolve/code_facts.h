@@ -12,6 +12,7 @@ struct code_facts {
     struct table callers;        /* by the callee's entry */
     struct table unit_calls;     /* by unit */
     struct table function_exits; /* by entry */
+    uint64_t return_thunk;
 };
 
 static inline struct code_facts *code_facts_of(struct image *image)

@@ -1,6 +1,7 @@
 #include "resolve/location_list.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "base/reader.h"
 #include "image/die.h"
@@ -99,7 +100,7 @@ static ptrdiff_t skip_entry(Dwarf_Attribute *attribute, ptrdiff_t offset, enum v
         continue;
     struct bytes code =
         reader_bytes(&list, format.version < 5 ? reader_number(&list, 2) : reader_uleb128(&list));
-    bool is_uninitialized = code.size && code.data[code.size - 1] == DW_OP_GNU_uninit;
+    bool is_uninitialized = code.size && memchr(code.data, DW_OP_GNU_uninit, code.size);
     *status = is_uninitialized ? STATUS_NOT_STORED_YET : STATUS_UNSUPPORTED_LOCATION;
     return list.overrun ? -1 : (ptrdiff_t)list.position;
 }

@@ -1,7 +1,5 @@
 #include "resolve/tail_calls.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "resolve/code_facts.h"
 #include "resolve/flow.h"
@@ -26,11 +24,19 @@ static bool may_be_tail_call(const struct image *image, uint64_t address)
                                         rule.offset <= image->arch->entry_frame_offset);
 }
 
+/* A kernel returns by jumping there. Its symbol is not a function's. */
+static uint64_t return_thunk(struct image *image)
+{
+    struct code_facts *facts = code_facts_of(image);
+    if (!facts->return_thunk &&
+        !elf_symbol_address(image->file.elf, "__x86_return_thunk", &facts->return_thunk))
+        facts->return_thunk = UINT64_MAX;
+    return facts->return_thunk;
+}
+
 static struct exits find_exits(struct image *image, const struct symbol *symbol)
 {
-    /* The kernel's stand-ins for a return, and for jumps whose target is set at run time. */
-    if (strcmp(symbol->name, "__x86_return_thunk") == 0)
-        return (struct exits){0};
+    /* These jump to a target that is set at run time. */
     if (text_starts_with(symbol->name, "__x86_indirect_") ||
         text_starts_with(symbol->name, "__SCT__") ||
         text_starts_with(symbol->name, "__llvm_retpoline"))
@@ -43,7 +49,7 @@ static struct exits find_exits(struct image *image, const struct symbol *symbol)
         const struct instruction *instruction = &step->instruction;
         if (instruction->is_indirect_jump) {
             exits.are_unknown |= may_be_tail_call(image, step->address);
-        } else if (instruction->is_jump &&
+        } else if (instruction->is_jump && instruction->jump_target != return_thunk(image) &&
                    (step->target == FLOW_NONE || step->target == flow.entry)) {
             exits.targets = arena_grow(&image->arena, exits.targets, exits.count, sizeof(uint64_t));
             exits.targets[exits.count++] = instruction->jump_target;
@@ -70,8 +76,7 @@ struct reached {
 
 static bool reach(struct reached *reached, const struct image *image, uint64_t address)
 {
-    const struct symbol *symbol =
-        symbols_containing(&image->symbols, address, "__x86_return_thunk");
+    const struct symbol *symbol = symbols_containing(&image->symbols, address, NULL);
     for (size_t i = 0; symbol && i < reached->count; i++) {
         if (reached->functions[i]->address == symbol->address)
             return true;

@@ -178,6 +178,27 @@ static void implicit_and_partial_writes_count(void **state)
     }
 }
 
+static void branches_are_found_at_any_offset(void **state)
+{
+    (void)state;
+    static const struct {
+        struct bytes code;
+        int64_t distance;
+    } rows[] = {{CODE("\xe8\x10\x00\x00\x00"), 21}, {CODE("\xe9\xf0\xff\xff\xff"), -11}, {CODE("\xeb\xfe"), 0}};
+    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
+        uint8_t code[24];
+        for (size_t at = 0; at + rows[i].code.size <= sizeof code; at++) {
+            int64_t distance;
+            memset(code, at % 2 ? 0xea : 0x90, sizeof code);
+            memcpy(code + at, rows[i].code.data, rows[i].code.size);
+            struct bytes all = {code, sizeof code};
+            assert_int_equal(x86_64_find_branch(all, 0, &distance), at);
+            assert_int_equal(distance, rows[i].distance);
+            assert_int_equal(x86_64_find_branch(all, at + 1, &distance), sizeof code);
+        }
+    }
+}
+
 static void instructions_that_a_uprobe_disturbs_are_hazards(void **state)
 {
     (void)state;
@@ -246,6 +267,7 @@ int main(void)
         cmocka_unit_test(conditional_jumps_test_the_flags_that_the_manual_gives),
         cmocka_unit_test(the_flow_after_an_instruction_is_described),
         cmocka_unit_test(implicit_and_partial_writes_count),
+        cmocka_unit_test(branches_are_found_at_any_offset),
         cmocka_unit_test(instructions_that_a_uprobe_disturbs_are_hazards),
         cmocka_unit_test(only_the_first_instruction_is_decoded),
     };

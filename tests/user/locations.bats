@@ -27,7 +27,8 @@ described_with() {
 	described_with gcc-O2 dead DW_OP_entry_value
 	described_with gcc-O2-dwarf4 dead DW_OP_GNU_entry_value
 	described_with clang-O2 dead DW_OP_entry_value
-	in_builds 'gcc-O2 gcc-Os gcc-O2-dwarf4 gcc-O2-framed' -p 'at=dead;*HERE* first second' <<-EOF
+	in_builds 'gcc-O2 gcc-Os gcc-O2-dwarf4 gcc-O2-framed gcc-O2-split' \
+		-p 'at=dead;*HERE* first second' <<-EOF
 		at  first=1 second=-2
 		at  first=11 second=12
 		at  first=21 second=22
@@ -137,6 +138,19 @@ described_with() {
 	EOF
 }
 
+@test "an entry that libdw cannot parse does not cost the rest of its list" {
+	local build
+	for build in gcc-O2 gcc-O2-dwarf4; do
+		readelf --debug-dump=loc "$programs/$build" | grep -q DW_OP_GNU_uninit
+	done
+	in_builds 'gcc-O2 gcc-O2-dwarf4 gcc-O2-split gcc-O2-dwarf4-split' \
+		-p 'marked=seems_uninitialized;keep* word.pointer' \
+		-p 'last=seems_uninitialized;*HERE* word.pointer' <<-EOF
+		marked  pointer=@(0x99|<not stored yet>)
+		last  pointer=0x1234
+	EOF
+}
+
 @test "a thread-local variable says why it cannot be read" {
 	in_builds 'gcc-O2 gcc-O2-dwarf4 clang-O2' -p 'has_thread_local per_thread' <<-EOF
 		has_thread_local  per_thread=<thread-local>
@@ -170,7 +184,9 @@ every_instruction() {
 }
 
 @test "at every instruction, a parameter is right or marked, and most are right" {
-	local program wrong right marked all=("$programs"/*)
+	local program wrong right marked all=()
+	mapfile -t all < <(find "$programs" -type f -executable)
+	((${#all[@]}))
 	if in_guest; then all=("$programs"/{gcc-O0,clang-O2}); fi
 	for program in "${all[@]}"; do
 		every_instruction "$program" >probes
