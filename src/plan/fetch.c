@@ -275,6 +275,8 @@ const char *status_text(enum value_status status)
         return "unsupported type";
     case STATUS_THREAD_LOCAL:
         return "thread-local";
+    case STATUS_DAMAGED_DWARF:
+        return "damaged debug information";
     case STATUS_NOT_AT_THIS_SITE:
         return "not at this site";
     case STATUS_TOO_LARGE:

@@ -120,7 +120,7 @@ static enum value_status select_from_list(Dwarf_Die *die, struct code_point poin
         if (next < 0 && start <= end)
             next = skip_entry(&expression->attribute, offset, &status);
         if (next <= 0)
-            return next == 0 ? STATUS_OPTIMIZED_OUT : STATUS_UNSUPPORTED_LOCATION;
+            return next == 0 ? STATUS_OPTIMIZED_OUT : STATUS_DAMAGED_DWARF;
         expression->start_view = (unsigned)reader_uleb128(&views);
         uint64_t end_view = reader_uleb128(&views);
         bool ended = end < point.address || (end == point.address && end_view <= point.view);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Kernel parameters that DWARF gives only in terms of a function's entry.
-# shellcheck disable=SC2154 # helpers.bash sets variables
+# shellcheck disable=SC2016,SC2154 # $0 is the inner shell's; helpers.bash sets variables
 
 load ../helpers
 

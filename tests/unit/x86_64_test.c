@@ -184,7 +184,9 @@ static void branches_are_found_at_any_offset(void **state)
     static const struct {
         struct bytes code;
         int64_t distance;
-    } rows[] = {{CODE("\xe8\x10\x00\x00\x00"), 21}, {CODE("\xe9\xf0\xff\xff\xff"), -11}, {CODE("\xeb\xfe"), 0}};
+    } rows[] = {{CODE("\xe8\x10\x00\x00\x00"), 21},
+                {CODE("\xe9\xf0\xff\xff\xff"), -11},
+                {CODE("\xeb\xfe"), 0}};
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
         uint8_t code[24];
         for (size_t at = 0; at + rows[i].code.size <= sizeof code; at++) {

@@ -151,6 +151,12 @@ described_with() {
 	EOF
 }
 
+@test "a location list that is missing is named as damage" {
+	objcopy --remove-section .debug_loclists "$programs/gcc-O2" damaged
+	trace -c 1 -p 'at=dead;*HERE* first' -- ./damaged
+	same "$events" 'at  first=<damaged debug information>'
+}
+
 @test "a thread-local variable says why it cannot be read" {
 	in_builds 'gcc-O2 gcc-O2-dwarf4 clang-O2' -p 'has_thread_local per_thread' <<-EOF
 		has_thread_local  per_thread=<thread-local>
