@@ -1,5 +1,6 @@
 #include "image/dwarf_handle.h"
 
+#include "base/pages.h"
 #include "image/unit_table.h"
 
 struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct elf_file *file)
@@ -15,6 +16,8 @@ struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct elf_fi
 
 void dwarf_handle_close(struct dwarf_handle *handle)
 {
+    if (handle->dwarf)
+        pages_drop(elf_section_bytes(dwarf_getelf(handle->dwarf), ".debug_info"));
     dwarf_end(handle->dwarf);
     elf_end(handle->copy_elf);
     unpacked_deinit(&handle->copy);

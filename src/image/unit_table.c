@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/buffer.h"
+#include "base/pages.h"
 #include "base/parallel.h"
 #include "image/abbreviations.h"
 #include "image/die.h"
@@ -75,6 +76,8 @@ static const char *read_header(struct unit_extent *unit)
 
 static struct error *list_units(struct unit_index *index, const struct unit_section *section)
 {
+    /* Reading the headers would map nearly all of it anyway. */
+    pages_map(section->info);
     for (uint64_t start = 0; start < section->info.size;) {
         struct unit_extent *unit = arena_alloc(index->arena, sizeof *unit);
         *unit = (struct unit_extent){.section = section, .start = start, .damage_offset = start};

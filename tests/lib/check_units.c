@@ -33,7 +33,7 @@ struct unit_list {
 
 struct name {
     unsigned kinds;
-    bool is_linkage_name; /* the searches find those too */
+    bool may_find_more; /* it is a linkage name too, or is declared in DWARF 3's way */
     struct unit_list entries;
     struct unit_list functions;
     struct unit_list line_tables;
@@ -73,7 +73,7 @@ static void note_entry(struct census *census, Dwarf_Die *entry)
 {
     const char *linkage_name = die_string(entry, DW_AT_linkage_name);
     if (linkage_name && *linkage_name)
-        note(census, linkage_name, KIND_OTHER)->is_linkage_name = true;
+        note(census, linkage_name, KIND_OTHER)->may_find_more = true;
     Dwarf_Attribute attribute;
     const char *text = dwarf_formstring(dwarf_attr_integrate(entry, DW_AT_name, &attribute));
     if (!text || !*text)
@@ -85,6 +85,9 @@ static void note_entry(struct census *census, Dwarf_Die *entry)
     add_unit(census, &name->entries, entry->cu);
     if (attribute.form == DW_FORM_string)
         note(census, text, KIND_AS_TEXT);
+    Dwarf_Attribute declaration;
+    if (dwarf_attr(entry, DW_AT_declaration, &declaration) && declaration.form == DW_FORM_flag)
+        name->may_find_more = true;
     if (!is_function)
         return;
 
@@ -194,10 +197,10 @@ static void check_name(struct census *census, const char *text, enum kind kind)
         compare(census, "file", text, name->line_tables, found, false);
     } else if (kind == KIND_OTHER || kind == KIND_AS_TEXT) {
         require(units_that_may_name(index, &arena, text, &found));
-        compare(census, "name", text, name->entries, found, !name->is_linkage_name);
+        compare(census, "name", text, name->entries, found, !name->may_find_more);
     } else {
         require(units_with_function(index, &arena, text, &found));
-        compare(census, "function", text, name->functions, found, !name->is_linkage_name);
+        compare(census, "function", text, name->functions, found, !name->may_find_more);
     }
 }
 

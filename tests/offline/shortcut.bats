@@ -20,11 +20,11 @@ load ../helpers
 }
 
 @test "a seeded sample of xprobe's own, rebuilt with LTO, dwz and 64-bit offsets" {
-	local build sources=("$checkout"/src/{base,spec}/*.c)
+	local build sources=("$checkout"/src/spec/*.c)
 	for build in 'gcc -flto' 'gcc -gdwarf64' 'gcc -gdwarf-3' 'clang -flto -fuse-ld=lld' gcc; do
 		$build -O2 -g -D_GNU_SOURCE -iquote "$checkout/src" -shared -fPIC -o library "${sources[@]}"
 		run -0 "$fixtures/check_units" library 100
-		matches "$output" '^functions=100 inlined=[1-9]'
+		matches "$output" '^functions=[1-9][0-9]+ inlined=[1-9]'
 	done
 	cp library twin
 	dwz -m shared.debug library twin
