@@ -1,5 +1,25 @@
 #include "resolve/approach.h"
 
+#include "image/extents.h"
+#include "resolve/code.h"
+
+struct approach approach_past_entry(const struct image *image, uint64_t entry)
+{
+    uint64_t address = entry;
+    struct instruction first;
+    while (code_instruction_at(image, address, &first) && first.uprobe_hazard && !first.is_nop &&
+           first.falls_through && !first.is_jump && !first.written_registers &&
+           !first.writes_memory)
+        address += first.length;
+    uint64_t start;
+    uint64_t end;
+    if (address == entry || !image_function_extent(image, entry, &start, &end) || address >= end ||
+        !code_runs_once_per_call(image, &(struct symbol){.address = entry, .size = end - entry},
+                                 address))
+        return (struct approach){0};
+    return (struct approach){.address = address};
+}
+
 static bool is_changed_by(const struct instruction *instruction, const struct fetch *fetch)
 {
     if (!fetch)

@@ -110,8 +110,42 @@ static unsigned line_in_copy(const struct body *body, size_t copy, size_t step, 
     return copies[callee].called.file == file ? copies[callee].called.line : 0;
 }
 
-struct position body_position(const struct body *body, size_t copy, size_t step,
-                              struct unit_line line)
+static void add_indents(const struct body *body, struct arena *arena, size_t copy,
+                        struct unit_line line, struct position *position)
+{
+    enum {
+        LONGEST_FUNCTION = 100000
+    };
+    struct unit_line declared = body->code->copies[copy].declared;
+    if (declared.file != line.file || line.line - declared.line > LONGEST_FUNCTION)
+        return;
+    position->indent_count = line.line - declared.line;
+    unsigned *indents = arena_alloc(arena, position->indent_count * sizeof *indents);
+    for (size_t i = 0; i < body->flow.count; i++) {
+        const struct step_source *source = &body->sources[i];
+        for (const struct row *row = source->rows; row < source->rows + source->row_count; row++) {
+            unsigned back = line.line - row->line;
+            if (row->is_statement && row->file == line.file && back < position->indent_count &&
+                (!indents[back] || row->column < indents[back]))
+                indents[back] = row->column;
+        }
+    }
+    position->indents = indents;
+}
+
+/* Whether control can fall from an instruction of the line `before` to `step`. */
+static bool falls_from(const struct body *body, size_t copy, size_t step, struct unit_line before)
+{
+    const struct step *steps = body->flow.steps;
+    for (size_t i = step; i-- > 0 && steps[i].next == i + 1;) {
+        if (line_in_copy(body, copy, i, before.file) == before.line)
+            return true;
+    }
+    return false;
+}
+
+struct position body_position(const struct body *body, struct arena *arena, size_t copy,
+                              size_t step, struct unit_line line)
 {
     struct position position = {.kind = POSITION_LINE, .file = line.file, .line = line.line};
     for (size_t distance = 0; distance < body->flow.count; distance++) {
@@ -124,6 +158,12 @@ struct position body_position(const struct body *body, size_t copy, size_t step,
         } else if (here.line > position.before.line) {
             position.before = here;
         }
+    }
+    if (position.at_or_after.line != line.line && body->code->marks_statements) {
+        add_indents(body, arena, copy, line, &position);
+        position.follows_before =
+            !position.before.line ||
+            falls_from(body, copy, step, (struct unit_line){line.file, position.before.line});
     }
     return position;
 }

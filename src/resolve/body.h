@@ -32,5 +32,5 @@ void body_deinit(struct body *body);
 size_t body_copy_on_line(const struct body *body, size_t step, struct unit_line line);
 
 /* The position of `line` in `copy`, for a site at `step`. */
-struct position body_position(const struct body *body, size_t copy, size_t step,
-                              struct unit_line line);
+struct position body_position(const struct body *body, struct arena *arena, size_t copy,
+                              size_t step, struct unit_line line);

@@ -44,6 +44,15 @@ bool function_is_boot_code(const struct image *image, uint64_t address)
     return section && (strcmp(section, ".init.text") == 0 || strcmp(section, ".exit.text") == 0);
 }
 
+bool instances_are_boot_code(const struct image *image, const struct instances *instances)
+{
+    for (size_t i = 0; i < instances->count; i++) {
+        if (!function_is_boot_code(image, instances->items[i].entry.address))
+            return false;
+    }
+    return true;
+}
+
 bool function_entry_of(const struct image *image, struct copy *copy, struct instance *instance)
 {
     *instance = copy_instance(copy);

@@ -26,6 +26,7 @@ const char *function_suggest(struct image *image, struct arena *arena, const cha
 
 /* Whether `address` is in the part of a kernel that is freed once it has booted. */
 bool function_is_boot_code(const struct image *image, uint64_t address);
+bool instances_are_boot_code(const struct image *image, const struct instances *instances);
 
 /* `symbol`'s name without the suffix of a clone. */
 NEVER_NULL const char *function_of_symbol(struct arena *arena, const struct symbol *symbol);

@@ -135,8 +135,9 @@ static bool can_be_bypassed(struct inlined *copy)
 static void refine_copy(struct inlined *copy, size_t stated_entry)
 {
     bool marked = has_marked_entry(&copy->instance);
-    /* With neither a mark nor code, it is the husk of a copy that is described elsewhere. */
-    if (!mark_own_steps(copy) && !marked)
+    /* From gcc, with neither a mark nor code, it is the husk of a copy that is described elsewhere.
+     */
+    if (!mark_own_steps(copy) && !marked && die_is_from_gcc(&copy->instance.function))
         return;
     copy->instance.may_be_inexact =
         marked ? can_be_bypassed(copy) : !die_is_unoptimized(&copy->instance.function);

@@ -36,6 +36,11 @@ struct position {
     bool is_relative; /* the user counted the line from the function, not from the file */
     struct neighbour at_or_after;
     struct neighbour before;
+    /* For a line without code. Of the lines up to this one, counted back from it, how far each
+     * statement is indented, or 0; and whether `before` leads straight here. */
+    const unsigned *indents;
+    unsigned indent_count;
+    bool follows_before;
 };
 
 /* An edge into an entry that cannot take the probe itself: the top of a loop, which would fire at

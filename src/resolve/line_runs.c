@@ -37,7 +37,8 @@ void runs_add(struct runs *runs, struct run_start start)
         return;
     struct copy copy = body->code->copies[start.owner.copy].copy;
     struct instance instance = copy_instance(&copy);
-    instance.position = body_position(body, start.owner.copy, start.step, runs->query->line);
+    instance.position =
+        body_position(body, runs->arena, start.owner.copy, start.step, runs->query->line);
     instance.entry.view = start.view;
     instance.locations_unknown = !start.owner.is_certain;
     instance.may_be_inexact = start.may_be_inexact || body->flow_is_guessed;

@@ -103,6 +103,22 @@ static void add(struct gathering *gathering, struct local local)
     locals->items[locals->count++] = local;
 }
 
+static unsigned indent_of(const struct position *position, unsigned line)
+{
+    unsigned back = position->line - line;
+    return back < position->indent_count ? position->indents[back] : 0;
+}
+
+/* DWARF does not say where a block ends, but the first statement after it is further left. */
+static bool is_outdented_since(const struct position *position, unsigned declared)
+{
+    for (unsigned line = declared + 1; line <= position->line; line++) {
+        if (indent_of(position, line) && indent_of(position, line) < indent_of(position, declared))
+            return true;
+    }
+    return false;
+}
+
 /* `block` is the copy's for the one that declares the variable. */
 static void consider(struct gathering *gathering, Dwarf_Die *declared, Dwarf_Die block,
                      unsigned depth)
@@ -128,7 +144,10 @@ static void consider(struct gathering *gathering, Dwarf_Die *declared, Dwarf_Die
         if (position->kind != POSITION_LINE || has_code || local.is_unborn ||
             !(holds(&block, position->before.address) || line > position->before.line))
             return;
-        local.is_doubtful = true;
+        unsigned indent = indent_of(position, line);
+        if (indent && is_outdented_since(position, line))
+            return;
+        local.is_doubtful = !indent || !position->follows_before;
     }
     add(gathering, local);
 }

@@ -130,23 +130,15 @@ static struct error *explain_no_site(const struct point_spec *point, const char 
         "%s", cures[point->kind]);
 }
 
-/* Its definitions are still of use on the kernel's command line. */
-static bool is_all_boot_code(const struct image *image, const struct instances *instances)
-{
-    for (size_t i = 0; i < instances->count; i++) {
-        if (!function_is_boot_code(image, instances->items[i].entry.address))
-            return false;
-    }
-    return true;
-}
-
 static struct error *add_sites(struct site_resolver *resolver, const struct instances *instances,
                                struct plan *plan, struct probe *probe)
 {
     const struct resolve_request *request = resolver->request;
     struct event_namer namer = {
         .point = &request->spec->point, .taken = request->event_names, .arena = &plan->arena};
-    bool keeps_boot_code = !request->will_attach && is_all_boot_code(request->image, instances);
+    /* Its definitions are still of use on the kernel's command line. */
+    bool keeps_boot_code =
+        !request->will_attach && instances_are_boot_code(request->image, instances);
     size_t inexact_calls = 0;
     size_t inexact_lines = 0;
     const char *why_none = "it is boot code, which the kernel has freed";

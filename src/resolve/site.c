@@ -136,17 +136,22 @@ static bool move_past_prologue(struct site_resolver *resolver, const struct inst
 {
     struct frame frame = frame_at(resolver, instance);
     frame.at_entry = false;
-    if (instance->position.kind != POSITION_CALL ||
+    if (instance->position.kind != POSITION_CALL || instance->approach.address ||
         !find_prologue_end(frame.image, instance, &frame.point.address))
         return false;
     scope_init(scope, &frame, instance, &resolver->searched_names);
     return true;
 }
 
-struct error *site_resolve(struct site_resolver *resolver, const struct instance *instance,
+struct error *site_resolve(struct site_resolver *resolver, const struct instance *stated,
                            struct site *site)
 {
     const struct resolve_request *request = resolver->request;
+    struct instance moved = *stated;
+    const struct instance *instance = &moved;
+    if (request->object->kind == OBJECT_PROGRAM && stated->kind != INSTANCE_INLINED &&
+        stated->position.kind == POSITION_CALL)
+        moved.approach = approach_past_entry(request->image, stated->entry.address);
     struct scope scope = {.frame = frame_at(resolver, instance)};
     describe_source(site, instance);
     if (request->spec->arg_count) {

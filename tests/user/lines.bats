@@ -81,6 +81,11 @@ at() {
 		EOF
 }
 
+@test "a line without code is in the block that the source puts it in" {
+	trace -p "inner=$(at codeless-inner) depth" -p "outer=$(at codeless-outer) depth" -- "$values"
+	same "$events" $'inner  depth=11\nouter  depth=1'
+}
+
 @test "\$vars is the parameters and the locals in scope, each name once" {
 	choose_builds
 	local build
