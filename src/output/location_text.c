@@ -35,15 +35,12 @@ static void add_load(struct buffer *out, const struct arch *arch, const struct f
 
 static void add_operand(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
 {
-    if (fetch->op == FETCH_BELOW) {
-        add_operand(out, arch, fetch->left);
-        return;
-    }
-    if (fetch->right)
-        buffer_add_char(out, '(');
+    while (fetch->op == FETCH_BELOW)
+        fetch = fetch->left;
+    bool has_operator = fetch->op >= FETCH_SELECT;
+    buffer_add_text(out, has_operator ? "(" : "");
     add_fetch(out, arch, fetch);
-    if (fetch->right)
-        buffer_add_char(out, ')');
+    buffer_add_text(out, has_operator ? ")" : "");
 }
 
 static void add_binary(struct buffer *out, const struct arch *arch, const struct fetch *fetch)

@@ -40,25 +40,25 @@ struct block {
  * other value is a leaf, with a fetch and a status. */
 struct value {
     enum value_kind kind;
+    unsigned size; /* of a number, in bytes; higher bits of the fetch are junk */
     const char *name;
     const char *path; /* from the top, such as req.name */
     const char *type_name;
     size_t argument; /* of a top-level value: its index in the probe's args */
 
-    struct value *children;
-    size_t child_count;
-    bool truncated; /* an array has more elements than children */
-
-    unsigned size;                  /* of a number, in bytes; higher bits of the fetch are junk */
     const struct fetch *fetch;      /* the number, or the address of a string */
     const struct fetch *fetch_high; /* the upper half of a 16-byte number */
     struct named_number *enumerators;
     size_t enumerator_count;
     bool has_flags; /* a number without a name is a set of those that have one */
 
-    /* For bytes too. */
-    bool length_was_given;
+    bool truncated; /* an array has more elements than children */
+    struct value *children;
+    size_t child_count;
+
+    /* For strings and bytes. */
     const struct fetch *fetch_length; /* if set, no more bytes than this are read */
+    bool length_was_given;
     enum address_space string_space;
     uint32_t string_read_size; /* the most that is read, and one for a NUL */
     uint32_t string_limit;     /* what is longer than this is shown cut */

@@ -69,6 +69,15 @@ bad_value() {
 	bad_value "crowded:8 $(printf 'a%d=huge ' {1..5})" 'more than 8192 values'
 }
 
+@test "a list of variables marks one whose type is defined nowhere" {
+	echo 'struct opaque; void take(opaque &thing, int after) {} int main() {}' >opaque.cc
+	g++ -g -o opaque opaque.cc
+	run -0 "$xprobe" -n -x ./opaque -p 'take $vars'
+	contains "$(tr -s ' ' <<<"$output")" 'thing struct opaque <incomplete type>' 'after int %si'
+	refused 1 "$xprobe" -n -x ./opaque -p 'take thing'
+	contains "$stderr" 'never defined'
+}
+
 @test "-n shows how each value is computed" {
 	run -0 "$xprobe" -n -x "$expressions/gcc-O2" \
 		-p 'numbers a=big/minus_seven b=-big c=zero?big:1 d=three<7 e=~big' \

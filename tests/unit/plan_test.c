@@ -77,7 +77,7 @@ static void neighbours_in_memory_share_a_block(void **state)
         unsigned base;
         unsigned offset;
         unsigned size;
-        size_t block;
+        unsigned block;
         unsigned in_block;
     } rows[] = {{5, 16, 4, 0, 0},   {5, 24, 8, 0, 8},   {5, 24, 2, 0, 8},
                 {5, 2000, 1, 1, 0}, {4, 2001, 1, 2, 0}, {4, 1999, 1, 3, 0}};
