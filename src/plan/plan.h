@@ -52,13 +52,13 @@ struct value {
     size_t enumerator_count;
     bool has_flags; /* a number without a name is a set of those that have one */
 
-    bool truncated; /* an array has more elements than children */
+    bool truncated;        /* an array has more elements than children */
+    bool length_was_given; /* in string(LEN) */
     struct value *children;
     size_t child_count;
 
     /* For strings and bytes. */
     const struct fetch *fetch_length; /* if set, no more bytes than this are read */
-    bool length_was_given;
     enum address_space string_space;
     uint32_t string_read_size; /* the most that is read, and one for a NUL */
     uint32_t string_limit;     /* what is longer than this is shown cut */

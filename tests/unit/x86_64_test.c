@@ -29,7 +29,11 @@ static void registers_are_where_the_kernel_saves_them(void **state)
 {
     (void)state;
     /* In the order of the ABI's DWARF numbers. */
-    static const struct arch_register rows[] = {
+    static const struct {
+        const char *name;
+        uint16_t saved_offset;
+        bool carries_arguments;
+    } rows[] = {
         {"ax", SAVED(rax), false},  {"dx", SAVED(rdx), true},   {"cx", SAVED(rcx), true},
         {"bx", SAVED(rbx), false},  {"si", SAVED(rsi), true},   {"di", SAVED(rdi), true},
         {"bp", SAVED(rbp), false},  {"sp", SAVED(rsp), false},  {"r8", SAVED(r8), true},
