@@ -80,5 +80,5 @@ class Comparison:
             for case in open_cases:
                 hit = again[case.site].hits.get(case.hit, {})
                 other = hit.get(case.variable.name)
-                if other and repr(other.value) != repr(case.variable.value):
+                if other and other.account() != case.variable.account():
                     case.verdict = Verdict.UNSTABLE

@@ -43,6 +43,11 @@ class Variable:
     is_early: bool = False
     passed: Number | None = None
 
+    def account(self) -> str:
+        """What xprobe's value is held against."""
+        return repr(self.passed if self.is_early
+                    else (self.value, self.earlier))
+
 
 Hit = dict[str, Variable]
 
