@@ -1,6 +1,6 @@
 #include "arch/x86_64_moves.h"
 
-static uint8_t number_of(ZydisRegister part)
+uint8_t x86_64_register_number(ZydisRegister part)
 {
     /* From the order of the encoding to DWARF's. From r8 on, they agree. */
     static const uint8_t first_eight[] = {X86_64_AX, X86_64_CX, X86_64_DX, X86_64_BX,
@@ -23,12 +23,14 @@ static uint8_t low_part_of(const ZydisDecodedOperand *operand)
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
         (operand->reg.value >= ZYDIS_REGISTER_AH && operand->reg.value <= ZYDIS_REGISTER_BH))
         return NO_REGISTER;
-    return number_of(operand->reg.value);
+    return x86_64_register_number(operand->reg.value);
 }
 
 uint64_t x86_64_register_bit(const ZydisDecodedOperand *operand)
 {
-    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? bit_of(number_of(operand->reg.value)) : 0;
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER
+               ? bit_of(x86_64_register_number(operand->reg.value))
+               : 0;
 }
 
 /* The register of an address that is just a register and an offset. */
@@ -40,7 +42,7 @@ static uint8_t plain_base(const ZydisDecodedInstruction *decoded,
         operand->mem.index != ZYDIS_REGISTER_NONE || operand->mem.segment == ZYDIS_REGISTER_FS ||
         operand->mem.segment == ZYDIS_REGISTER_GS)
         return NO_REGISTER;
-    return number_of(operand->mem.base);
+    return x86_64_register_number(operand->mem.base);
 }
 
 static struct move access(enum move_kind kind, uint8_t value,
@@ -129,8 +131,8 @@ static void describe_other(const ZydisDecodedInstruction *decoded,
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
             continue;
         if (plain_base(decoded, operand) == NO_REGISTER)
-            instruction->consumed_registers |=
-                bit_of(number_of(operand->mem.base)) | bit_of(number_of(operand->mem.index));
+            instruction->consumed_registers |= bit_of(x86_64_register_number(operand->mem.base)) |
+                                               bit_of(x86_64_register_number(operand->mem.index));
         if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             instruction->moves[0] = access(MOVE_STORE, NO_REGISTER, decoded, operand);
     }

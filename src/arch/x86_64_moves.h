@@ -5,6 +5,8 @@
 
 #include "arch/x86_64.h"
 
+/* DWARF's number for the general register that holds `part`, or NO_REGISTER. */
+uint8_t x86_64_register_number(ZydisRegister part);
 /* 0 for anything but a general register. */
 uint64_t x86_64_register_bit(const ZydisDecodedOperand *operand);
 

@@ -1,8 +1,6 @@
 #include "arch/transfer.h"
 
-#include <Zydis/Zydis.h>
-
-#include "arch/x86_64.h"
+#include "arch/x86_64_moves.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
 #define CALLER_SAVED                                                                               \
@@ -18,12 +16,11 @@ struct decoding {
 
 static struct term register_term(ZydisRegister name)
 {
-    /* DWARF's numbers, in the order of the encoding. */
-    static const uint8_t numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
-    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
-    if (whole < ZYDIS_REGISTER_RAX || whole > ZYDIS_REGISTER_R15)
+    uint8_t number = x86_64_register_number(name);
+    if (number == NO_REGISTER)
         return unknown;
-    return (struct term){.base = numbers[whole - ZYDIS_REGISTER_RAX], .is_inexact = whole != name};
+    return (struct term){.base = number,
+                         .is_inexact = ZydisRegisterGetClass(name) != ZYDIS_REGCLASS_GPR64};
 }
 
 static struct term memory_term(const struct decoding *decoding, const ZydisDecodedOperand *operand)

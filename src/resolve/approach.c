@@ -26,7 +26,12 @@ static bool is_changed_by(const struct instruction *instruction, const struct fe
         return false;
     if (fetch->op == FETCH_REGISTER)
         return instruction->written_registers >> fetch->number & 1;
+    for (size_t i = 0; i < fetch->case_count; i++) {
+        if (is_changed_by(instruction, fetch->cases[i].value))
+            return true;
+    }
     return (fetch->op == FETCH_LOAD && instruction->writes_memory) ||
+           is_changed_by(instruction, fetch->condition) ||
            is_changed_by(instruction, fetch->left) || is_changed_by(instruction, fetch->right);
 }
 

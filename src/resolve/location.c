@@ -28,18 +28,6 @@ static struct place constant_number(struct arena *arena, Dwarf_Attribute *attrib
     return place_of_bytes(arena, (struct bytes){(const uint8_t *)words, sizeof words});
 }
 
-/* A string fills its array with zeros, as in C. */
-static struct place constant_text(struct arena *arena, const char *text, uint64_t size)
-{
-    enum {
-        LONGEST_PADDED = 4096
-    };
-    size_t length = strlen(text);
-    size = LARGER(length + 1, SMALLER(size, LONGEST_PADDED));
-    return place_of_bytes(arena,
-                          (struct bytes){memcpy(arena_alloc(arena, size), text, length), size});
-}
-
 static struct place constant_place(const struct frame *frame, Dwarf_Die *variable,
                                    Dwarf_Attribute *attribute)
 {
@@ -48,7 +36,7 @@ static struct place constant_place(const struct frame *frame, Dwarf_Die *variabl
     Dwarf_Block block;
     const char *text = dwarf_formstring(attribute);
     if (text && dwarf_type_of(frame->image, variable)->kind == TYPE_ARRAY)
-        return constant_text(arena, text, size_of(variable));
+        return place_of_bytes(arena, (struct bytes){(const uint8_t *)text, strlen(text) + 1});
     if (dwarf_formaddr(attribute, &number) == 0)
         return place_of_value(arena, dwarf_link_address(frame, number));
     if (dwarf_formblock(attribute, &block) == 0)

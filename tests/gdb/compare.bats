@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A seeded slice of the comparison that docs/against-gdb.md describes.
+# shellcheck disable=SC2154 # helpers.bash sets variables
 
 load ../helpers
 

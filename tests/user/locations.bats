@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Variables that the compiler moved, folded or dropped. The values are those in
 # tests/fixtures/locations.
-# shellcheck disable=SC2016 # $params and $vars are xprobe's
+# shellcheck disable=SC2016,SC2154 # $params is xprobe's; helpers.bash sets variables
 
 load ../helpers
 
@@ -121,6 +121,10 @@ described_with() {
 	in_builds 'gcc-O0 gcc-O2 gcc-O2-dwarf4 clang-O2 clang-O2-dwarf4' -p 'at=constants;*HERE* $vars' <<-EOF
 		at  negative=-7 byte=200 low=-32768 wide=18364758544493064720 huge=-3 ratio=2.5 text=@("literal"|$gone)
 	EOF
+	described_with gcc-O2 constant_arrays 'DW_AT_const_value	("abc")' 'DW_AT_const_value	(<0x06>'
+	in_builds 'gcc-O0 gcc-O2' -p 'at=constant_arrays;*HERE* word numbers' <<-EOF
+		at  word="abc" numbers=[1, -2, 3]
+	EOF
 }
 
 @test "a struct is put together from its pieces, and a hole is marked" {
@@ -198,7 +202,7 @@ every_instruction() {
 		every_instruction "$program" >probes
 		trace --probes probes -- "$program"
 		wrong=$(sed -E 's/ (a=101|b=102|c=103|d=104|e=105|f=106|g=107)\b//g
-			s/ [a-g]=<(optimized out|not stored yet)>//g' <<<"$events" | grep = || true)
+			s/ [a-g]=<(optimized out|not stored yet)>//g' <<<"$events" | grep '=' || true)
 		[[ ! $wrong ]] || fail "wrong in $program:" "$wrong"
 		right=$(grep -o '=10' <<<"$events" | wc -l)
 		marked=$(grep -o '=<' <<<"$events" | wc -l)

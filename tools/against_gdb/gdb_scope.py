@@ -66,6 +66,7 @@ def variables_of(point: Point, blocks: list[Any]) -> list[tuple[str, Any]]:
     if statics and point.kind == "function":
         first = blocks[0].start % len(statics)
         for symbol in (statics * 2)[first:first + MOST_FILE_STATICS]:
-            if gdb.lookup_symbol(symbol.name, blocks[0])[0].line == symbol.line:
+            visible = gdb.lookup_symbol(symbol.name, blocks[0])[0]
+            if visible.line == symbol.line:
                 seen.setdefault(symbol.name, ("static", symbol))
     return [entry for entry in seen.values() if form_of(entry[1])]
