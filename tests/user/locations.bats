@@ -121,9 +121,9 @@ described_with() {
 	in_builds 'gcc-O0 gcc-O2 gcc-O2-dwarf4 clang-O2 clang-O2-dwarf4' -p 'at=constants;*HERE* $vars' <<-EOF
 		at  negative=-7 byte=200 low=-32768 wide=18364758544493064720 huge=-3 ratio=2.5 text=@("literal"|$gone)
 	EOF
-	described_with gcc-O2 constant_arrays 'DW_AT_const_value	("abc")' 'DW_AT_const_value	(<0x06>'
-	in_builds 'gcc-O0 gcc-O2' -p 'at=constant_arrays;*HERE* word numbers' <<-EOF
-		at  word="abc" numbers=[1, -2, 3]
+	described_with gcc-O2 constant_arrays '(<0x08> 61 62 63' '(<0x06> 01 00' '("xyz")'
+	in_builds 'gcc-O0 gcc-O2' -p 'at=constant_arrays;*HERE* word numbers text' <<-EOF
+		at  word="abc" numbers=[1, -2, 3] text="xyz"
 	EOF
 }
 
