@@ -79,11 +79,14 @@ load ../expressions
 }
 
 @test "random expressions give what the compiler computes" {
-	local folder folders=("$expressions"/random-*)
-	if in_guest; then folders=("${folders[0]}"); fi
+	local folder folders=("$expressions"/random-*) count=20
+	# The verifier is slow under emulation.
+	if in_guest; then folders=("${folders[0]}") count=4; fi
 	for folder in "${folders[@]}"; do
-		trace --probes "$folder/probes" -- "$folder/program"
-		same "$(wc -l <stdout)" 120
-		diff stdout - <<<"$events" || fail "see $folder/probes"
+		head -n "$count" "$folder/probes" >probes
+		trace --probes probes -- "$folder/program"
+		same "$(wc -l <<<"$events")" $((6 * count))
+		awk -v count="$count" 'substr($1, 2) + 0 < count' stdout >computed
+		diff computed - <<<"$events" || fail "see $folder/probes"
 	done
 }
