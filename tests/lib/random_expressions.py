@@ -1,7 +1,8 @@
-"""random_expressions.py SEED: writes program.c and probes in the working directory.
+"""random_expressions.py SEED: writes program.c and probes, here.
 
-The program calls `target` with random numbers of every integer type. After each call it prints,
-as xprobe would print the events, what the compiler makes of each expression in `probes`.
+The program calls `target` with random numbers of every integer type. For each
+call it prints, as xprobe would print the events, what the compiler makes of
+each expression in `probes`.
 """
 import random
 import sys
@@ -11,46 +12,61 @@ EXPRESSIONS_IN_PROBE = 15
 CALLS = 6
 LONGEST_EXPRESSION = 220
 
-TYPES = ["char", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned",
-         "long", "unsigned long", "long long", "_Bool", "enum level", "uint16_t", "int64_t"]
-MEMBERS = {"one": "unsigned one : 1", "five": "int five : 5", "most": "unsigned most : 31",
-           "all": "unsigned all : 32", "narrow": "unsigned long narrow : 9", "half": "short half"}
-LITERALS = ["0", "1", "2", "7", "255", "017", "'a'", "'\\xff'", "2147483647", "2147483648",
-            "0x80000000", "0xffffffff", "1u", "3L", "5UL", "0xffffffffffffffff", "LOW", "HIGH",
-            "sizeof(short)", "sizeof(*bits)"]
-EDGES = [0, 1, -1, 127, 128, 2**15, 2**31 - 1, 2**31, 2**32 - 1, 2**63 - 1, 2**63]
+TYPES = ["char", "signed char", "unsigned char", "short", "unsigned short",
+         "int", "unsigned", "long", "unsigned long", "long long", "_Bool",
+         "enum level", "uint16_t", "int64_t"]
+MEMBERS = {"one": "unsigned one : 1", "five": "int five : 5",
+           "most": "unsigned most : 31", "all": "unsigned all : 32",
+           "narrow": "unsigned long narrow : 9", "half": "short half"}
+LITERALS = ["0", "1", "2", "7", "255", "017", "'a'", "'\\xff'", "2147483647",
+            "2147483648", "0x80000000", "0xffffffff", "1u", "3L", "5UL",
+            "0xffffffffffffffff", "LOW", "HIGH", "sizeof(short)",
+            "sizeof(*bits)"]
+EDGES = [0, 1, -1, 127, 128, 2**15, 2**31 - 1, 2**31, 2**32 - 1, 2**63 - 1,
+         2**63]
 # xprobe asks for parentheses where these two kinds meet.
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
-MASKS = ["&", "|", "^"]
+MASKS = ["&", "|", "^"] * 2
+
+HEADER = """#include <stdint.h>
+#include <stdio.h>
+#define SHOW(i, e) printf((e) < 0 ? " e%d=%ld" : " e%d=%lu", i, (long)(e))
+enum level { LOW, HIGH = 100 };"""
 
 
 def operand(depth):
     pick = random.random()
     if depth == 0 or pick < 0.35:
-        return random.choice([f"v{random.randrange(len(TYPES))}"] * 4 + [
-            random.choice(LITERALS), f"bits->{random.choice(list(MEMBERS))}"])
-    inner = operand(depth - 1)
+        variable = f"v{random.randrange(len(TYPES))}"
+        member = f"bits->{random.choice(list(MEMBERS))}"
+        literal = random.choice(LITERALS)
+        return random.choice([variable] * 4 + [member, literal])
+    inner, other = operand(depth - 1), operand(depth - 1)
     if pick < 0.45:
         return f"{random.choice('-~!+')} {inner}"
     if pick < 0.6:
         return f"({random.choice(TYPES)}){inner}"
     if pick < 0.7:
-        return f"({inner} {random.choice(['<<', '>>'])} ({operand(depth - 1)} & 31))"
+        return f"({inner} {random.choice(['<<', '>>'])} ({other} & 31))"
     if pick < 0.75:
-        return f"({chain(depth - 1)} ? {operand(depth - 1)} : {operand(depth - 1)})"
+        return f"({chain(depth - 1)} ? {inner} : {other})"
     if pick < 0.8:
-        return random.choice([f"bits->row[{inner} & 3]", f"*(bits->row + 3 - ({inner} & 3))"])
+        return random.choice([f"bits->row[{inner} & 3]",
+                              f"*(bits->row + 3 - ({inner} & 3))"])
     return f"({chain(depth - 1)})"
 
 
 def chain(depth):
     """Has no parentheses of its own, so that precedence counts."""
-    signs = list("+-*/%") * 3 + ["&&", "||"] + random.choice([COMPARISONS, MASKS * 2, MASKS * 2])
+    signs = list("+-*/%") * 3 + ["&&", "||"]
+    signs += random.choice([COMPARISONS, MASKS])
     text = operand(depth)
     for _ in range(random.randrange(4)):
         sign, right = random.choice(signs), operand(depth)
         # Dividing by 0 or by -1 could trap.
-        text += f" {sign} (({right} | 2) & ~1)" if sign in "/%" else f" {sign} {right}"
+        if sign in ("/", "%"):
+            right = f"(({right} | 2) & ~1)"
+        text += f" {sign} {right}"
     return text
 
 
@@ -61,37 +77,38 @@ def expression():
 
 
 def numbers(count):
-    picks = [random.choice([random.choice(EDGES), random.getrandbits(64), random.randint(-9, 9)])
-             for _ in range(count)]
+    picks = [random.choice([random.choice(EDGES), random.getrandbits(64),
+                            random.randint(-9, 9)]) for _ in range(count)]
     return ", ".join(f"{pick % 2**64:#x}" for pick in picks)
 
 
 def program(probes):
-    yield "#include <stdint.h>\n#include <stdio.h>"
-    yield "enum level { LOW, HIGH = 100 };"
-    yield "struct bits { " + "; ".join(MEMBERS.values()) + "; signed char row[4]; };"
-    yield '#define SHOW(i, e) printf((e) < 0 ? " e%d=%ld" : " e%d=%lu", i, (long)(e))'
-    yield "void target(struct bits *bits, " + ", ".join(
-        f"{name} v{i}" for i, name in enumerate(TYPES)) + ") {"
-    for number, expressions in enumerate(probes):
+    members = "; ".join(MEMBERS.values())
+    parameters = ", ".join(f"{name} v{i}" for i, name in enumerate(TYPES))
+    yield HEADER
+    yield f"struct bits {{ {members}; signed char row[4]; }};"
+    yield f"void target(struct bits *bits, {parameters}) {{"
+    for number, texts in enumerate(probes):
         yield f'printf("p{number} ");'
-        yield from (f"SHOW({i}, {text});" for i, text in enumerate(expressions))
+        yield from (f"SHOW({i}, {text});" for i, text in enumerate(texts))
         yield 'puts("");'
     yield "}\nint main(void) {"
     for _ in range(CALLS):
-        yield f"target(&(struct bits){{{numbers(len(MEMBERS) + 4)}}}, {numbers(len(TYPES))});"
+        bits = numbers(len(MEMBERS) + 4)
+        yield f"target(&(struct bits){{{bits}}}, {numbers(len(TYPES))});"
     yield "}"
 
 
 def main():
     random.seed(int(sys.argv[1]))
-    probes = [[expression() for _ in range(EXPRESSIONS_IN_PROBE)] for _ in range(PROBES)]
+    probes = [[expression() for _ in range(EXPRESSIONS_IN_PROBE)]
+              for _ in range(PROBES)]
     with open("program.c", "w") as source:
         print(*program(probes), sep="\n", file=source)
     with open("probes", "w") as file:
-        for number, expressions in enumerate(probes):
-            print(f"p{number}=target", *(f"e{i}={text}" for i, text in enumerate(expressions)),
-                  file=file)
+        for number, texts in enumerate(probes):
+            values = (f"e{i}={text}" for i, text in enumerate(texts))
+            print(f"p{number}=target", *values, file=file)
 
 
 main()
