@@ -17,7 +17,7 @@ static Elf_Scn *section_of_type(Elf *elf, unsigned type, GElf_Shdr *header)
 
 bool symbol_table_open(struct symbol_table *table, Elf *elf, unsigned section_type)
 {
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Scn *section = section_of_type(elf, section_type, &header);
     Elf_Data *entries = elf_getdata(section, NULL);
     Elf_Data *names = entries ? elf_getdata(elf_getscn(elf, header.sh_link), NULL) : NULL;
