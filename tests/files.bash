@@ -8,7 +8,8 @@ sample_probes=(-p 'everywhere $params' -p 'namesake $params' -p 'visit node->sco
 
 # sites OPTION...: prints the sites and values of the sample probes, without the file's name.
 sites() {
-	"$xprobe" -n --format json "${sample_probes[@]}" "$@" | jq -c 'del(.object)'
+	"$xprobe" -n --format json "${sample_probes[@]}" "$@" |
+		jq -c 'del(.object) | (.file, .call_file | strings) |= sub(".*/"; "")'
 }
 
 # reads_like ORIGINAL OPTION...: the options lead to just what ORIGINAL's own DWARF says.

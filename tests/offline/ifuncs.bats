@@ -44,11 +44,16 @@ field() {
 		((${#names[@]} > 30))
 		probes=()
 		for name in "${names[@]}"; do probes+=(-p "$name"); done
-		"$xprobe" -n --format json --symfs no-debug-files -x $library "${probes[@]}" 2>/dev/null |
+		"$xprobe" -n --format json --symfs no-debug-files -x $library "${probes[@]}" 2>stderr |
 			jq -r '"\(.event) \(.address)"' | while read -r name address; do
 			# A site may be one instruction in; each implementation starts at a multiple of 16.
 			printf '%s %#x\n' "$name" $((address / 16 * 16))
 		done | sort -u >sites
+		# Some of libm's begin with an instruction that is unsafe to probe. That must be said.
+		if [[ $library == libm.* ]]; then
+			sed -nE 's/.* ([^ ]+): calls through (0x[0-9a-f]+) are not traced.*/\1 \2/p' stderr |
+				sort -u -o sites - sites
+		fi
 		for mask in '' -AVX512F,-AVX512VL -AVX512F,-AVX512VL,-AVX2,-FMA \
 			-AVX512F,-AVX512VL,-AVX2,-FMA,-AVX,-SSE4_2,-SSE4_1,-SSSE3,-ERMS; do
 			GLIBC_TUNABLES=glibc.cpu.hwcaps=$mask "$files/chosen" $library "${names[@]}"

@@ -139,7 +139,7 @@ shared_by_dwz() {
 		mv tree/app .
 		same "$(sites -x app)" "$expected"
 		mv tree moved
-		is_refused -x app -- 'obj/deep/main.dwo, which is missing' --debug-dir
+		is_refused -x app -- 'needs obj/deep/' '.dwo, which is missing' --debug-dir
 		same "$(sites -x app --debug-dir moved)" "$expected"
 		same "$(sites -x app --debug-dir moved/obj/deep)" "$expected"
 		mv moved/obj/deep/*.dwo .
