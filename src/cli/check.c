@@ -54,7 +54,8 @@ static struct error *require_live_probes(const struct features *features, enum o
 
 static bool add_kernel_dwarf(struct buffer *out, const struct options *options)
 {
-    CLEANUP(targets_deinit) struct targets targets = {.vmlinux = options->vmlinux};
+    CLEANUP(targets_deinit)
+    struct targets targets = {.vmlinux = options->vmlinux, .paths = &options->paths};
     struct target *kernel;
     struct error *problem = targets_kernel(&targets, &kernel);
     if (!problem)

@@ -71,7 +71,7 @@ struct error *action_functions(const struct options *options)
 {
     CLEANUP(job_deinit) struct job job = {0};
     CLEANUP(buffer_deinit) struct buffer out = {0};
-    TRY(looking_begin(&job, options));
+    TRY(job_prepare(&job, options, NULL));
     for (size_t i = 0; i < options->probe_count; i++)
         TRY(list(&job, options->probes[i].target, &out));
     return looking_finish(&job, &out);

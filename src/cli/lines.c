@@ -216,7 +216,7 @@ struct error *action_lines(const struct options *options)
     struct range *ranges = arena_alloc(arena, options->probe_count * sizeof *ranges);
     for (size_t i = 0; i < options->probe_count; i++)
         TRY(parse_range(arena, options->probes[i].text, &ranges[i]));
-    TRY(looking_begin(&listing.job, options));
+    TRY(job_prepare(&listing.job, options, NULL));
     for (size_t i = 0; i < options->probe_count; i++)
         TRY(list_range(&listing, &ranges[i], options->probes[i].target));
     return looking_finish(&listing.job, &listing.out);

@@ -1,17 +1,5 @@
 #include "cli/looking.h"
 
-#include "run/command.h"
-
-struct error *looking_begin(struct job *job, const struct options *options)
-{
-    job->options = options;
-    job->targets.vmlinux = options->vmlinux;
-    job->targets.paths = &options->paths;
-    if (options->command)
-        TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));
-    return NULL;
-}
-
 struct error *looking_parse_point(struct arena *arena, const char *option, const char *text,
                                   struct probe_spec *spec)
 {

@@ -4,8 +4,6 @@
 #include "cli/job.h"
 #include "cli/lookup.h"
 
-MUST_CHECK struct error *looking_begin(struct job *job, const struct options *options);
-
 /* Like spec_parse, but refuses values after the point. `option` is for that message. */
 MUST_CHECK struct error *looking_parse_point(struct arena *arena, const char *option,
                                              const char *text, struct probe_spec *spec);

@@ -128,12 +128,11 @@ struct error *targets_kernel(struct targets *targets, struct target **target)
         if (targets->features)
             TRY(features_require_probes(targets->features, OBJECT_KERNEL));
         const char *path = targets->vmlinux;
-        if (path && targets->paths && access(path, F_OK) != 0 &&
+        if (path && access(path, F_OK) != 0 &&
             is_file(search_paths_rooted(targets->paths, &targets->arena, path)))
             path = search_paths_rooted(targets->paths, &targets->arena, path);
         if (!path)
-            TRY(running_kernel_find(targets->paths ? targets->paths : &(struct search_paths){0},
-                                    &targets->arena, &path));
+            TRY(running_kernel_find(targets->paths, &targets->arena, &path));
         TRY(open_target(targets, path, OBJECT_KERNEL, target));
         /* -n may look at any kernel's file. */
         if (targets->features)

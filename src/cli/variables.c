@@ -165,11 +165,14 @@ static struct error *list_point(struct job *job, size_t index, const struct filt
         buffer_add_char(out, '\n');
     }
 
+    bool only_boot_code = instances_are_boot_code(request.image, &lookup.search.found);
+    if (only_boot_code)
+        report_warning("%s is boot code, which a running kernel has freed", spec->text);
     struct listing listing = {0};
     bool is_described = false;
     for (size_t i = 0; i < lookup.search.found.count; i++) {
         const struct instance *instance = &lookup.search.found.items[i];
-        if (function_is_boot_code(request.image, instance->entry.address))
+        if (!only_boot_code && function_is_boot_code(request.image, instance->entry.address))
             continue;
         listing = (struct listing){.options = options, .filter = filter, .instance = instance};
         site_scope(&resolver, instance, &listing.site, &listing.scope);
@@ -180,10 +183,6 @@ static struct error *list_point(struct job *job, size_t index, const struct filt
         else
             print_text(out, &listing);
     }
-    if (!listing.instance)
-        return error_hint(error_at(ERROR_FAILED, spec->point.span,
-                                   "'%s' is boot code, which the kernel has freed", spec->text),
-                          "nothing there can be probed; -F lists the functions that can");
     return is_described
                ? NULL
                : scope_explain_no_dwarf(&listing.scope, spec->point.span, spec->point.function);
@@ -201,7 +200,7 @@ struct error *action_variables(const struct options *options)
     const struct filter *filter = options->filter;
     if (!filter)
         TRY(filter_widen(&filter, arena, "!__k???tab_* & !__crc_* & !__UNIQUE_ID_*"));
-    TRY(looking_begin(&job, options));
+    TRY(job_prepare(&job, options, NULL));
     for (size_t i = 0; i < options->probe_count; i++)
         TRY(list_point(&job, i, filter, &out));
     return looking_finish(&job, &out);

@@ -94,8 +94,16 @@ static const char *claim_event(struct tracefs_definitions *definitions, const st
         void **owner = table_at(&definitions->events, arena, key, strcspn(key, " "));
         if (!*owner)
             *owner = claim;
-        if (strcmp(*owner, claim) == 0 && table_add(&definitions->places, arena, key, strlen(key)))
-            return event;
+        if (strcmp(*owner, claim) != 0 || !table_add(&definitions->places, arena, key, strlen(key)))
+            continue;
+        if (repeat && table_add(&definitions->renamed, arena, site->event, strlen(site->event)))
+            strings_add(
+                &definitions->warnings, arena,
+                arena_printf(
+                    arena,
+                    "%s: tracefs cannot keep all its sites under that name, so enable %s and any later ones too",
+                    site->event, event));
+        return event;
     }
 }
 

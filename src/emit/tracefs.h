@@ -35,8 +35,9 @@ struct tracefs_definitions {
     struct tracefs_definition *items;
     size_t count;
     struct strings warnings;
-    struct table events; /* GROUP/EVENT to the probe and fields that have the name */
-    struct table places; /* a set of GROUP/EVENT PLACE */
+    struct table events;  /* GROUP/EVENT to the probe and fields that have the name */
+    struct table places;  /* a set of GROUP/EVENT PLACE */
+    struct table renamed; /* a set of the plan's events that were given a suffix here */
 };
 
 /* Adds a line for each site. */

@@ -121,25 +121,46 @@ static void keep_low_bits(struct field *field, unsigned bits)
     }
 }
 
+static bool has_constant(const struct fetch *fetch, enum fetch_op op)
+{
+    return fetch->op == op && fetch->right->op == FETCH_CONSTANT;
+}
+
+/* Compilers write an extension as a mask, or as a shift up and down again. */
+static struct fetch as_extension(const struct fetch *fetch)
+{
+    uint64_t number = fetch->right ? fetch->right->number : 0;
+    if (has_constant(fetch, FETCH_AND) && number && (number & (number + 1)) == 0)
+        return (struct fetch){.op = FETCH_ZERO_EXTEND,
+                              .bits = (unsigned)__builtin_popcountll(number),
+                              .left = fetch->left};
+    bool is_signed = has_constant(fetch, FETCH_SHIFT_RIGHT_SIGNED);
+    if ((is_signed || has_constant(fetch, FETCH_SHIFT_RIGHT)) && number < 64 &&
+        has_constant(fetch->left, FETCH_SHIFT_LEFT) && fetch->left->right->number == number)
+        return (struct fetch){.op = is_signed ? FETCH_SIGN_EXTEND : FETCH_ZERO_EXTEND,
+                              .bits = 64 - (unsigned)number,
+                              .left = fetch->left->left};
+    return *fetch;
+}
+
 /* Takes the outermost operation off the source, if all that it does is pick bits. */
 static bool peel(struct field *field)
 {
-    const struct fetch *fetch = field->source;
-    if (fetch->op == FETCH_SHIFT_RIGHT && fetch->right->op == FETCH_CONSTANT &&
-        fetch->right->number < 64 - field->shift) {
-        keep_low_bits(field, 64 - (unsigned)fetch->right->number);
-        field->shift += (unsigned)fetch->right->number;
-    } else if (fetch->op == FETCH_ZERO_EXTEND && field->shift < fetch->bits) {
-        keep_low_bits(field, fetch->bits);
-    } else if (fetch->op != FETCH_SIGN_EXTEND) {
+    struct fetch fetch = as_extension(field->source);
+    if (has_constant(&fetch, FETCH_SHIFT_RIGHT) && fetch.right->number < 64 - field->shift) {
+        keep_low_bits(field, 64 - (unsigned)fetch.right->number);
+        field->shift += (unsigned)fetch.right->number;
+    } else if (fetch.op == FETCH_ZERO_EXTEND && field->shift < fetch.bits) {
+        keep_low_bits(field, fetch.bits);
+    } else if (fetch.op != FETCH_SIGN_EXTEND) {
         return false;
-    } else if (fetch->bits < field->shift + field->width) {
+    } else if (fetch.bits < field->shift + field->width) {
         if (field->shift || field->fill == FILL_ZEROS)
             return false;
-        field->width = fetch->bits;
+        field->width = fetch.bits;
         field->fill = FILL_SIGN;
     }
-    field->source = fetch->left;
+    field->source = fetch.left;
     return true;
 }
 

@@ -4,21 +4,32 @@
 
 /* So many that few of a kernel's names share one, and have to be compared with all the others. */
 enum {
-    HASH_BITS = 21
+    HASH_BITS = 20
 };
 
-static uint32_t hash(const char *name)
+static size_t hash(const char *name)
 {
-    uint32_t sum = 0;
-    for (; *name; name++)
-        sum = (sum + (uint8_t)*name) * UINT32_C(0x9e3779b1);
-    return sum >> (32 - HASH_BITS);
+    const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
+    size_t length = strlen(name);
+    uint64_t sum = length;
+    uint64_t word;
+    for (; length >= sizeof word; length -= sizeof word, name += sizeof word) {
+        memcpy(&word, name, sizeof word);
+        sum = ((sum ^ sum >> 32) + word) * golden;
+    }
+    for (word = 0; *name; name++)
+        word = word << 8 | (uint8_t)*name;
+    return ((sum ^ sum >> 32) + word) * golden >> (64 - HASH_BITS);
 }
 
 static void count_names(struct unique_symbols *symbols)
 {
-    symbols->name_counts = arena_alloc(&symbols->image->arena, (size_t)1 << HASH_BITS);
-    symbol_table_open(&symbols->table, dwarf_getelf(symbols->image->dwarf), SHT_SYMTAB);
+    struct image *image = symbols->image;
+    symbols->name_counts = arena_alloc(&image->arena, (size_t)1 << HASH_BITS);
+    for (size_t i = 0; i < image->symbol_table_count; i++) {
+        if (image->symbol_tables[i].count > symbols->table.count)
+            symbols->table = image->symbol_tables[i];
+    }
     for (size_t i = 0; i < symbols->table.count; i++) {
         const char *name = symbol_table_defined(&symbols->table, i);
         uint8_t *count = name ? &symbols->name_counts[hash(name)] : NULL;

@@ -17,6 +17,19 @@ setup() {
 	matches "$output" 'number +int +%di'
 }
 
+@test "-L, -V, -F and -D need no privileges, nor leave to run the file" {
+	cp "$checkout/tests/fixtures/flood.c" .
+	chmod 444 flood flood.c
+	run -0 unprivileged ./xprobe -x ./flood -L hit -s .
+	matches "$output" ' 0  .*hit\(int number'
+	run -0 unprivileged ./xprobe -x ./flood -V hit
+	contains "$output" $'\tint\tnumber'
+	run -0 unprivileged ./xprobe -x ./flood -F 'h*'
+	same "$output" hit
+	run -0 unprivileged ./xprobe -x ./flood -D 'hit number'
+	contains "$output" 'p:probe_flood/hit ' ' number=%di:s32'
+}
+
 @test "tracing asks for sudo, and starts nothing" {
 	refused_untouched 1 unprivileged ./xprobe -x ./flood -p 'hit number' "${witnesses[@]}"
 	contains "$stderr" 'tracing needs root privileges' sudo

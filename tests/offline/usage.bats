@@ -16,6 +16,10 @@ misused() {
 	contains "$output" 'Usage: xprobe' '-p, --probe' '-x, --exec' '-k, --vmlinux' '-n, --dry-run' '-- COMMAND' \
 		'-o, --output' '-c, --count' --for --format '-h, --help' --version --check --max-string --buffer-size
 	same "$("$xprobe" --help)" "$output"
+	local option
+	while read -r option; do
+		matches "$output" "--${option}[ ,]"
+	done < <(sed -nE 's/^ +\{"([a-z-]+)", [a-z]+_argument.*/\1/p' "$checkout/src/cli/option_words.c")
 }
 
 @test "--version gives the Makefile's version" {
@@ -67,6 +71,12 @@ misused() {
 	misused '-- ./server' -p f -c ./server
 	misused "bpftrace's syntax" -p kprobe:vfs_read
 	misused "quote the whole probe: -p 'vfs_read count'" -p vfs_read count
+}
+
+@test "two actions at once are an error" {
+	misused '-L cannot be used with -p' -p f -L f
+	misused '-D cannot be used with -F' -F -D f
+	misused '--range is only for -V' -L f --range
 }
 
 @test "a target that applies to no probe is an error" {

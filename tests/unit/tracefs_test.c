@@ -105,10 +105,20 @@ static const struct fetch *cut(struct arena *arena, const struct fetch *fetch, u
 {
     static const unsigned widths[] = {1, 8, 13, 32, 64};
     static const unsigned shifts[] = {0, 3, 32};
+    bool spelt_out = pick(&choice, 2);
     for (int round = 0; round < 2; round++) {
         fetch = fetch_with_constant(arena, FETCH_SHIFT_RIGHT, fetch, shifts[pick(&choice, 3)]);
         unsigned width = widths[pick(&choice, 5)];
-        fetch = fetch_extend(arena, fetch, width, pick(&choice, 2));
+        bool is_signed = pick(&choice, 2);
+        if (!spelt_out)
+            fetch = fetch_extend(arena, fetch, width, is_signed);
+        else if (round == 0 && !is_signed)
+            fetch =
+                fetch_with_constant(arena, FETCH_AND, fetch, extend_bits(UINT64_MAX, width, false));
+        else
+            fetch = fetch_with_constant(
+                arena, is_signed ? FETCH_SHIFT_RIGHT_SIGNED : FETCH_SHIFT_RIGHT,
+                fetch_with_constant(arena, FETCH_SHIFT_LEFT, fetch, 64 - width), 64 - width);
     }
     return fetch;
 }
@@ -117,7 +127,7 @@ static const struct fetch *cut(struct arena *arena, const struct fetch *fetch, u
 static void whatever_is_accepted_has_the_right_value(void **state)
 {
     enum {
-        CUTS = 30 * 30,
+        CUTS = 2 * 30 * 30,
         CHOICES = 9 * 4 * 2 * 2 * CUTS
     };
     (void)state;
@@ -205,7 +215,8 @@ static void sites_share_an_event_only_where_the_kernel_can_join_them(void **stat
     }
     probe.sites = sites;
     struct tracefs_definitions definitions = {.arena = *state};
-    struct tracefs_request request = {.probe = &probe, .arguments = &(struct tracefs_argument){.is_list = false}};
+    struct tracefs_request request = {.probe = &probe,
+                                      .arguments = &(struct tracefs_argument){.is_list = false}};
     CHECK_SUCCESS("f", tracefs_define(&definitions, &request));
     static const char *const lines[] = {
         "p:probe/f _text+1 v=%di:s32", "p:probe/f_1 _text+2 v=%di:s64",
@@ -213,6 +224,8 @@ static void sites_share_an_event_only_where_the_kernel_can_join_them(void **stat
     assert_int_equal(definitions.count, ARRAY_LENGTH(lines));
     for (size_t i = 0; i < ARRAY_LENGTH(lines); i++)
         CHECK_TEXT("line", definitions.items[i].line, lines[i]);
+    assert_int_equal(definitions.warnings.count, 1);
+    assert_non_null(strstr(definitions.warnings.items[0], "enable f_1"));
 
     sites[0].guard = narrow.fetch;
     CHECK_ERROR("guard", tracefs_define(&definitions, &request), ERROR_FAILED, "no conditions",
