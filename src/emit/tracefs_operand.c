@@ -290,7 +290,7 @@ const char *tracefs_operand_of(struct arena *arena, const struct site *site,
         .arena = arena, .site = site, .namer = namer, .type_was_chosen = type_was_chosen};
     struct leaf leaf =
         value->kind == VALUE_ARRAY ? array_of(&translation, value) : leaf_of(&translation, value);
-    if (translation.refusal)
+    if (translation.refusal || (!leaf.address && !leaf.direct))
         return translation.refusal;
     operand->type = leaf.type;
     operand->fetch = leaf.address ? memory_text(&translation, leaf.address, leaf.space)

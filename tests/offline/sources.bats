@@ -102,7 +102,7 @@ changed() {
 	local compiler edit
 	for compiler in gcc 'clang -gdwarf-4'; do
 		# shellcheck disable=SC2016 # sed's $
-		for edit in '1i\\' 1d '/sales += count/i\\' '/_restock((/,$d' d; do
+		for edit in 1G 1d '/sales += count/s/^/\n/' '/_restock((/,$d' d; do
 			# shellcheck disable=SC2086 # a compiler and a flag
 			build $compiler
 			sed -i "$edit" tree/src/shop.c
