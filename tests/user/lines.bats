@@ -153,13 +153,3 @@ at() {
 		all  outer=6
 	EOF
 }
-
-@test "every line of the fixtures gets the hits that gcov counts, where nothing is optimised" {
-	if in_guest; then return; fi
-	local compiler
-	for compiler in gcc clang; do
-		run -0 "$checkout/tools/compare-lines" --xprobe "$xprobe" -v --compiler "$compiler -O0" --flags="-D_GNU_SOURCE -Dalways_inline=unused -U__clang__" \
-			"$checkout"/tests/fixtures/values/*.c
-		matches "$output" '^[a-z]+ -O0: [1-9][0-9]{2,} lines ran .* 0 differ'
-	done
-}

@@ -106,3 +106,9 @@ load ../helpers
 	trace -p "0x$start number=\$arg1:s32" -- ./stripped 2
 	same "$events" "$(printf "abs_%x  number=%d\n" "0x$start" 1 "0x$start" 2)"
 }
+
+@test "a static that ThinLTO renamed goes by its plain name" {
+	contains "$(nm "$fixtures/promoted")" kept_static.llvm.
+	trace -p 'kept_static number' -p 'glob=kept_* number' -- "$fixtures/promoted"
+	same "$events" $'kept_static  number=2\nglob  number=2\nkept_static  number=3\nglob  number=3'
+}
