@@ -1,19 +1,8 @@
 #include "plan/plan.h"
 
-#include <string.h>
-
 void plan_deinit(struct plan *plan)
 {
     arena_deinit(&plan->arena);
-}
-
-static bool has_event(const struct plan *plan, const char *event)
-{
-    for (size_t i = 0; i < plan->probe_count; i++) {
-        if (strcmp(plan->probes[i]->event, event) == 0)
-            return true;
-    }
-    return false;
 }
 
 struct probe *plan_add_probe(struct plan *plan, const char *event, const char *text,
@@ -21,8 +10,7 @@ struct probe *plan_add_probe(struct plan *plan, const char *event, const char *t
 {
     struct probe *probe = arena_alloc(&plan->arena, sizeof *probe);
     *probe = (struct probe){.event = event, .text = text, .object = object};
-    for (unsigned suffix = 1; has_event(plan, probe->event); suffix++)
-        probe->event = arena_printf(&plan->arena, "%s_%u", event, suffix);
+
     plan->probes =
         arena_grow(&plan->arena, plan->probes, plan->probe_count, sizeof(struct probe *));
     plan->probes[plan->probe_count++] = probe;

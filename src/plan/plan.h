@@ -137,7 +137,7 @@ struct plan {
 
 void plan_deinit(struct plan *plan);
 
-/* Adds a probe without sites. A taken event name gets _1, _2 and so on. */
+/* Adds a probe without sites. */
 struct probe *plan_add_probe(struct plan *plan, const char *event, const char *text,
                              const struct object *object);
 

@@ -51,9 +51,10 @@ static void enter(const struct walk *walk, Dwarf_Die *die, const struct copy *ar
             return;
         bool has_code = function_entry(walk->image, die, &copy.function_entry);
         /* The linker leaves the DWARF of code that it discarded, at addresses counted from 0. */
-        if (has_code && !image_code_section(walk->image, copy.function_entry))
+        copy.is_discarded = has_code && !image_code_section(walk->image, copy.function_entry);
+        if (copy.is_discarded && walk->only_at)
             return;
-        copy.function = has_code ? *die : (Dwarf_Die){0};
+        copy.function = has_code && !copy.is_discarded ? *die : (Dwarf_Die){0};
     }
     if (!walk->only_at || dwarf_haspc(die, walk->only_at) == 1)
         walk->visit(walk->context, &copy);

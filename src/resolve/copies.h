@@ -8,13 +8,14 @@
 struct copy {
     Dwarf_Die die;
     bool is_inlined;
+    bool is_discarded;  /* by the linker; it then counts as a function without code */
     unsigned depth;     /* how many copies and definitions are around it */
     Dwarf_Die outer;    /* the innermost of those; addr is NULL at the top */
     Dwarf_Die function; /* the out-of-line function with the code; addr is NULL without code */
     uint64_t function_entry;
 };
 
-/* A function comes before the copies in it. Code that the linker discarded is left out. */
+/* A function comes before the copies in it.  */
 void copies_walk(const struct image *image, Dwarf_Die *unit,
                  void (*visit)(void *context, struct copy *copy), void *context);
 

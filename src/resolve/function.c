@@ -98,8 +98,8 @@ static void visit(void *context, struct copy *copy)
     if (function_entry_of(collector->search->image, copy, &instance)) {
         instance.name = name;
         add(collector, instance);
-    } else if (!copy->is_inlined && !copy->function.addr && !collector->name.is_glob &&
-               !dwarf_hasattr(&copy->die, DW_AT_inline) &&
+    } else if (!copy->is_inlined && !copy->function.addr && !copy->is_discarded &&
+               !collector->name.is_glob && !dwarf_hasattr(&copy->die, DW_AT_inline) &&
                die_origin(&copy->die).addr != collector->prototype.addr) {
         collector->prototype = die_origin(&copy->die);
         collector->prototype_count++;

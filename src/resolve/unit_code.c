@@ -18,8 +18,9 @@ struct function_range {
 struct loader {
     struct unit_code *code;
     struct arena *arena;
-    struct table files; /* from libdw's pointer for a path to the unit's */
-    size_t previous;    /* the copy that was added last */
+    struct table files;     /* from libdw's pointer for a path to the unit's */
+    size_t previous;        /* the copy that was added last */
+    uint64_t discarded_end; /* the code that the linker discarded seems to lie below this */
 };
 
 struct error *unit_code_open(struct unit_code *code, struct arena *arena, const struct image *image,
@@ -102,6 +103,9 @@ static void add_copy(void *context, struct copy *copy)
         added.called = line_for(loader, &copy->die, die_called_at(&copy->die));
     else if (copy->function.addr)
         add_ranges(code, loader->arena, &copy->die);
+    Dwarf_Addr end;
+    if (copy->is_discarded && copy->function_entry == 0 && dwarf_highpc(&copy->die, &end) == 0)
+        loader->discarded_end = LARGER(loader->discarded_end, end);
 
     while (added.parent != UNIT_CODE_NONE && code->copies[added.parent].copy.depth >= copy->depth)
         added.parent = code->copies[added.parent].parent;
@@ -112,6 +116,19 @@ static void add_copy(void *context, struct copy *copy)
     code->copies[loader->previous] = added;
 }
 
+/* A long discarded function's rows reach the addresses of live code, and libdw mixes them in. */
+static bool fits_function(const struct unit_code *code, size_t function, struct unit_line line)
+{
+    unsigned first;
+    unsigned end;
+    unit_code_extent(code, line, &first, &end);
+    for (size_t i = function; i < code->copies[function].end; i++) {
+        if (code->copies[i].declared.file == line.file && code->copies[i].declared.line == first)
+            return true;
+    }
+    return first == 0;
+}
+
 static void add_rows(struct loader *loader)
 {
     struct unit_code *code = loader->code;
@@ -120,12 +137,16 @@ static void add_rows(struct loader *loader)
     struct row *previous = NULL;
     for (size_t i = 0; i < lines.count; i++) {
         uint64_t address = lines_address(&lines, i);
-        if (lines_ends_code(&lines, i) || unit_code_function_at(code, address) == UNIT_CODE_NONE)
+        size_t function = unit_code_function_at(code, address);
+        if (lines_ends_code(&lines, i) || function == UNIT_CODE_NONE)
             continue;
         struct source_position position = lines_position(&lines, i);
+        struct unit_line line = line_for(loader, &code->unit, position);
+        if (address < loader->discarded_end && !fits_function(code, function, line))
+            continue;
         struct row *row = &code->rows[code->row_count++];
         *row = (struct row){.address = address,
-                            .file = file_for(loader, &code->unit, position.file),
+                            .file = line.file,
                             .line = position.line,
                             .column = position.column,
                             .is_statement = lines_statement_line(&lines, i) != 0,

@@ -11,17 +11,17 @@ setup_file() {
 @test "each line of a kernel function fires once a call, and its locals are right" {
 	# In Linux 6.1, the statements on the way of a call that succeeds.
 	printf 'do_sys_openat2:%d $vars\n' 4 7 10 11 14 15 16 17 22 25 >probes
-	trace --format json -p 'about_to call' --probes probes -- "$fixtures/opener"
-	# The second call opens ./created, with descriptor 3 still open from the first.
+	trace --format json -p 'about_to call' -p 'read=ksys_read fd' --probes probes -- "$fixtures/opener"
+	# The second call opens ./created, and reads from it.
 	jq -s 'map(select(.type == "event")) | (map(.args.call) | index("open"), index("openat")) as $i | $i' trace >bounds
 	local bounds
 	mapfile -t bounds <bounds
 	jq -s --argjson from "${bounds[0]}" --argjson to "${bounds[1]}" \
 		'map(select(.type == "event"))[$from + 1:$to]' trace >call
-	same "$(jq -r 'map(.event | ltrimstr("do_sys_openat2_L")) | join(" ")' call)" '4 7 10 11 14 15 16 17 22 25'
+	same "$(jq -r 'map(.event | ltrimstr("do_sys_openat2_L")) | join(" ")' call)" '4 7 10 11 14 15 16 17 22 25 read read'
 	same "$(jq -c 'map(.args.filename // empty) | unique' call)" '["./created"]'
 	same "$(jq -c 'map(.args.dfd // empty) | unique' call)" '[-100]'
-	same "$(jq -c 'map(.args.fd // empty) | last' call)" 4
+	same "$(jq '.[] | select(.event == "do_sys_openat2_L22").args.fd' call)" "$(jq -e 'last.args.fd' call)"
 }
 
 @test "the kernel's globals and enumerators are read" {

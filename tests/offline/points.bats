@@ -97,3 +97,10 @@ sites() {
 	(($(wc -l <<<"$by_glob") > 100))
 	same "$by_glob" "$(sites "${kernel[@]}" -p do_sys_open -p kref_get 2>/dev/null)"
 }
+
+@test "a name that is taken gets the first free number" {
+	local name probes=()
+	for name in open read open open_2 open open_1 read; do probes+=(-p "$name=recurse"); done
+	same "$("$xprobe" -n --format json -x "$values" "${probes[@]}" | jq -r .event | xargs)" \
+		'open read open_1 open_2 open_3 open_1_1 read_1'
+}

@@ -2,21 +2,6 @@
 
 #include "tests/unit/check.h"
 
-static void a_taken_event_name_gets_a_number(void **state)
-{
-    (void)state;
-    static const char *const rows[][2] = {
-        {"open", "open"},   {"read", "read"},       {"open", "open_1"}, {"open_2", "open_2"},
-        {"open", "open_3"}, {"open_1", "open_1_1"}, {"read", "read_1"},
-    };
-    CLEANUP(plan_deinit) struct plan plan = {0};
-    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++)
-        plan_add_probe(&plan, rows[i][0], "", NULL);
-    assert_int_equal(plan.probe_count, ARRAY_LENGTH(rows));
-    for (size_t i = 0; i < ARRAY_LENGTH(rows); i++)
-        assert_string_equal(plan.probes[i]->event, rows[i][1]);
-}
-
 static void a_record_is_laid_out_as_the_equivalent_struct(void **state)
 {
     struct expected {
@@ -122,7 +107,6 @@ static void a_status_is_found_at_any_depth(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_taken_event_name_gets_a_number),
         ARENA_TEST(a_record_is_laid_out_as_the_equivalent_struct),
         ARENA_TEST(neighbours_in_memory_share_a_block),
         ARENA_TEST(a_record_without_values_is_its_header),

@@ -153,3 +153,13 @@ at() {
 		all  outer=6
 	EOF
 }
+
+@test "the rows of a function that the linker discarded are not taken for live code's" {
+	local dead
+	dead=$(line_of discarded.c discarded)
+	matches "$(objdump --dwarf=decodedline "$fixtures/discarded")" " $dead +0x11[0-9a-f]{2} "
+	refused 1 "$xprobe" -n -x "$fixtures/discarded" -p "discarded.c:$dead"
+	contains "$stderr" 'no code at'
+	trace -p "discarded.c:$(line_of discarded.c kept) number" -- "$fixtures/discarded"
+	same "$events" $'kept  number=1\nkept  number=2'
+}
