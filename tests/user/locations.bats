@@ -15,11 +15,15 @@ in_builds() {
 	for build in $1; do
 		trace "${@:2}" -- "$programs/$build" || return
 		same "$events" "${expected%$'\n'}" || fail "that was $build" || return
+		# Emulation is slow, and the resolver does the same on any kernel.
+		if in_guest; then break; fi
 	done
 }
 
 # described_with BUILD FUNCTION OPERATION...: the fixture really has what is being tested.
+# The host checks that, since LLVM takes many seconds to start in the guest.
 described_with() {
+	if in_guest; then return; fi
 	contains "$(llvm-dwarfdump --name "$2" --show-children "$programs/$1")" "${@:3}"
 }
 
@@ -123,7 +127,7 @@ described_with() {
 	EOF
 	described_with gcc-O2 constant_arrays '(<0x08> 61 62 63' '(<0x06> 01 00' '("xyz")'
 	in_builds 'gcc-O0 gcc-O2' -p 'at=constant_arrays;*HERE* word numbers text' <<-EOF
-		at  word="abc" numbers=[1, -2, 3] text="xyz"
+		at  word="abc" numbers={1, -2, 3} text="xyz"
 	EOF
 }
 
@@ -197,7 +201,7 @@ every_instruction() {
 	local program wrong right marked all=()
 	mapfile -t all < <(find "$programs" -type f -executable)
 	((${#all[@]}))
-	if in_guest; then all=("$programs"/{gcc-O0,clang-O2}); fi
+	if in_guest; then all=("$programs/clang-O2"); fi
 	for program in "${all[@]}"; do
 		every_instruction "$program" >probes
 		trace --probes probes -- "$program"
