@@ -77,9 +77,13 @@ with_mini_debug_info() {
 # measures_are_seen OPTION...: traces a build of measures.c, among libc's own calls.
 measures_are_seen() {
 	trace -p 'strlen s=$arg1:string' -p 'strchr c=$arg2:x32' -p 'memcpy n=$arg3:u64' "$@" || return
-	expect "$(grep -E 'measure me|c=0x1234$|n=4321$' <<<"$events")" <<-'EOF'
+	expect "$(grep -E 'measure me|n=4321$' <<<"$events")" <<-'EOF' || return
 		strlen  s="measure me"
-		strchr  c=0x1234
 		memcpy  n=4321
 	EOF
+	# The guest's kernel refuses the first instruction of the AVX2 strchr. That must be said.
+	if in_guest && [[ $(<stderr) == *'strchr: calls through'* && $events != *c=0x1234* ]]; then
+		return
+	fi
+	same "$(grep 'c=0x1234$' <<<"$events")" 'strchr  c=0x1234'
 }

@@ -28,8 +28,8 @@ traces_foo() {
 	local folder name status=0
 	for folder in "$(mktemp -d /tmp/perf-checkXXXX)" "$(mktemp -d '/tmp/perf-x XXXX')"; do
 		for name in test roadmap perf-1.map vmlinux a.ko 'a:ü.debug'; do
+			if in_guest && [[ $name != roadmap ]]; then continue; fi
 			cp "$files/foo" "$folder/$name" && traces_foo "$folder/$name" || status=1
-			if in_guest && [[ $name == roadmap ]]; then break; fi
 		done
 		rm -r "$folder"
 	done

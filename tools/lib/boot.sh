@@ -54,7 +54,7 @@ boot_qemu() {
 		"$guest_qemu" "${machine[@]}" -accel tcg,thread=single -smp 2 -m "$guest_memory" \
 		-nodefaults -no-user-config -nic none -display none -no-reboot \
 		-kernel "$kernel_dir/root/boot/vmlinu"?"-$kernel_release" -initrd "$run_dir/initramfs" \
-		-append "console=$guest_console panic=-1 quiet" -serial "file:$run_dir/console" \
+		-append "console=$guest_console panic=-1 quiet no_timer_check" -serial "file:$run_dir/console" \
 		"${qemu_flags[@]}" 2>"$run_dir/qemu.log"
 	qemu_pid=$!
 }
