@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import gdb  # type: ignore[import]
-
+from against_gdb.gdb_api import gdb
 from against_gdb.model import Point
 
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import gdb  # type: ignore[import]
+from against_gdb.gdb_api import gdb
 
 MASK = 2**64 - 1
 

@@ -2,8 +2,7 @@
 import itertools
 from typing import Any
 
-import gdb  # type: ignore[import]
-
+from against_gdb.gdb_api import gdb
 from against_gdb.gdb_points import plain_name
 from against_gdb.model import Point
 

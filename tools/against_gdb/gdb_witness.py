@@ -4,9 +4,8 @@ import shlex
 import struct
 from typing import Any
 
-import gdb  # type: ignore[import]
-
 from against_gdb import gdb_ranges, gdb_scope
+from against_gdb.gdb_api import gdb
 from against_gdb.gdb_points import plain_name
 from against_gdb.model import (ENVIRONMENT, Number, Site, Testimony,
                                Variable)
