@@ -81,9 +81,5 @@ measures_are_seen() {
 		strlen  s="measure me"
 		memcpy  n=4321
 	EOF
-	# The guest's kernel refuses the first instruction of the AVX2 strchr. That must be said.
-	if in_guest && [[ $(<stderr) == *'strchr: calls through'* && $events != *c=0x1234* ]]; then
-		return
-	fi
 	same "$(grep 'c=0x1234$' <<<"$events")" 'strchr  c=0x1234'
 }

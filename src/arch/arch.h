@@ -65,7 +65,13 @@ struct instruction {
     uint64_t consumed_registers; /* read in a way that `moves` does not show */
     /* Why a uprobe here would harm the program or miscount; NULL when it is safe. */
     const char *uprobe_hazard;
+    bool may_be_refused; /* by some kernels, so that a neighbour makes a better site */
 };
+
+static inline bool instruction_is_poor_site(const struct instruction *instruction)
+{
+    return instruction->uprobe_hazard || instruction->may_be_refused;
+}
 
 struct arch {
     unsigned elf_machine;

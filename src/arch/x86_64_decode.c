@@ -52,6 +52,22 @@ static const char *uprobe_hazard(const ZydisDecodedInstruction *decoded)
     return NULL;
 }
 
+/* The kernel refuses a lock or an obsolete segment prefix. Linux 6.1 also looks an AVX opcode up
+ * among the one-byte ones, and refuses those that would be port I/O or invalid there. */
+static bool may_be_refused(const ZydisDecodedInstruction *decoded)
+{
+    static const uint8_t prefixes[] = {0x26, 0x2e, 0x36, 0x3e, 0xf0};
+    static const uint8_t opcodes[] = {0x06, 0x07, 0x0e, 0x16, 0x17, 0x1e, 0x1f, 0x27, 0x2f, 0x37,
+                                      0x3f, 0x60, 0x61, 0x62, 0x6c, 0x6d, 0x6e, 0x6f, 0x82, 0xcc,
+                                      0xcd, 0xce, 0xcf, 0xd4, 0xd5, 0xd6, 0xe4, 0xe5, 0xe6, 0xe7,
+                                      0xec, 0xed, 0xee, 0xef, 0xf1, 0xf4, 0xfa, 0xfb};
+    for (size_t i = 0; i < decoded->raw.prefix_count; i++) {
+        if (memchr(prefixes, decoded->raw.prefixes[i].value, sizeof prefixes))
+            return true;
+    }
+    return decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY && memchr(opcodes, decoded->opcode, sizeof opcodes);
+}
+
 static struct flag_test jump_condition(const ZydisDecodedInstruction *decoded)
 {
     enum {
@@ -126,7 +142,8 @@ bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *inst
     describe_flow(&decoded, address, instruction);
     describe_effects(&decoded, operands, instruction);
     x86_64_describe_moves(&decoded, operands, instruction);
-    instruction->uprobe_hazard = uprobe_hazard(&decoded);
+    instruction->may_be_refused = may_be_refused(&decoded);
+ instruction->uprobe_hazard = uprobe_hazard(&decoded);
     return true;
 }
 

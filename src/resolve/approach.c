@@ -6,18 +6,20 @@
 struct approach approach_past_entry(const struct image *image, uint64_t entry)
 {
     uint64_t address = entry;
-    struct instruction first;
-    while (code_instruction_at(image, address, &first) && first.uprobe_hazard && !first.is_nop &&
-           first.falls_through && !first.is_jump && !first.written_registers &&
-           !first.writes_memory)
-        address += first.length;
+    uint64_t written = 0;
+    struct instruction next;
+    while (code_instruction_at(image, address, &next) && instruction_is_poor_site(&next) && (!next.is_nop || address != entry || next.may_be_refused) &&
+           next.falls_through && !next.is_jump && !next.writes_memory) {
+        address += next.length;
+        written |= next.written_registers;
+    }
     uint64_t start;
     uint64_t end;
     if (address == entry || !image_function_extent(image, entry, &start, &end) || address >= end ||
         !code_runs_once_per_call(image, &(struct symbol){.address = entry, .size = end - entry},
                                  address))
         return (struct approach){0};
-    return (struct approach){.address = address};
+    return (struct approach){.address = address, .instruction.written_registers = written, .is_past = true};
 }
 
 static bool is_changed_by(const struct instruction *instruction, const struct fetch *fetch)
@@ -35,16 +37,15 @@ static bool is_changed_by(const struct instruction *instruction, const struct fe
            is_changed_by(instruction, fetch->left) || is_changed_by(instruction, fetch->right);
 }
 
-static void mark_unwritten(const struct instruction *instruction, struct arena *arena,
-                           struct value *value)
-{
+static void mark_changed(const struct approach *approach, struct arena *arena, struct value *value) {
+ const struct instruction *instruction = &approach->instruction;
     for (size_t i = 0; i < value->child_count; i++)
-        mark_unwritten(instruction, arena, &value->children[i]);
+        mark_changed(approach, arena, &value->children[i]);
     if (!value_is_leaf(value) || value->fetch->op == FETCH_UNAVAILABLE)
         return;
-    if (is_changed_by(instruction, value->fetch) || is_changed_by(instruction, value->fetch_high) ||
-        (value->kind == VALUE_STRING && instruction->writes_memory))
-        value->fetch = fetch_unavailable(arena, STATUS_NOT_STORED_YET);
+    if (is_changed_by(instruction, value->fetch) || is_changed_by(instruction, value->fetch_high) || is_changed_by(instruction, value->fetch_length) ||
+        ((value->kind == VALUE_STRING || value->kind == VALUE_BYTES) && instruction->writes_memory))
+        value->fetch = fetch_unavailable(arena, approach->is_past ? STATUS_OPTIMIZED_OUT : STATUS_NOT_STORED_YET);
 }
 
 /* 1 if `test` holds, else 0. */
@@ -64,7 +65,7 @@ void approach_apply(const struct approach *approach, struct arena *arena, struct
 {
     const struct instruction *instruction = &approach->instruction;
     for (size_t i = 0; i < site->value_count; i++)
-        mark_unwritten(instruction, arena, &site->values[i]);
+        mark_changed(approach, arena, &site->values[i]);
 
     bool has_two_ways = instruction->is_jump && instruction->falls_through &&
                         instruction->jump_target != approach->address + instruction->length;

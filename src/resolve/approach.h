@@ -5,10 +5,10 @@
 #include "plan/plan.h"
 #include "resolve/instance.h"
 
-/* For a function whose first instruction is unsafe to probe, but changes nothing that a probe can
- * read: the first safe one that each call comes to once. Otherwise no approach. */
+/* For a function whose first instruction cannot be probed, and writes no memory: the first
+ * good one that each call comes to once. Otherwise no approach. */
 struct approach approach_past_entry(const struct image *image, uint64_t entry);
 
 /* Guards the site if the instruction is a conditional jump, and marks the values that depend on
- * what the instruction has yet to write. */
+ * what the instruction writes. */
 void approach_apply(const struct approach *approach, struct arena *arena, struct site *site);

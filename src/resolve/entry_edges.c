@@ -41,13 +41,13 @@ static void add_approaches(const struct flow *flow, size_t index, const bool *is
         if (!leads_to(step, index) || is_within[i])
             continue;
         /* A nop changes nothing, so the instructions before it serve as well. */
-        if (step->instruction.is_nop && step->instruction.uprobe_hazard &&
+        if (step->instruction.is_nop && instruction_is_poor_site(&step->instruction) &&
             edges_to(flow, i, is_within).approachable) {
             add_approaches(flow, i, is_within, instance, instances, arena);
             continue;
         }
         instance.approach =
-            (struct approach){step->address, step->instruction, step->target == index};
+            (struct approach){.address = step->address, .instruction = step->instruction, .by_jumping = step->target == index};
         instances_add(instances, arena, instance);
     }
 }
@@ -58,7 +58,7 @@ void entry_edges_add(const struct flow *flow, size_t entry, const bool *is_withi
     const struct step *step = &flow->steps[entry];
     struct edges edges = edges_to(flow, entry, is_within);
     instance.entry.address = step->address;
-    if ((edges.inner || step->instruction.uprobe_hazard) && edges.approachable) {
+    if ((edges.inner || instruction_is_poor_site(&step->instruction)) && edges.approachable) {
         /* A jump table could lead to the entry too, past every approach. */
         instance.may_be_inexact |= flow->has_indirect_jump;
         add_approaches(flow, entry, is_within, instance, instances, arena);

@@ -21,6 +21,12 @@ static bool *new_marks(struct inlined *copy)
     return arena_alloc(&copy->scratch, copy->flow->count);
 }
 
+static bool has_marked_entry(const struct instance *instance)
+{
+    Dwarf_Die die = instance->die;
+    return dwarf_hasattr(&die, DW_AT_entry_pc);
+}
+
 /* Returns whether the copy has any instruction. */
 static bool mark_own_steps(struct inlined *copy)
 {
@@ -32,8 +38,10 @@ static bool mark_own_steps(struct inlined *copy)
     copy->owns = new_marks(copy);
     for (ptrdiff_t next = 0;
          (next = dwarf_ranges(&copy->instance.die, next, &base, &start, &end)) > 0;) {
-        for (size_t i = flow_find(flow, start); i < flow->count && flow->steps[i].address < end;
-             i++) {
+        /* An empty range is all that is left where a copy begins with a test that was folded away. */
+        if (start == end && !has_marked_entry(&copy->instance) && flow_find(flow, start) != FLOW_NONE)
+            copy->owns[flow_find(flow, start)] = true;
+        for (size_t i = flow_find(flow, start); i < flow->count && flow->steps[i].address < end; i++) {
             /* The padding before a caller's loop is often counted to the copy at its top. */
             copy->owns[i] = !flow->steps[i].instruction.is_nop;
             any = any || copy->owns[i];
@@ -93,12 +101,6 @@ static bool *first_steps(struct inlined *copy)
     for (size_t i = 0; i < copy->flow->count; i++)
         first[i] = first[i] && copy->owns[i];
     return first;
-}
-
-static bool has_marked_entry(const struct instance *instance)
-{
-    Dwarf_Die die = instance->die;
-    return dwarf_hasattr(&die, DW_AT_entry_pc);
 }
 
 static bool any_marked(const bool *marks, size_t count)

@@ -32,39 +32,50 @@ static bool is_on(struct unit_line a, const char *file, unsigned line)
     return a.line == line && a.file == file;
 }
 
-/* If `line` declares a function or has its opening brace, the line of the declaration; else 0.
- * Only out-of-line code has a row for the brace, yet the line runs in every copy. */
-static unsigned declaration_opened_by(const struct passage *passage, unsigned line)
+/* The functions that a line opens. One macro can declare several on one line. */
+struct opening {
+    unsigned declared_line; /* 0 if it opens none */
+    const char *name;       /* NULL for all that are declared there */
+};
+
+static bool starts_on(const struct unit_code *code, struct copy whole, const char *file, unsigned line)
+{
+    /* The function before may have left a row at the same address. */
+    size_t row = unit_code_row_from(code, whole.function_entry);
+    while (row < code->row_count && !code->rows[row].is_statement && !code->rows[row].is_last)
+        row++;
+    return !whole.is_inlined && row < code->row_count && code->rows[row].line == line &&
+           code->rows[row].file == file && !copy_is_fragment(code->image, &whole);
+}
+
+/* Only out-of-line code has a row for the opening brace, yet that line runs in every copy. */
+static struct opening opening_at(const struct passage *passage, unsigned line)
 {
     for (size_t i = 0; i < passage->unit_count; i++) {
         const struct unit_code *code = passage->units[i].code;
         const char *file = passage->units[i].file;
-        for (const struct unit_copy *copy = code->copies; copy < code->copies + code->copy_count;
-             copy++) {
-            if (!copy->copy.function.addr || copy->declared.file != file ||
-                copy->declared.line > line)
+        for (size_t j = 0; j < code->copy_count; j++) {
+            struct copy copy = code->copies[j].copy;
+            struct unit_line declared = code->copies[j].declared;
+            if (!copy.function.addr || declared.file != file || declared.line > line)
                 continue;
-            if (copy->declared.line == line)
-                return line;
-            size_t row = unit_code_row_from(code, copy->copy.function_entry);
-            struct copy whole = copy->copy;
-            if (!whole.is_inlined && row < code->row_count && code->rows[row].line == line &&
-                code->rows[row].file == file && !copy_is_fragment(code->image, &whole))
-                return copy->declared.line;
+            if (declared.line == line)
+                return (struct opening){line, passage->dwarf_name};
+            if (starts_on(code, copy, file, line))
+                return (struct opening){declared.line, passage->function ? passage->dwarf_name : dwarf_diename(&copy.die)};
         }
     }
-    return 0;
+    return (struct opening){0};
 }
 
 static void add_calls(struct line_search *lines, const struct passage *passage,
-                      struct passage_unit unit, unsigned declared_line)
+                      struct passage_unit unit, struct opening opening)
 {
     struct point_search *search = lines->search;
     for (size_t i = 0; i < unit.code->copy_count; i++) {
         struct copy copy = unit.code->copies[i].copy;
         struct instance instance;
-        if (is_on(unit.code->copies[i].declared, unit.file, declared_line) &&
-            (!passage->function || die_is_named(&copy.die, passage->dwarf_name)) &&
+        if (is_on(unit.code->copies[i].declared, unit.file, opening.declared_line) && (!opening.name || die_is_named(&copy.die, opening.name)) &&
             function_entry_of(search->image, &copy, &instance) &&
             table_add(&lines->opened, search->arena, &copy.die.addr, sizeof copy.die.addr)) {
             instance.name = passage->function ? passage->function : instance.name;
@@ -115,7 +126,7 @@ static struct error *add_line(struct line_search *lines, const struct passage *p
                               unsigned line)
 {
     struct point_search *search = lines->search;
-    unsigned declared_line = declaration_opened_by(passage, line);
+    struct opening opening = opening_at(passage, line);
     struct line_query query = {
         .line.line = line, .function = passage->dwarf_name, .first_column = UINT_MAX};
     for (size_t i = 0; i < passage->unit_count; i++)
@@ -124,8 +135,7 @@ static struct error *add_line(struct line_search *lines, const struct passage *p
     size_t first = search->found.count;
     for (size_t i = 0; i < passage->unit_count; i++) {
         query.line.file = passage->units[i].file;
-        if (declared_line)
-            add_calls(lines, passage, passage->units[i], declared_line);
+        if (opening.declared_line) add_calls(lines, passage, passage->units[i], opening);
         else
             add_runs(lines, passage->units[i].code, &query);
     }

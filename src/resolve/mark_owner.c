@@ -59,7 +59,7 @@ static uint32_t entered_at(const struct candidates *candidates, size_t step, uns
     }
     if (!entry)
         return CARRY_NOTHING;
-    for (size_t i = body->function + 1; i < body->code->copies[body->function].end; i++) {
+    for (size_t i = body->function; i < body->code->copies[body->function].end; i++) {
         struct copy copy = body->code->copies[i].copy;
         struct code_point point;
         if (is_candidate(candidates, i) && copy_entry(&copy, &point.address, &point.view) &&
@@ -81,7 +81,8 @@ static size_t last_entered(const struct candidates *candidates, size_t step, uns
         carried_init(&entered, flow, &scratch);
         for (size_t i = 0; i < flow->count; i++)
             entered.changes[i] = entered_at(candidates, i, UINT32_MAX);
-        carried_spread(&entered, CARRY_MIXED);
+        size_t function = candidates->body->function;
+ carried_spread(&entered, is_candidate(candidates, function) ? (uint32_t)function + 1 : CARRY_MIXED);
         label = entered.arriving[step];
     }
     return label == CARRY_NOTHING || label == CARRY_MIXED ? UNIT_CODE_NONE : label - 1;
@@ -119,7 +120,8 @@ struct mark_owner mark_owner_find(const struct body *body, size_t step, const st
         if (is_candidate(&candidates, i)) {
             any = i;
             count++;
-            is_recursive |= candidate_around(&candidates, copies[i].parent) != UNIT_CODE_NONE;
+            struct copy copy = copies[i].copy;
+ is_recursive |= candidate_around(&candidates, copies[i].parent) != UNIT_CODE_NONE && !copy_is_fragment(body->code->image, &copy);
         }
     }
     /* A file that is included in the middle of a function declares none. */

@@ -162,10 +162,12 @@ bad_file() {
 	contains "$stderr" 'flood.dwo, which is missing'
 }
 
-@test "an AVX instruction that the kernel would take for a branch is refused" {
+@test "an AVX instruction that the kernel would take for a branch is stepped over or refused" {
 	matches "$(objdump --disassemble=starts_with_avx "$fixtures/hazards")" $'>:\n[^\n]*c5 f9 7e c0'
-	refused 1 "$xprobe" -n -x "$fixtures/hazards" -p starts_with_avx
-	contains "$stderr" "cannot probe 'starts_with_avx'" AVX 'probe a function that calls it'
+	run -0 "$xprobe" -n -x "$fixtures/hazards" -p 'starts_with_avx %ax %di'
+	matches "$output" $'starts_with_avx\\+4[^\n]*\n +%ax[^\n]*<optimized out>\n +%di[^\n]* %di$'
+	refused 1 "$xprobe" -n -x "$fixtures/hazards" -p starts_with_avx+0
+	contains "$stderr" "cannot probe 'starts_with_avx+0'" AVX 'an instruction before or after it'
 }
 
 @test "a refused dry run leaves its output file alone" {

@@ -163,3 +163,9 @@ at() {
 	trace -p "discarded.c:$(line_of discarded.c kept) number" -- "$fixtures/discarded"
 	same "$events" $'kept  number=1\nkept  number=2'
 }
+
+@test "a line that starts with a locked instruction is probed next to it" {
+	contains "$(objdump --disassemble=locked "$fixtures/joins")" lock\ add
+	trace -p "joins.c:$(line_of joins.c locked)" -- "$fixtures/joins"
+	same "$events" locked
+}
