@@ -65,7 +65,8 @@ static bool may_be_refused(const ZydisDecodedInstruction *decoded)
         if (memchr(prefixes, decoded->raw.prefixes[i].value, sizeof prefixes))
             return true;
     }
-    return decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY && memchr(opcodes, decoded->opcode, sizeof opcodes);
+    return decoded->encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY &&
+           memchr(opcodes, decoded->opcode, sizeof opcodes);
 }
 
 static struct flag_test jump_condition(const ZydisDecodedInstruction *decoded)
@@ -143,7 +144,7 @@ bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *inst
     describe_effects(&decoded, operands, instruction);
     x86_64_describe_moves(&decoded, operands, instruction);
     instruction->may_be_refused = may_be_refused(&decoded);
- instruction->uprobe_hazard = uprobe_hazard(&decoded);
+    instruction->uprobe_hazard = uprobe_hazard(&decoded);
     return true;
 }
 

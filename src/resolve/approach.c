@@ -8,8 +8,9 @@ struct approach approach_past_entry(const struct image *image, uint64_t entry)
     uint64_t address = entry;
     uint64_t written = 0;
     struct instruction next;
-    while (code_instruction_at(image, address, &next) && instruction_is_poor_site(&next) && (!next.is_nop || address != entry || next.may_be_refused) &&
-           next.falls_through && !next.is_jump && !next.writes_memory) {
+    while (code_instruction_at(image, address, &next) && instruction_is_poor_site(&next) &&
+           (!next.is_nop || address != entry || next.may_be_refused) && next.falls_through &&
+           !next.is_jump && !next.writes_memory) {
         address += next.length;
         written |= next.written_registers;
     }
@@ -19,7 +20,8 @@ struct approach approach_past_entry(const struct image *image, uint64_t entry)
         !code_runs_once_per_call(image, &(struct symbol){.address = entry, .size = end - entry},
                                  address))
         return (struct approach){0};
-    return (struct approach){.address = address, .instruction.written_registers = written, .is_past = true};
+    return (struct approach){
+        .address = address, .instruction.written_registers = written, .is_past = true};
 }
 
 static bool is_changed_by(const struct instruction *instruction, const struct fetch *fetch)
@@ -37,15 +39,18 @@ static bool is_changed_by(const struct instruction *instruction, const struct fe
            is_changed_by(instruction, fetch->left) || is_changed_by(instruction, fetch->right);
 }
 
-static void mark_changed(const struct approach *approach, struct arena *arena, struct value *value) {
- const struct instruction *instruction = &approach->instruction;
+static void mark_changed(const struct approach *approach, struct arena *arena, struct value *value)
+{
+    const struct instruction *instruction = &approach->instruction;
     for (size_t i = 0; i < value->child_count; i++)
         mark_changed(approach, arena, &value->children[i]);
     if (!value_is_leaf(value) || value->fetch->op == FETCH_UNAVAILABLE)
         return;
-    if (is_changed_by(instruction, value->fetch) || is_changed_by(instruction, value->fetch_high) || is_changed_by(instruction, value->fetch_length) ||
+    if (is_changed_by(instruction, value->fetch) || is_changed_by(instruction, value->fetch_high) ||
+        is_changed_by(instruction, value->fetch_length) ||
         ((value->kind == VALUE_STRING || value->kind == VALUE_BYTES) && instruction->writes_memory))
-        value->fetch = fetch_unavailable(arena, approach->is_past ? STATUS_OPTIMIZED_OUT : STATUS_NOT_STORED_YET);
+        value->fetch = fetch_unavailable(arena, approach->is_past ? STATUS_OPTIMIZED_OUT
+                                                                  : STATUS_NOT_STORED_YET);
 }
 
 /* 1 if `test` holds, else 0. */

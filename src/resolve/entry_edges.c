@@ -46,8 +46,9 @@ static void add_approaches(const struct flow *flow, size_t index, const bool *is
             add_approaches(flow, i, is_within, instance, instances, arena);
             continue;
         }
-        instance.approach =
-            (struct approach){.address = step->address, .instruction = step->instruction, .by_jumping = step->target == index};
+        instance.approach = (struct approach){.address = step->address,
+                                              .instruction = step->instruction,
+                                              .by_jumping = step->target == index};
         instances_add(instances, arena, instance);
     }
 }

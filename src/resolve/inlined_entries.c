@@ -38,10 +38,13 @@ static bool mark_own_steps(struct inlined *copy)
     copy->owns = new_marks(copy);
     for (ptrdiff_t next = 0;
          (next = dwarf_ranges(&copy->instance.die, next, &base, &start, &end)) > 0;) {
-        /* An empty range is all that is left where a copy begins with a test that was folded away. */
-        if (start == end && !has_marked_entry(&copy->instance) && flow_find(flow, start) != FLOW_NONE)
+        /* An empty range is all that is left where a copy begins with a test that was folded away.
+         */
+        if (start == end && !has_marked_entry(&copy->instance) &&
+            flow_find(flow, start) != FLOW_NONE)
             copy->owns[flow_find(flow, start)] = true;
-        for (size_t i = flow_find(flow, start); i < flow->count && flow->steps[i].address < end; i++) {
+        for (size_t i = flow_find(flow, start); i < flow->count && flow->steps[i].address < end;
+             i++) {
             /* The padding before a caller's loop is often counted to the copy at its top. */
             copy->owns[i] = !flow->steps[i].instruction.is_nop;
             any = any || copy->owns[i];

@@ -38,7 +38,8 @@ struct opening {
     const char *name;       /* NULL for all that are declared there */
 };
 
-static bool starts_on(const struct unit_code *code, struct copy whole, const char *file, unsigned line)
+static bool starts_on(const struct unit_code *code, struct copy whole, const char *file,
+                      unsigned line)
 {
     /* The function before may have left a row at the same address. */
     size_t row = unit_code_row_from(code, whole.function_entry);
@@ -62,7 +63,9 @@ static struct opening opening_at(const struct passage *passage, unsigned line)
             if (declared.line == line)
                 return (struct opening){line, passage->dwarf_name};
             if (starts_on(code, copy, file, line))
-                return (struct opening){declared.line, passage->function ? passage->dwarf_name : dwarf_diename(&copy.die)};
+                return (struct opening){declared.line, passage->function
+                                                           ? passage->dwarf_name
+                                                           : dwarf_diename(&copy.die)};
         }
     }
     return (struct opening){0};
@@ -75,7 +78,8 @@ static void add_calls(struct line_search *lines, const struct passage *passage,
     for (size_t i = 0; i < unit.code->copy_count; i++) {
         struct copy copy = unit.code->copies[i].copy;
         struct instance instance;
-        if (is_on(unit.code->copies[i].declared, unit.file, opening.declared_line) && (!opening.name || die_is_named(&copy.die, opening.name)) &&
+        if (is_on(unit.code->copies[i].declared, unit.file, opening.declared_line) &&
+            (!opening.name || die_is_named(&copy.die, opening.name)) &&
             function_entry_of(search->image, &copy, &instance) &&
             table_add(&lines->opened, search->arena, &copy.die.addr, sizeof copy.die.addr)) {
             instance.name = passage->function ? passage->function : instance.name;
@@ -135,7 +139,8 @@ static struct error *add_line(struct line_search *lines, const struct passage *p
     size_t first = search->found.count;
     for (size_t i = 0; i < passage->unit_count; i++) {
         query.line.file = passage->units[i].file;
-        if (opening.declared_line) add_calls(lines, passage, passage->units[i], opening);
+        if (opening.declared_line)
+            add_calls(lines, passage, passage->units[i], opening);
         else
             add_runs(lines, passage->units[i].code, &query);
     }

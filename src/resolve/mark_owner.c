@@ -82,7 +82,8 @@ static size_t last_entered(const struct candidates *candidates, size_t step, uns
         for (size_t i = 0; i < flow->count; i++)
             entered.changes[i] = entered_at(candidates, i, UINT32_MAX);
         size_t function = candidates->body->function;
- carried_spread(&entered, is_candidate(candidates, function) ? (uint32_t)function + 1 : CARRY_MIXED);
+        carried_spread(&entered,
+                       is_candidate(candidates, function) ? (uint32_t)function + 1 : CARRY_MIXED);
         label = entered.arriving[step];
     }
     return label == CARRY_NOTHING || label == CARRY_MIXED ? UNIT_CODE_NONE : label - 1;
@@ -121,7 +122,8 @@ struct mark_owner mark_owner_find(const struct body *body, size_t step, const st
             any = i;
             count++;
             struct copy copy = copies[i].copy;
- is_recursive |= candidate_around(&candidates, copies[i].parent) != UNIT_CODE_NONE && !copy_is_fragment(body->code->image, &copy);
+            is_recursive |= candidate_around(&candidates, copies[i].parent) != UNIT_CODE_NONE &&
+                            !copy_is_fragment(body->code->image, &copy);
         }
     }
     /* A file that is included in the middle of a function declares none. */
