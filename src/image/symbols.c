@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/sorted.h"
 #include "base/text.h"
 #include "image/symbol_table.h"
 
@@ -134,14 +135,7 @@ static bool is_better_alias(const struct symbol *symbol, const struct symbol *be
 const struct symbol *symbols_containing(const struct symbols *symbols, uint64_t address,
                                         const char *preferred)
 {
-    size_t after = 0;
-    for (size_t high = symbols->count; after < high;) {
-        size_t middle = after + (high - after) / 2;
-        if (symbols->items[middle].address <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
+    size_t after = COUNT_UP_TO(symbols->items, symbols->count, address, address);
     bool has_preference = preferred && *preferred;
     const struct symbol *best = NULL;
     for (size_t i = after; i-- > 0;) {

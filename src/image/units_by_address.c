@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "base/sorted.h"
 #include "image/abbreviations.h"
 
 enum {
@@ -75,14 +76,7 @@ static struct error *list_ranges(struct unit_index *index)
 
 static struct unit_extent *ask_ranges(const struct unit_index *index, uint64_t address)
 {
-    size_t after = 0;
-    for (size_t high = index->range_count; after < high;) {
-        size_t middle = after + (high - after) / 2;
-        if (index->ranges[middle].start <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
+    size_t after = COUNT_UP_TO(index->ranges, index->range_count, start, address);
     for (size_t i = after; i-- > 0 && index->ranges[i].reach > address;) {
         if (index->ranges[i].end > address)
             return index->ranges[i].unit;

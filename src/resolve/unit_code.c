@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "base/table.h"
 #include "resolve/lines.h"
 #include "resolve/source_path.h"
@@ -179,29 +180,14 @@ void unit_code_load(struct unit_code *code, struct arena *arena)
 
 size_t unit_code_function_at(const struct unit_code *code, uint64_t address)
 {
-    size_t after = 0;
-    for (size_t high = code->range_count; after < high;) {
-        size_t middle = after + (high - after) / 2;
-        if (code->ranges[middle].start <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
+    size_t after = COUNT_UP_TO(code->ranges, code->range_count, start, address);
     return after && address < code->ranges[after - 1].end ? code->ranges[after - 1].function
                                                           : UNIT_CODE_NONE;
 }
 
 size_t unit_code_row_from(const struct unit_code *code, uint64_t address)
 {
-    size_t row = 0;
-    for (size_t high = code->row_count; row < high;) {
-        size_t middle = row + (high - row) / 2;
-        if (code->rows[middle].address < address)
-            row = middle + 1;
-        else
-            high = middle;
-    }
-    return row;
+    return address ? COUNT_UP_TO(code->rows, code->row_count, address, address - 1) : 0;
 }
 
 void unit_code_extent(const struct unit_code *code, struct unit_line line, unsigned *first,
