@@ -65,3 +65,8 @@ bool table_has(const struct table *table, const void *key, size_t size)
 {
     return table->capacity && find(table, key, size)->key;
 }
+
+void *table_get(const struct table *table, const void *key, size_t size)
+{
+    return table->capacity ? find(table, key, size)->value : NULL;
+}

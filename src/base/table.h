@@ -15,6 +15,9 @@ struct table {
 /* Where the value for `key` is kept, until the next call. A new key is copied, and holds NULL. */
 NEVER_NULL void **table_at(struct table *table, struct arena *arena, const void *key, size_t size);
 
+/* NULL if there is no such key. */
+void *table_get(const struct table *table, const void *key, size_t size);
+
 /* For a table that is a set. Returns whether `key` is new. */
 bool table_add(struct table *table, struct arena *arena, const void *key, size_t size);
 bool table_has(const struct table *table, const void *key, size_t size);

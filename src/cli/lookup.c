@@ -149,8 +149,9 @@ static struct error *explain_both(struct targets *targets, const struct target *
     if (!has_alternative && kernel_searched)
         has_alternative = hint_at_alternative(error, &targets->arena, targets->kernel, absence);
     if (!has_alternative && !program->image->dwarf)
-        error_hint(error, "%s has no DWARF: if the %s is its own, compile it with -g", path,
-                   absence.subject == SUBJECT_FILE ? "file" : "function");
+        image_hint_no_dwarf(
+            program->image,
+            error_hint(error, "%s has no DWARF, so only its symbols were searched", path));
     else if (!has_alternative && kernel_searched)
         error_hint(error, "%s",
                    absence.subject == SUBJECT_ADDRESS
@@ -168,6 +169,14 @@ static struct error *explain_both(struct targets *targets, const struct target *
         error_hint(error, "the kernel was not searched: %s", kernel_error->message);
     error_destroy(kernel_error);
     return error;
+}
+
+static void pass_on_warnings(struct targets *targets, struct lookup *lookup)
+{
+    const struct strings *unused_files = &lookup->target->image->warnings;
+    for (size_t i = 0; !lookup->target->is_warned_about && i < unused_files->count; i++)
+        strings_add(&lookup->search.warnings, &targets->arena, unused_files->items[i]);
+    lookup->target->is_warned_about = true;
 }
 
 static struct error *search_command_then_kernel(struct targets *targets, const char *command_path,
@@ -188,6 +197,8 @@ static struct error *search_command_then_kernel(struct targets *targets, const c
 
     const struct target *program = lookup->target;
     struct absence absence = absence_in(lookup);
+    /* The debug file that was passed over may well have had the point. */
+    pass_on_warnings(targets, lookup);
     struct error *error = targets_kernel(targets, &lookup->target);
     if (!error)
         TRY(search(targets, lookup));
@@ -211,9 +222,6 @@ struct error *lookup_point(struct targets *targets, struct target_option option,
                            const char *command_path, struct lookup *lookup)
 {
     TRY(search_target(targets, option, command_path, lookup));
-    struct strings *unused_files = &lookup->target->image->warnings;
-    for (size_t i = 0; !lookup->target->is_warned_about && i < unused_files->count; i++)
-        strings_add(&lookup->search.warnings, &targets->arena, unused_files->items[i]);
-    lookup->target->is_warned_about = true;
+    pass_on_warnings(targets, lookup);
     return NULL;
 }

@@ -147,6 +147,11 @@ struct error *image_hint_no_dwarf(const struct image *image, struct error *error
 {
     for (size_t i = 0; i < image->warnings.count; i++)
         error_hint(error, "%s", image->warnings.items[i]);
+    GElf_Word checksum;
+    const char *link = dwelf_elf_gnu_debuglink(image->file.elf, &checksum);
+    if (link && image->warnings.count == 0)
+        error_hint(error, "its debug file %s is missing; --debug-dir names a folder to look in",
+                   link);
     return error_hint(error, "compile it with -g, or install its debug package "
                              "(on Debian, PACKAGE-dbgsym)");
 }

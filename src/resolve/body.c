@@ -12,6 +12,7 @@ static void guess_flow(struct body *body)
 {
     const struct unit_code *code = body->code;
     struct flow *flow = &body->flow;
+    flow_deinit(flow);
     body->flow_is_guessed = true;
     for (const struct row *row = code->rows; row < code->rows + code->row_count; row++) {
         if (!row->is_last || unit_code_function_at(code, row->address) != body->function)
@@ -24,6 +25,19 @@ static void guess_flow(struct body *body)
                                                    .next = FLOW_NONE,
                                                    .target = FLOW_NONE};
     }
+}
+
+/* Data among the instructions puts their decoding out of step. */
+static bool fits_rows(const struct body *body)
+{
+    const struct flow *flow = &body->flow;
+    for (const struct step *step = flow->steps; step < flow->steps + flow->count; step++) {
+        size_t row = unit_code_row_from(body->code, step->address + 1);
+        if (row < body->code->row_count && body->code->rows[row].is_statement &&
+            body->code->rows[row].address < step->address + step->instruction.length)
+            return false;
+    }
+    return true;
 }
 
 static void find_rows(struct body *body)
@@ -60,17 +74,19 @@ void body_load(struct body *body, const struct unit_code *code, size_t function)
     if (body->code == code && body->function == function)
         return;
     body_deinit(body);
-    *body = (struct body){.code = code, .function = function};
+    *body = (struct body){.code = code,
+                          .function = function,
+                          .marks_statements = code->copies[function].marks_statements};
     struct copy whole = code->copies[function].copy;
     flow_load(&body->flow, code->image, &whole.die, whole.function_entry);
-    if (body->flow.count == 0)
+    if (body->flow.count == 0 || !fits_rows(body))
         guess_flow(body);
     body->sources = arena_alloc(&body->flow.arena, body->flow.count * sizeof *body->sources);
     find_rows(body);
     /* An inner copy comes later, and so has the last word. */
     for (size_t i = function + 1; i < code->copies[function].end; i++)
         mark_copy(body, i);
-    if (code->marks_statements && !body->flow_is_guessed)
+    if (body->marks_statements && !body->flow_is_guessed)
         joins_split_rows(body);
 }
 
@@ -98,7 +114,7 @@ static unsigned line_in_copy(const struct body *body, size_t copy, size_t step, 
             return 0;
         /* A statement's mark falls to whatever comes next, but a call or a store would have a row
          * of its own if it were from elsewhere. */
-        if (body->code->marks_statements && source->own->is_statement)
+        if (body->marks_statements && source->own->is_statement)
             return instruction->is_call || instruction->writes_memory ? source->own->line : 0;
         return source->row_count ? source->own->line : 0;
     }
@@ -159,7 +175,7 @@ struct position body_position(const struct body *body, struct arena *arena, size
             position.before = here;
         }
     }
-    if (position.at_or_after.line != line.line && body->code->marks_statements) {
+    if (position.at_or_after.line != line.line && body->marks_statements) {
         add_indents(body, arena, copy, line, &position);
         position.follows_before =
             !position.before.line ||

@@ -19,6 +19,7 @@ struct body {
     const struct unit_code *code;
     size_t function;
     struct flow flow;
+    bool marks_statements;
     bool flow_is_guessed; /* the code could not be read, so each row leads to the next */
     struct step_source *sources;
 };

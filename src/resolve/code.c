@@ -1,5 +1,7 @@
 #include "resolve/code.h"
 
+#include "resolve/boundary.h"
+
 enum {
     LONGEST_INSTRUCTION = 15,
     LONGEST_PROLOGUE = 256
@@ -42,16 +44,13 @@ uint64_t code_entry_of(Dwarf_Die *function)
 
 const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64_t address)
 {
-    CLEANUP(arena_deinit) struct arena arena = {0};
-    struct bytes code = read_through(image, &arena, start, address);
     struct instruction instruction;
-    for (uint64_t at = start; at <= address; at += instruction.length) {
-        if (!decode_at(image, code, start, at, &instruction))
-            return "the code there cannot be decoded";
-        if (at == address)
-            return instruction.is_nop && address == start ? NULL : instruction.uprobe_hazard;
-    }
-    return "the debug information points into the middle of an instruction";
+    enum boundary boundary = boundary_check(image, start, address, &(struct neighbours){0});
+    if (boundary == BOUNDARY_NO)
+        return "the debug information points into the middle of an instruction";
+    if (boundary == BOUNDARY_UNKNOWN || !code_instruction_at(image, address, &instruction))
+        return "the code there cannot be decoded";
+    return instruction.is_nop && address == start ? NULL : instruction.uprobe_hazard;
 }
 
 bool code_runs_once_per_call(const struct image *image, const struct symbol *function,

@@ -50,6 +50,9 @@ static const struct fetch *read_register(struct dwarf_state *state, uint64_t num
     state->uses_registers = true;
     enum value_status status =
         validity_of_register(frame, (unsigned)number, state->expression->from_list);
+    if (status == STATUS_OK && state->subject.is_parameter && state->subject.is_struct &&
+        !state->expression->from_list)
+        status = validity_of_passed_struct(frame, (unsigned)number);
     return status == STATUS_OK ? contents : unavailable(state, status);
 }
 

@@ -10,6 +10,7 @@
 struct subject {
     uint64_t size; /* 0 if unknown */
     bool is_parameter;
+    bool is_struct;
     unsigned nesting; /* of expressions that refer to other entries */
 };
 

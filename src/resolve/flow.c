@@ -1,6 +1,10 @@
 #include "resolve/flow.h"
 
+#include <dwarf.h>
 #include <stdlib.h>
+
+#include "base/sorted.h"
+#include "image/die.h"
 
 void flow_deinit(struct flow *flow)
 {
@@ -69,6 +73,34 @@ static void finish(struct flow *flow, bool decoded, uint64_t entry)
         flow_deinit(flow);
 }
 
+/* The code after a call that never returns is another path's. */
+static void end_at_noreturn_calls(struct flow *flow, Dwarf_Die *parent, unsigned depth)
+{
+    FOR_EACH_CHILD (child, parent) {
+        int tag = dwarf_tag(&child);
+        Dwarf_Attribute attribute;
+        Dwarf_Addr next;
+        Dwarf_Die callee;
+        if (tag != DW_TAG_call_site && tag != DW_TAG_GNU_call_site) {
+            if ((tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) &&
+                depth < DIE_DEEPEST_NESTING)
+                end_at_noreturn_calls(flow, &child, depth + 1);
+        } else if (die_reference(
+                       &child, tag == DW_TAG_call_site ? DW_AT_call_origin : DW_AT_abstract_origin,
+                       &callee) &&
+                   dwarf_hasattr_integrate(&callee, DW_AT_noreturn) &&
+                   dwarf_formaddr(
+                       dwarf_attr(&child,
+                                  tag == DW_TAG_call_site ? DW_AT_call_return_pc : DW_AT_low_pc,
+                                  &attribute),
+                       &next) == 0) {
+            size_t call = COUNT_UP_TO(flow->steps, flow->count, address, next - 1);
+            if (call && flow->steps[call - 1].instruction.is_call)
+                flow->steps[call - 1].instruction.falls_through = false;
+        }
+    }
+}
+
 void flow_load(struct flow *flow, const struct image *image, Dwarf_Die *function, uint64_t entry)
 {
     flow_deinit(flow);
@@ -81,6 +113,7 @@ void flow_load(struct flow *flow, const struct image *image, Dwarf_Die *function
         decoded = decode_range(flow, image, start, end);
     if (flow->count)
         qsort(flow->steps, flow->count, sizeof *flow->steps, by_address);
+    end_at_noreturn_calls(flow, function, 0);
     finish(flow, decoded, entry);
 }
 

@@ -24,23 +24,51 @@ static void add_namesake(struct namesakes *found, struct arena *arena, struct na
     found->items[found->count++] = namesake;
 }
 
-static void search_level(Dwarf_Die *parent, const char *name, unsigned depth,
-                         struct namesakes *found, struct arena *arena)
+/* In C++, what a class or a namespace declares is defined among the unit's own entries too. */
+static bool is_declared_at_top(Dwarf_Die *die)
 {
-    bool is_unit = !dwarf_hasattr_integrate(parent, DW_AT_decl_line) && depth == 0;
-    bool is_enumeration = dwarf_tag(parent) == DW_TAG_enumeration_type;
-    FOR_EACH_CHILD (child, parent) {
+    Dwarf_Die declared;
+    if (!die_is_cxx(die))
+        return true;
+    if (!die_reference(die, DW_AT_specification, &declared))
+        declared = die_origin(die);
+    Dwarf_Die unit = die_unit(&declared);
+    FOR_EACH_CHILD (child, &unit) {
+        if (child.addr == declared.addr)
+            return true;
+    }
+    return false;
+}
+
+static void search_unit(Dwarf_Die *unit, const char *name, struct namesakes *found,
+                        struct arena *arena)
+{
+    FOR_EACH_CHILD (child, unit) {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_enumeration_type || tag == DW_TAG_lexical_block) {
-            if (depth < DIE_DEEPEST_NESTING)
-                search_level(&child, name, depth + 1, found, arena);
-        } else if ((is_enumeration || (tag == DW_TAG_variable &&
-                                       (is_unit || dwarf_hasattr(&child, DW_AT_declaration)))) &&
-                   die_is_named(&child, name)) {
-            add_namesake(found, arena,
-                         (struct namesake){child, is_enumeration ? *parent : (Dwarf_Die){0}});
+        if (tag == DW_TAG_variable && die_is_named(&child, name) && is_declared_at_top(&child))
+            add_namesake(found, arena, (struct namesake){.die = child});
+        if (tag != DW_TAG_enumeration_type)
+            continue;
+        FOR_EACH_CHILD (enumerator, &child) {
+            if (die_is_named(&enumerator, name))
+                add_namesake(found, arena, (struct namesake){enumerator, child});
         }
     }
+}
+
+/* Whether a class or a namespace under `parent` has something of this name. */
+static bool is_qualified_name(Dwarf_Die *parent, const char *name, unsigned depth)
+{
+    FOR_EACH_CHILD (child, parent) {
+        int tag = dwarf_tag(&child);
+        bool encloses = tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
+                        tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+                        (depth && tag == DW_TAG_enumeration_type);
+        if (encloses ? depth < DIE_DEEPEST_NESTING && is_qualified_name(&child, name, depth + 1)
+                     : depth && tag != DW_TAG_subprogram && die_is_named(&child, name))
+            return true;
+    }
+    return false;
 }
 
 /* A search reads much of the image, and every site asks the same question. */
@@ -54,7 +82,7 @@ static struct error *search_image(const struct scope *scope, const char *name,
         *found = (struct namesakes){0};
         TRY(units_that_may_name(&scope->frame.image->units, arena, name, &units));
         for (size_t i = 0; i < units.count; i++)
-            search_level(&units.dies[i], name, 0, found, arena);
+            search_unit(&units.dies[i], name, found, arena);
         *known = arena_copy(arena, found, sizeof *found);
     }
     *found = *(struct namesakes *)*known;
@@ -99,14 +127,14 @@ static struct type *enumerator_type(const struct frame *frame, Dwarf_Die *enumer
     return fits ? arena_copy(frame->arena, &plain, sizeof plain) : underlying;
 }
 
-static struct variable variable_of(const struct frame *frame, struct namesake namesake)
+struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwarf_Die enumeration)
 {
-    Dwarf_Die *die = &namesake.die;
+    Dwarf_Die *die = &entry;
     struct variable variable = {.kind = VARIABLE_GLOBAL, .name = dwarf_diename(die), .die = *die};
-    if (namesake.enumeration.addr) {
+    if (enumeration.addr) {
         uint64_t number = die_number(die, DW_AT_const_value, 0);
         variable.kind = VARIABLE_ENUMERATOR;
-        variable.type = enumerator_type(frame, &namesake.enumeration, number);
+        variable.type = enumerator_type(frame, &enumeration, number);
         variable.location.place =
             place_of_value(frame->arena, fetch_constant(frame->arena, number));
         return variable;
@@ -143,9 +171,7 @@ static struct namesake search_own_unit(const struct scope *scope, const char *na
     Dwarf_Die unit = die_unit(&prototype);
     struct namesakes found = {0};
     struct namesake best = {0};
-    search_level(&prototype, name, 0, &found, scope->frame.arena);
-    if (found.count == 0 || !found.items->enumeration.addr)
-        search_level(&unit, name, 0, &found, scope->frame.arena);
+    search_unit(&unit, name, &found, scope->frame.arena);
     for (size_t i = 0; i < found.count; i++)
         keep_better(&best, &found.items[i]);
     return best;
@@ -195,14 +221,20 @@ static struct error *find_elsewhere(const struct scope *scope, const char *name,
 struct error *global_find(const struct scope *scope, const char *name, struct span span,
                           bool anywhere, const struct variable **variable)
 {
-    struct namesake found = search_own_unit(scope, name);
+    Dwarf_Die prototype = scope->prototype;
+    Dwarf_Die unit = die_unit(&prototype);
     *variable = NULL;
+    if (!is_declared_at_top(&prototype) && is_qualified_name(&unit, name, 0))
+        return error_hint(
+            error_at(ERROR_FAILED, span, "'%s' may be a member, or a namespace's variable", name),
+            "xprobe does not look those up: write this->%s, or read it by its @SYMBOL", name);
+    struct namesake found = search_own_unit(scope, name);
     if (found.die.addr && !is_located(&found.die))
         TRY(find_definition(scope, name, &found));
     else if (!found.die.addr && anywhere)
         TRY(find_elsewhere(scope, name, span, &found));
     if (found.die.addr) {
-        struct variable described = variable_of(&scope->frame, found);
+        struct variable described = global_variable(&scope->frame, found.die, found.enumeration);
         *variable = arena_copy(scope->frame.arena, &described, sizeof described);
     }
     return NULL;
@@ -221,14 +253,14 @@ struct error *global_list(const struct scope *scope, struct variable **variables
     Dwarf_Die unit = die_unit(&prototype);
     FOR_EACH_CHILD (child, &unit) {
         const char *name = dwarf_tag(&child) == DW_TAG_variable ? dwarf_diename(&child) : NULL;
-        if (!name || !table_add(&listed, arena, name, strlen(name)))
+        if (!name || !is_declared_at_top(&child) || !table_add(&listed, arena, name, strlen(name)))
             continue;
         struct namesake found = {.die = child};
         /* A kernel's unit declares hundreds, and an external's symbol is quicker to find. */
         if (!is_located(&child) && !is_external(&child) && prototype.cu != scope->frame.function.cu)
             TRY(find_definition(scope, name, &found));
         *variables = arena_grow(arena, *variables, *count, sizeof **variables);
-        (*variables)[(*count)++] = variable_of(&scope->frame, found);
+        (*variables)[(*count)++] = global_variable(&scope->frame, found.die, found.enumeration);
     }
     return NULL;
 }

@@ -9,6 +9,9 @@
 MUST_CHECK struct error *global_find(const struct scope *scope, const char *name, struct span span,
                                      bool anywhere, const struct variable **variable);
 
+/* For a declaration or definition, or for an enumerator of `enumeration`. */
+struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwarf_Die enumeration);
+
 /* The variables that the function's unit declares. */
 MUST_CHECK struct error *global_list(const struct scope *scope, struct variable **variables,
                                      size_t *count);

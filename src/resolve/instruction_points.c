@@ -6,35 +6,26 @@
 
 #include "base/suggest.h"
 #include "image/extents.h"
+#include "resolve/boundary.h"
 #include "resolve/function.h"
 #include "resolve/lines.h"
 
-/* A breakpoint inside an instruction would corrupt it. */
-static struct error *check_boundary(const struct point_search *search, uint64_t start, uint64_t end,
+/* What cannot be decoded is left to the kernel, or for a program to the check of every site. */
+static struct error *check_boundary(const struct point_search *search, uint64_t start,
                                     uint64_t address)
 {
     const struct point_spec *point = search->point;
-    CLEANUP(arena_deinit) struct arena arena = {0};
-    struct bytes code = elf_file_read_code(&search->image->file, &arena, start, end - start);
-    uint64_t offset = 0;
-    struct instruction instruction = {0};
-    for (; start + offset < address; offset += instruction.length) {
-        /* The kernel checks for itself, and a program's site is decoded again. */
-        if (offset >= code.size ||
-            !search->image->arch->decode((struct bytes){code.data + offset, code.size - offset},
-                                         start + offset, &instruction))
-            return NULL;
-    }
-    if (start + offset == address)
+    struct neighbours around;
+    if (boundary_check(search->image, start, address, &around) != BOUNDARY_NO)
         return NULL;
     struct error *error =
         error_at(ERROR_FAILED, point->span, "%.*s is in the middle of an instruction",
                  SPAN_TEXT(point->span));
     if (point->kind == POINT_OFFSET)
         return error_hint(error, "that one is at +%" PRIu64 ", and the next at +%" PRIu64,
-                          offset - instruction.length, offset);
+                          around.before - start, around.after - start);
     return error_hint(error, "that one is at 0x%" PRIx64 ", and the next at 0x%" PRIx64,
-                      start + offset - instruction.length, start + offset);
+                      around.before, around.after);
 }
 
 static struct position position_at(struct copy *copies, size_t count, size_t chosen,
@@ -78,7 +69,7 @@ static struct error *add_instruction(struct point_search *search, const struct i
     /* The statements that have no code of their own are done by then, except at an entry, where
      * it is the caller's values that matter. */
     bool is_entry = instance.kind != INSTANCE_INLINED && address == instance.function_entry;
-    instance.entry = (struct code_point){address, is_entry ? 0 : UINT_MAX};
+    instance.entry = (struct code_point){.address = address, .view = is_entry ? 0 : UINT_MAX};
     instances_add(&search->found, search->arena, instance);
     return NULL;
 }
@@ -96,7 +87,7 @@ static struct error *find_address(struct point_search *search)
         return error_hint(error_at(ERROR_FAILED, point->span, "no function in %s holds %s",
                                    search->image->file.path, point->function),
                           "without one, xprobe cannot tell that an instruction starts there");
-    TRY(check_boundary(search, start, end, point->number));
+    TRY(check_boundary(search, start, point->number));
     return add_instruction(search, NULL, start, point->number);
 }
 
@@ -118,7 +109,7 @@ static struct error *add_offset(struct point_search *search, const struct instan
         return error_hint(error_at(ERROR_FAILED, point->span, "offset %" PRIu64 " is outside %s",
                                    point->number, function->name),
                           "it is %" PRIu64 " bytes long", end - entry);
-    TRY(check_boundary(search, entry, end, entry + point->number));
+    TRY(check_boundary(search, entry, entry + point->number));
     return add_instruction(search, function, entry, entry + point->number);
 }
 

@@ -58,7 +58,9 @@ static struct opening opening_at(const struct passage *passage, unsigned line)
         for (size_t j = 0; j < code->copy_count; j++) {
             struct copy copy = code->copies[j].copy;
             struct unit_line declared = code->copies[j].declared;
-            if (!copy.function.addr || declared.file != file || declared.line > line)
+            if (!copy.function.addr || declared.file != file || declared.line > line ||
+                (code->copies[j].is_nested &&
+                 !die_is_named(&copy.die, passage->function ? passage->dwarf_name : "")))
                 continue;
             if (declared.line == line)
                 return (struct opening){line, passage->dwarf_name};
@@ -92,9 +94,9 @@ static void add_calls(struct line_search *lines, const struct passage *passage,
 static void find_first_column(struct passage_unit unit, struct line_query *query)
 {
     const struct unit_code *code = unit.code;
-    for (const struct row *row = code->rows;
-         code->marks_statements && row < code->rows + code->row_count; row++) {
-        if (row->is_statement && row->line == query->line.line && row->file == unit.file) {
+    for (const struct row *row = code->rows; row < code->rows + code->row_count; row++) {
+        if (row->is_statement && row->line == query->line.line && row->file == unit.file &&
+            code->copies[unit_code_function_at(code, row->address)].marks_statements) {
             query->first_column = SMALLER(query->first_column, row->column);
             query->is_marked = true;
         }

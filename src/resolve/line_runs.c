@@ -13,6 +13,12 @@ bool runs_is_mark(const struct runs *runs, const struct row *row)
            row->file == runs->query->line.file;
 }
 
+bool runs_is_own_statement(const struct runs *runs, const struct row *row)
+{
+    return row->is_statement && row->file == runs->query->line.file &&
+           row->line >= runs->first_line && row->line < runs->end_line;
+}
+
 bool runs_is_fragment(const struct runs *runs, size_t copy)
 {
     struct copy described = runs->body->code->copies[copy].copy;
@@ -22,7 +28,8 @@ bool runs_is_fragment(const struct runs *runs, size_t copy)
 static bool is_inside_wanted_function(const struct runs *runs, size_t copy)
 {
     const struct unit_copy *copies = runs->body->code->copies;
-    for (size_t i = copy; runs->query->function && i != UNIT_CODE_NONE; i = copies[i].parent) {
+    for (size_t i = copy; runs->query->function && i != UNIT_CODE_NONE;
+         i = copies[i].copy.is_inlined ? copies[i].parent : UNIT_CODE_NONE) {
         Dwarf_Die die = copies[i].copy.die;
         if (die_is_named(&die, runs->query->function))
             return true;
@@ -40,10 +47,12 @@ void runs_add(struct runs *runs, struct run_start start)
     instance.position =
         body_position(body, runs->arena, start.owner.copy, start.step, runs->query->line);
     instance.entry.view = start.view;
+    instance.entry.is_strict = true;
     instance.locations_unknown = !start.owner.is_certain;
     instance.may_be_inexact = start.may_be_inexact || body->flow_is_guessed;
+    CLEANUP(arena_deinit) struct arena scratch = {0};
     entry_edges_add(&body->flow, start.step,
-                    start.is_within ? start.is_within : runs_for_each_step(runs, sizeof(bool)),
+                    start.is_within ? start.is_within : arena_alloc(&scratch, body->flow.count),
                     instance, runs->instances, runs->arena);
 }
 
@@ -54,8 +63,12 @@ void line_runs_add(const struct body *body, const struct line_query *query,
     if (body->flow.count == 0)
         return;
     unit_code_extent(body->code, query->line, &runs.first_line, &runs.end_line);
-    if (body->code->marks_statements)
+    runs.owners = (struct mark_owners){
+        .body = body, .declared_line = runs.first_line, .arena = &runs.scratch};
+    if (body->marks_statements)
         marked_runs_add(&runs);
+    if (runs.marks)
+        loop_exits_add(&runs);
     unmarked_runs_add(&runs);
     arena_deinit(&runs.scratch);
 }

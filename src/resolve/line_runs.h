@@ -18,7 +18,7 @@ struct line_query {
 void line_runs_add(const struct body *body, const struct line_query *query,
                    struct instances *instances, struct arena *arena);
 
-/* The rest is for the two ways of doing it. */
+/* The rest is for the ways of doing it. */
 
 /* Labels to carry: whether a run of the line is under way. */
 enum {
@@ -33,7 +33,8 @@ struct runs {
     unsigned first_line; /* of the function that has the line */
     unsigned end_line;
     /* Where the marks are, as changes to RUN_INSIDE. NULL if the function has none for the line. */
-    const struct carried *marks;
+    struct carried *marks;
+    struct mark_owners owners;
     struct instances *instances;
     struct arena *arena;
 };
@@ -48,10 +49,14 @@ struct run_start {
 
 NEVER_NULL void *runs_for_each_step(struct runs *runs, size_t size);
 bool runs_is_mark(const struct runs *runs, const struct row *row);
+/* A statement of the function that has the line. */
+bool runs_is_own_statement(const struct runs *runs, const struct row *row);
 bool runs_is_fragment(const struct runs *runs, size_t copy);
 void runs_add(struct runs *runs, struct run_start start);
 
 /* From gcc's statement marks. */
 void marked_runs_add(struct runs *runs);
+/* From the ways out of a loop that have lost the line's mark. */
+void loop_exits_add(struct runs *runs);
 /* From the line's instructions. After marked_runs_add, only on the paths that have no mark. */
 void unmarked_runs_add(struct runs *runs);

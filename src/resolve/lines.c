@@ -50,7 +50,8 @@ size_t lines_find(const struct lines *lines, struct code_point point)
 struct code_point lines_point(const struct lines *lines, size_t row)
 {
     uint64_t address = lines_address(lines, row);
-    return (struct code_point){address, (unsigned)(row - first_row_from(lines, address))};
+    return (struct code_point){.address = address,
+                               .view = (unsigned)(row - first_row_from(lines, address))};
 }
 
 size_t lines_next_statement(const struct lines *lines, size_t row)

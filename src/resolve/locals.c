@@ -120,22 +120,24 @@ static bool is_outdented_since(const struct position *position, unsigned declare
 }
 
 /* `block` is the copy's for the one that declares the variable. */
-static void consider(struct gathering *gathering, Dwarf_Die *declared, Dwarf_Die block,
-                     unsigned depth)
+static void consider(struct gathering *gathering, struct local local, Dwarf_Die block)
 {
+    Dwarf_Die *declared = &local.declared;
+    unsigned depth = local.depth;
     const struct position *position = &gathering->instance->position;
     const struct counterpart *counterpart = counterpart_of(gathering, declared);
-    struct local local = {.name = dwarf_diename(declared), .declared = *declared, .depth = depth};
+    local.name = dwarf_diename(declared);
     /* A static has one location for all the copies. */
     local.concrete = is_static(declared) ? *declared
                      : counterpart       ? counterpart->die
                                          : (Dwarf_Die){0};
-    bool always_exists = is_static(&local.concrete);
-    unsigned line = (unsigned)die_number(declared, DW_AT_decl_line, 0);
-    if (!local.name || dwarf_hasattr(declared, DW_AT_declaration) ||
-        dwarf_hasattr(declared, DW_AT_artificial) ||
+    bool always_exists = is_static(&local.concrete) || local.enumeration.addr ||
+                         dwarf_hasattr(declared, DW_AT_declaration);
+    unsigned line = (unsigned)die_number(local.enumeration.addr ? &local.enumeration : declared,
+                                         DW_AT_decl_line, 0);
+    if (!local.name || dwarf_hasattr(declared, DW_AT_artificial) ||
         (position->kind == POSITION_CALL && !(always_exists && depth == 0)) ||
-        (gathering->goes_by_lines && line > position->line && !(always_exists && depth == 0)))
+        (gathering->goes_by_lines && line > position->line))
         return;
 
     local.is_unborn = position->kind == POSITION_LINE && line == position->line && !always_exists;
@@ -152,6 +154,15 @@ static void consider(struct gathering *gathering, Dwarf_Die *declared, Dwarf_Die
     add(gathering, local);
 }
 
+static void consider_enumerators(struct gathering *gathering, Dwarf_Die *enumeration,
+                                 Dwarf_Die block, unsigned depth)
+{
+    FOR_EACH_CHILD (child, enumeration)
+        consider(gathering,
+                 (struct local){.declared = child, .enumeration = *enumeration, .depth = depth},
+                 block);
+}
+
 static void gather(struct gathering *gathering, Dwarf_Die *declared, unsigned depth)
 {
     Dwarf_Die block = depth ? block_in_copy(gathering, declared) : (Dwarf_Die){0};
@@ -160,7 +171,9 @@ static void gather(struct gathering *gathering, Dwarf_Die *declared, unsigned de
     FOR_EACH_CHILD (child, declared) {
         int tag = dwarf_tag(&child);
         if (tag == DW_TAG_variable)
-            consider(gathering, &child, block, depth);
+            consider(gathering, (struct local){.declared = child, .depth = depth}, block);
+        else if (tag == DW_TAG_enumeration_type)
+            consider_enumerators(gathering, &child, block, depth);
         else if (tag == DW_TAG_lexical_block && goes_deeper)
             gather(gathering, &child, depth + 1);
     }

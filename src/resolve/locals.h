@@ -6,11 +6,12 @@
 struct local {
     const char *name;
     Dwarf_Die declared;
-    Dwarf_Die concrete; /* with its location in this copy; addr is NULL if there is none */
-    unsigned depth;     /* of its block */
-    bool is_unborn;     /* the probed line declares it, and has not run yet */
-    bool is_doubtful;   /* its block may have ended */
-    bool is_ambiguous;  /* it is doubtful, and the name may mean a variable further out */
+    Dwarf_Die concrete;    /* with its location in this copy; addr is NULL if there is none */
+    Dwarf_Die enumeration; /* around it, if it is an enumerator */
+    unsigned depth;        /* of its block */
+    bool is_unborn;        /* the probed line declares it, and has not run yet */
+    bool is_doubtful;      /* its block may have ended */
+    bool is_ambiguous;     /* it is doubtful, and the name may mean a variable further out */
 };
 
 struct locals {

@@ -56,9 +56,10 @@ struct request {
 static struct place evaluate(void *context)
 {
     struct request *request = context;
-    struct subject subject = {size_of(&request->variable),
-                              dwarf_tag(&request->variable) == DW_TAG_formal_parameter,
-                              request->nesting};
+    struct subject subject = {
+        size_of(&request->variable), dwarf_tag(&request->variable) == DW_TAG_formal_parameter,
+        dwarf_type_of(request->frame.image, &request->variable)->kind == TYPE_STRUCT,
+        request->nesting};
     return dwarf_machine_run(&request->frame, &request->expression, subject);
 }
 

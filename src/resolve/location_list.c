@@ -37,6 +37,11 @@ static struct list_format format_of(Dwarf_Attribute *attribute)
     return format;
 }
 
+static size_t header_size(struct list_format format)
+{
+    return format.offset_size == 4 ? 12 : 20;
+}
+
 /* dwarf_formudata would add a base to the offset in a split unit. */
 static struct reader open_at(Dwarf_Attribute *offset)
 {
@@ -50,8 +55,13 @@ static struct reader open_at(Dwarf_Attribute *offset)
 static struct reader open_views(Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
-    return dwarf_attr(die, DW_AT_GNU_locviews, &attribute) ? open_at(&attribute)
-                                                           : (struct reader){0};
+    if (!dwarf_attr(die, DW_AT_GNU_locviews, &attribute))
+        return (struct reader){0};
+    struct reader views = open_at(&attribute);
+    struct list_format format = format_of(&attribute);
+    /* In a .dwo file of DWARF 5, gcc counts from the end of the section's header. */
+    views.position += format.is_split && format.version >= 5 ? header_size(format) : 0;
+    return views;
 }
 
 static struct reader open_list(Dwarf_Attribute *attribute, struct list_format format)
@@ -61,9 +71,8 @@ static struct reader open_list(Dwarf_Attribute *attribute, struct list_format fo
         dwarf_formudata(attribute, &index) != 0)
         return dwarf_whatform(attribute) == DW_FORM_loclistx ? (struct reader){0}
                                                              : open_at(attribute);
-    size_t header_size = format.offset_size == 4 ? 12 : 20;
-    struct reader list = {format.section, header_size + index * format.offset_size, false};
-    list.position = header_size + reader_number(&list, format.offset_size);
+    struct reader list = {format.section, header_size(format) + index * format.offset_size, false};
+    list.position = header_size(format) + reader_number(&list, format.offset_size);
     return list;
 }
 
@@ -126,6 +135,8 @@ static enum value_status select_from_list(Dwarf_Die *die, struct code_point poin
         bool ended = end < point.address || (end == point.address && end_view <= point.view);
         /* Entries at one address are in order, so the first that has not ended is the earliest. */
         if (start <= point.address && !ended) {
+            if (point.is_strict && start == point.address && expression->start_view > point.view)
+                return STATUS_OPTIMIZED_OUT;
             expression->starts_here = start == point.address;
             return status;
         }

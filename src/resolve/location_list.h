@@ -12,6 +12,9 @@
 struct code_point {
     uint64_t address;
     unsigned view;
+    /* A statement can give a variable a location and a new value at once. At a call, a later view
+     * is taken for a parameter that is described late. At a line, it is not taken. */
+    bool is_strict;
 };
 
 struct dwarf_expression {

@@ -9,6 +9,13 @@ struct mark_owner {
     bool is_certain; /* if not, `copy` is only some copy, and its variables may be elsewhere */
 };
 
-/* `mark` is a row at `step`. `declared_line` is the last before it that declares a function. */
-struct mark_owner mark_owner_find(const struct body *body, size_t step, const struct row *mark,
-                                  unsigned declared_line);
+/* For the marks of one function's source in one body. */
+struct mark_owners {
+    const struct body *body;
+    unsigned declared_line; /* the last above the marks that declares a function */
+    struct arena *arena;
+    struct candidates *candidates; /* worked out for the first mark */
+};
+
+/* `mark` is a row at `step`. */
+struct mark_owner mark_owner_find(struct mark_owners *owners, size_t step, const struct row *mark);

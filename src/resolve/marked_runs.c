@@ -2,6 +2,8 @@
  * each copy that it makes, but all the statements of a macro look alike. */
 #include "resolve/line_runs.h"
 
+#include <string.h>
+
 /* What is known, on arrival at each step, about the statements that control has passed. */
 struct history {
     struct carried run;  /* RUN_INSIDE while the last statement was on the line */
@@ -10,7 +12,8 @@ struct history {
     bool has_any_mark;
     bool may_be_inexact;
     bool takes_any_statement;
-    bool has_begun; /* a run has been found, wanted or not */
+    bool *is_within; /* for one mark after another */
+    bool has_begun;  /* a run has been found, wanted or not */
 };
 
 /* A statement of an inlined callee does not end the run; one of the same function does. */
@@ -18,9 +21,7 @@ static uint32_t run_after(const struct runs *runs, const struct row *row, uint32
 {
     if (runs_is_mark(runs, row))
         return RUN_INSIDE;
-    bool leaves = row->is_statement && row->file == runs->query->line.file &&
-                  row->line >= runs->first_line && row->line < runs->end_line;
-    return leaves ? RUN_OUTSIDE : label;
+    return runs_is_own_statement(runs, row) ? RUN_OUTSIDE : label;
 }
 
 static void trace_statements(struct runs *runs, struct history *history)
@@ -96,7 +97,7 @@ static const bool *steps_within(struct runs *runs, const struct history *history
     const struct step_source *source = &runs->body->sources[step];
     size_t index = (size_t)(mark - source->rows);
     bool is_early = index < source->early_rows;
-    bool *is_within = runs_for_each_step(runs, sizeof(bool));
+    bool *is_within = memset(history->is_within, 0, flow->count);
     bool any_begins = step == flow->entry || flow->steps[step].is_orphan;
     for (size_t i = 0; i < flow->count; i++) {
         bool falls = flow->steps[i].next == step;
@@ -121,7 +122,7 @@ static void add_mark(struct runs *runs, struct history *history, size_t step,
     if (!start.is_within)
         return;
     history->has_begun = true;
-    start.owner = mark_owner_find(runs->body, step, mark, runs->first_line);
+    start.owner = mark_owner_find(&runs->owners, step, mark);
     if (mark->column == runs->query->first_column || !runs_is_fragment(runs, start.owner.copy))
         runs_add(runs, start);
 }
@@ -155,7 +156,7 @@ static void add_marks_at(struct runs *runs, struct history *history, size_t step
 
 void marked_runs_add(struct runs *runs)
 {
-    struct history history = {0};
+    struct history history = {.is_within = runs_for_each_step(runs, sizeof(bool))};
     trace_statements(runs, &history);
     if (!history.has_any_mark)
         return;

@@ -208,7 +208,9 @@ struct error *operand_select_element(const struct evaluation *evaluation, const 
         return operand_wrong_type(expr->right, index, "it cannot be an index");
     uint64_t size = operand->type->size;
     if (size == 0)
-        return operand_wrong_type(expr->operand, whole, "the size of its elements is not known");
+        return error_hint(
+            operand_wrong_type(expr->operand, whole, "the size of its elements is not known"),
+            "for a variable-length array, compute the place: ((int *)m)[i*columns+j]");
     const struct fetch *position = operand_number(arena, index);
     if (is_read)
         TRY(keep_in_bounds(arena, expr->right, whole.type, &position));

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/table.h"
 #include "resolve/function.h"
 #include "resolve/instruction_points.h"
 #include "resolve/line_points.h"
@@ -61,6 +62,24 @@ static struct error *drop_inlined(struct point_search *search)
     return NULL;
 }
 
+/* The linker keeps one of the units' copies of a C++ inline function, and points the DWARF of them
+ * all at it. Identical functions that it folds are the same case. */
+static void drop_second_descriptions(struct point_search *search)
+{
+    struct instances *found = &search->found;
+    struct table owners = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < found->count; i++) {
+        const struct instance *instance = &found->items[i];
+        void **owner = table_at(&owners, search->arena, &instance->function_entry,
+                                sizeof instance->function_entry);
+        *owner = *owner ? *owner : instance->function.addr;
+        if (*owner == instance->function.addr || !instance->function.addr)
+            found->items[kept++] = *instance;
+    }
+    found->count = kept;
+}
+
 /* At one address, statements run in the order of their views. */
 static int by_entry(const void *left, const void *right)
 {
@@ -90,6 +109,7 @@ struct error *point_find(struct point_search *search)
     default:
         TRY(line_points_find(search));
     }
+    drop_second_descriptions(search);
     if (search->no_inlines)
         TRY(drop_inlined(search));
     if (search->most_sites && search->found.count > search->most_sites)

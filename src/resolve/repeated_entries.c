@@ -117,9 +117,8 @@ void repeated_entries_add(const struct instances *stated, struct instances *repe
                             .lines = unit.addr ? lines_of(&unit) : (struct lines){0}};
     for (size_t row = 0; row < copies.lines.count; row++) {
         unsigned line = lines_statement_line(&copies.lines, row);
-        if (line && table_has(&by_line, &line, sizeof line)) {
-            copies.stated = *table_at(&by_line, &scratch, &line, sizeof line);
+        copies.stated = line ? table_get(&by_line, &line, sizeof line) : NULL;
+        if (copies.stated)
             add_entry(&copies, arena, row);
-        }
     }
 }

@@ -136,6 +136,11 @@ static void add_local(struct scope *scope, const struct instance *instance, stru
     struct variable *hidden = find_in(scope->variables, scope->parameter_count, local->name);
     if (hidden)
         hidden->name = NULL;
+    if (local->enumeration.addr || dwarf_hasattr(&local->declared, DW_AT_declaration)) {
+        append(scope, &scope->borrowed, &scope->borrowed_count,
+               global_variable(&scope->frame, local->declared, local->enumeration));
+        return;
+    }
     /* A constant is the same in every copy, and compilers may then describe it only once. */
     Dwarf_Die *described = local->concrete.addr ? &local->concrete : &local->declared;
     if (local->is_ambiguous || (hidden && local->is_doubtful) ||
@@ -214,6 +219,7 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
     if (!scope->prototype.addr)
         return scope_explain_no_dwarf(scope, span, where);
     *variable = find_in(scope->variables, scope->variable_count, name);
+    *variable = *variable ? *variable : find_in(scope->borrowed, scope->borrowed_count, name);
     *variable = *variable ? *variable : find_in(scope->unborn, scope->unborn_count, name);
     /* Whoever names one of the function's own locals does not mean some other file's global. */
     Dwarf_Die prototype = scope->prototype;

@@ -29,6 +29,8 @@ struct scope {
     size_t parameter_count;
     struct variable *unborn; /* the locals that the probed line itself declares */
     size_t unborn_count;
+    struct variable *borrowed; /* the enumerators and externs that its blocks declare */
+    size_t borrowed_count;
     bool at_inlined_entry;        /* the site stands for the call of an inlined copy */
     struct table *searched_names; /* what global_find has learnt, for all of a probe's sites */
 };

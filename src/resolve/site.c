@@ -117,6 +117,17 @@ static bool find_prologue_end(const struct image *image, const struct instance *
            code_runs_once_per_call(image, symbol, *address);
 }
 
+/* A line can be both a function's first instruction and the top of a loop. */
+static bool is_at_entry(const struct image *image, const struct instance *instance)
+{
+    uint64_t address = instance->entry.address;
+    if (address != instance->function_entry)
+        return false;
+    const struct symbol *symbol = symbols_containing(&image->symbols, address, NULL);
+    return instance->position.kind != POSITION_LINE || !symbol ||
+           code_runs_once_per_call(image, symbol, address);
+}
+
 static struct frame frame_at(const struct site_resolver *resolver, const struct instance *instance)
 {
     const struct resolve_request *request = resolver->request;
@@ -125,7 +136,7 @@ static struct frame frame_at(const struct site_resolver *resolver, const struct 
         .image = request->image,
         .function = instance->function,
         .point = instance->entry,
-        .at_entry = instance->entry.address == instance->function_entry,
+        .at_entry = is_at_entry(request->image, instance),
         .space = request->object->kind == OBJECT_KERNEL ? SPACE_BY_ADDRESS : SPACE_USER,
     };
 }

@@ -30,10 +30,8 @@ const char *twin_at(struct image *image, struct arena *arena, uint64_t address,
     while (alias > symbols->items && alias[-1].address == address)
         alias--;
     for (; alias < symbols->items + symbols->count && alias->address == address; alias++) {
-        if (symbol_is_function(alias, function))
-            continue;
-        const char *name = arena_strndup(arena, alias->name, strcspn(alias->name, ".@"));
-        if (is_defined(image, arena, name))
+        const char *name = arena_strndup(arena, alias->name, strcspn(alias->name, "."));
+        if (strcmp(name, function) != 0 && is_defined(image, arena, name))
             return is_defined(image, arena, function) ? name : NULL;
     }
     return NULL;

@@ -100,6 +100,9 @@ static void add_copy(void *context, struct copy *copy)
                               .parent = loader->previous,
                               .end = code->copy_count + 1,
                               .declared = line_for(loader, &origin, die_declared_at(&copy->die))};
+    /* clang describes a lambda apart from the function around it. */
+    added.is_nested =
+        (!copy->is_inlined && copy->outer.addr) || die_is_named(&copy->die, "operator()");
     if (copy->is_inlined)
         added.called = line_for(loader, &copy->die, die_called_at(&copy->die));
     else if (copy->function.addr)
@@ -130,12 +133,22 @@ static bool fits_function(const struct unit_code *code, size_t function, struct 
     return first == 0;
 }
 
+/* Without marks, every row that moves to another position counts as a statement. */
+static bool shows_marks(const struct row *previous, const struct row *row)
+{
+    if (row->is_statement)
+        return row->view >= 2;
+    return row->view || row->line != previous->line || row->column != previous->column;
+}
+
 static void add_rows(struct loader *loader)
 {
     struct unit_code *code = loader->code;
     struct lines lines = lines_of(&code->unit);
     code->rows = arena_alloc(loader->arena, lines.count * sizeof *code->rows);
     struct row *previous = NULL;
+    size_t previous_function = UNIT_CODE_NONE;
+    bool may_mark = die_is_from_gcc(&code->unit) && !die_is_unoptimized(&code->unit);
     for (size_t i = 0; i < lines.count; i++) {
         uint64_t address = lines_address(&lines, i);
         size_t function = unit_code_function_at(code, address);
@@ -155,11 +168,12 @@ static void add_rows(struct loader *loader)
         if (previous && previous->address == address) {
             previous->is_last = false;
             row->view = previous->view + 1;
-            code->marks_statements = true;
         }
+        if (may_mark && previous && function == previous_function && shows_marks(previous, row))
+            code->copies[function].marks_statements = true;
         previous = row;
+        previous_function = function;
     }
-    code->marks_statements &= die_is_from_gcc(&code->unit) && !die_is_unoptimized(&code->unit);
 }
 
 static int by_start(const void *left, const void *right)
@@ -197,8 +211,7 @@ void unit_code_extent(const struct unit_code *code, struct unit_line line, unsig
     *end = UINT_MAX;
     for (const struct unit_copy *copy = code->copies; copy < code->copies + code->copy_count;
          copy++) {
-        bool is_nested = !copy->copy.is_inlined && copy->parent != UNIT_CODE_NONE;
-        if (copy->declared.file != line.file || is_nested)
+        if (copy->declared.file != line.file || copy->is_nested)
             continue;
         if (copy->declared.line <= line.line)
             *first = LARGER(*first, copy->declared.line);

@@ -25,10 +25,14 @@ struct unit_line {
 
 struct unit_copy {
     struct copy copy;
-    size_t parent; /* an index, or UNIT_CODE_NONE */
-    size_t end;    /* of the copies inside this one, which follow it */
+    size_t parent;  /* an index, or UNIT_CODE_NONE */
+    size_t end;     /* of the copies inside this one, which follow it */
+    bool is_nested; /* its text is inside another function's */
     struct unit_line declared;
     struct unit_line called;
+    /* Of an out-of-line function: its statement rows are where statements begin, and nothing else.
+     * An optimising gcc sees to that, except in the clones that LTO makes. */
+    bool marks_statements;
 };
 
 struct unit_file {
@@ -47,8 +51,6 @@ struct unit_code {
     size_t copy_count;
     struct function_range *ranges;
     size_t range_count;
-    /* An optimising gcc marks where each statement begins, and marks nothing else. */
-    bool marks_statements;
 };
 
 /* Reads only `files`, which is enough to tell that most units are of no interest. */

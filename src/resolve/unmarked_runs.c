@@ -4,6 +4,7 @@
 
 /* The line's instructions in one copy. */
 struct stretch {
+    struct arena scratch;
     struct runs *runs;
     size_t copy;
     bool is_optimized;
@@ -12,13 +13,13 @@ struct stretch {
     bool *is_start;
 };
 
-static size_t copy_with_line(const struct runs *runs, size_t step)
+static size_t copy_with_line(struct runs *runs, size_t step)
 {
     const struct body *body = runs->body;
     const struct step_source *source = &body->sources[step];
     for (size_t i = 0; !runs->marks && i < source->row_count; i++) {
         if (runs_is_mark(runs, &source->rows[i]) && !source->rows[i].is_last)
-            return mark_owner_find(body, step, &source->rows[i], runs->first_line).copy;
+            return mark_owner_find(&runs->owners, step, &source->rows[i]).copy;
     }
     return body_copy_on_line(body, step, runs->query->line);
 }
@@ -71,7 +72,7 @@ static bool proves_a_run(const struct stretch *stretch, size_t step)
 static void keep_blocks_with_effects(struct stretch *stretch)
 {
     size_t count = stretch->runs->body->flow.count;
-    bool *kept = runs_for_each_step(stretch->runs, sizeof(bool));
+    bool *kept = arena_alloc(&stretch->scratch, stretch->runs->body->flow.count);
     bool any = false;
     for (size_t first = 0, end; first < count; first = end) {
         end = block_end(stretch, first);
@@ -95,7 +96,7 @@ static struct carried spread_from(struct stretch *stretch, const bool *steps, si
     const struct flow *flow = &stretch->runs->body->flow;
     const struct carried *marks = stretch->runs->marks;
     struct carried run;
-    carried_init(&run, flow, &stretch->runs->scratch);
+    carried_init(&run, flow, &stretch->scratch);
     run.falling_in = marks ? marks->falling_in : run.falling_in;
     for (size_t i = 0; i < flow->count; i++) {
         if (i == restart)
@@ -168,7 +169,7 @@ static const bool *steps_within(struct stretch *stretch, const bool *is_first, s
 {
     const struct flow *flow = &stretch->runs->body->flow;
     struct carried run = spread_from(stretch, is_first, start);
-    bool *is_within = runs_for_each_step(stretch->runs, sizeof(bool));
+    bool *is_within = arena_alloc(&stretch->scratch, stretch->runs->body->flow.count);
     for (size_t i = 0; i < flow->count; i++)
         is_within[i] =
             carried_leaving(&run, i) == RUN_INSIDE || (i + 1 == start && run.falling_in[start]);
@@ -201,7 +202,7 @@ static void add_stretch(struct stretch *stretch)
     if (stretch->is_optimized || runs->marks)
         keep_blocks_with_effects(stretch);
     find_first_steps(stretch);
-    const bool *is_first = arena_copy(&runs->scratch, stretch->is_start, body->flow.count);
+    const bool *is_first = arena_copy(&stretch->scratch, stretch->is_start, body->flow.count);
     if (stretch->is_optimized && !runs->marks)
         find_repeats(stretch);
     for (size_t i = 0; i < body->flow.count; i++) {
@@ -232,9 +233,9 @@ void unmarked_runs_add(struct runs *runs)
         struct stretch stretch = {.runs = runs,
                                   .copy = copies[first],
                                   .is_optimized = !die_is_unoptimized(&function),
-                                  .is_own = runs_for_each_step(runs, sizeof(bool)),
-                                  .is_target = is_target,
-                                  .is_start = runs_for_each_step(runs, sizeof(bool))};
+                                  .is_target = is_target};
+        stretch.is_own = arena_alloc(&stretch.scratch, body->flow.count);
+        stretch.is_start = arena_alloc(&stretch.scratch, body->flow.count);
         for (size_t i = first; i < body->flow.count; i++) {
             stretch.is_own[i] = copies[i] == stretch.copy;
             copies[i] = stretch.is_own[i] ? UNIT_CODE_NONE : copies[i];
@@ -242,5 +243,6 @@ void unmarked_runs_add(struct runs *runs)
         /* gcc can split a function between a statement's mark and its code. */
         if (!runs->query->is_marked || !runs_is_fragment(runs, stretch.copy))
             add_stretch(&stretch);
+        arena_deinit(&stretch.scratch);
     }
 }

@@ -91,6 +91,17 @@ enum value_status validity_of_register(const struct frame *frame, unsigned numbe
     return is_scratch && !is_from_entry ? STATUS_OPTIMIZED_OUT : STATUS_OK;
 }
 
+enum value_status validity_of_passed_struct(const struct frame *frame, unsigned number)
+{
+    size_t step;
+    if (frame->at_entry || frame->callee ||
+        !frame->image->arch->registers[number].carries_arguments)
+        return STATUS_OK;
+    const struct data_flow *data = data_flow_of(frame, &step);
+    struct known held = data ? data->before[step].registers[number] : (struct known){0};
+    return held.kind == KNOWN_ENTRY && held.offset == 0 ? STATUS_OK : STATUS_OPTIMIZED_OUT;
+}
+
 /* Where `address` is in the stack, if it is a register plus a constant. */
 static struct known stack_address(const struct frame *frame, const struct contents *contents,
                                   const struct fetch *address)

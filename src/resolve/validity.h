@@ -7,6 +7,9 @@
 /* Whether a location that names register `number` holds at the frame's point, or else why not. */
 enum value_status validity_of_register(const struct frame *frame, unsigned number, bool from_list);
 
+/* gcc can name the registers that a struct came in for the whole function, and then reuse them. */
+enum value_status validity_of_passed_struct(const struct frame *frame, unsigned number);
+
 struct slot_use {
     const struct fetch *address;
     uint64_t size;
