@@ -64,10 +64,10 @@ struct value {
     uint32_t string_limit;     /* what is longer than this is shown cut */
 
     /* Set by site_lay_out, for a leaf that is read. */
-    const struct block *block; /* if set, it has the status, and slot_offset is in its bytes */
     uint32_t status_offset;
     uint32_t slot_offset;
     uint32_t string_latest_start;
+    const struct block *block; /* if set, it has the status, and slot_offset is in its bytes */
 };
 
 enum object_kind {

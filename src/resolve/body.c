@@ -33,6 +33,10 @@ static bool fits_rows(const struct body *body)
     const struct flow *flow = &body->flow;
     for (const struct step *step = flow->steps; step < flow->steps + flow->count; step++) {
         size_t row = unit_code_row_from(body->code, step->address + 1);
+        uint64_t target = step->instruction.jump_target;
+        if (step->instruction.is_jump && step->target == FLOW_NONE &&
+            unit_code_function_at(body->code, target) == body->function)
+            return false;
         if (row < body->code->row_count && body->code->rows[row].is_statement &&
             body->code->rows[row].address < step->address + step->instruction.length)
             return false;

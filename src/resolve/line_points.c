@@ -128,6 +128,29 @@ static void add_runs(struct line_search *lines, const struct unit_code *code,
     }
 }
 
+/* With no blocks or copies to go by, a function's first row for the line stands for it. */
+static void add_bare_runs(struct point_search *search, const struct unit_code *code,
+                          const struct line_query *query)
+{
+    const struct symbol *previous = NULL;
+    for (const struct row *row = code->bare_rows; row < code->bare_rows + code->bare_row_count;
+         row++) {
+        if (!is_on(query->line, row->file, row->line))
+            continue;
+        const struct symbol *symbol =
+            symbols_containing(&search->image->symbols, row->address, query->function);
+        if (symbol != previous && (!query->function || symbol_is_function(symbol, query->function)))
+            instances_add(&search->found, search->arena,
+                          (struct instance){.kind = INSTANCE_UNDESCRIBED,
+                                            .name = function_of_symbol(search->arena, symbol),
+                                            .position = {.kind = POSITION_LINE, .line = row->line},
+                                            .entry = {.address = row->address},
+                                            .function_entry = symbol->address,
+                                            .may_be_inexact = true});
+        previous = symbol;
+    }
+}
+
 static struct error *add_line(struct line_search *lines, const struct passage *passage,
                               unsigned line)
 {
@@ -145,6 +168,7 @@ static struct error *add_line(struct line_search *lines, const struct passage *p
             add_calls(lines, passage, passage->units[i], opening);
         else
             add_runs(lines, passage->units[i].code, &query);
+        add_bare_runs(search, passage->units[i].code, &query);
     }
     for (size_t i = first; i < search->found.count; i++) {
         struct instance *instance = &search->found.items[i];
@@ -207,14 +231,29 @@ static struct error *explain_no_code(const struct point_search *search,
     return error;
 }
 
+/* A glob matches many functions that are too short, but a name in braces was meant. */
+static void warn_if_named(struct point_search *search, const struct passage *passage, uint64_t line)
+{
+    const struct patterns *names = &search->point->names;
+    for (size_t i = 0; passage->function && names->count > 1 && i < names->count; i++) {
+        if (!names->items[i].is_glob && strcmp(names->items[i].text, passage->function) == 0)
+            strings_add(&search->warnings, search->arena,
+                        arena_printf(search->arena, "%s is not traced: no code at %s:%" PRIu64,
+                                     passage->function, passage->path, line));
+    }
+}
+
 static struct error *find_numbered(struct line_search *lines, const struct passages *passages)
 {
     const struct passage *likeliest = passages->items[0];
     for (size_t i = 0; i < passages->count; i++) {
         const struct passage *passage = passages->items[i];
         uint64_t line = absolute_line(passage, lines->search->point->number);
+        size_t earlier = lines->search->found.count + lines->calls.count;
         if (passage_has_code(passage, line) || line == passage->first_line)
             TRY(add_line(lines, passage, (unsigned)line));
+        if (lines->search->found.count + lines->calls.count == earlier)
+            warn_if_named(lines->search, passage, line);
         likeliest = likeliest->last_line ? likeliest : passage;
     }
     if (lines->search->found.count || lines->calls.count)

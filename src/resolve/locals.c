@@ -18,6 +18,7 @@ struct gathering {
     struct arena *arena;
     struct arena scratch;
     struct table counterparts; /* by the address of the abstract entry */
+    struct table statics;      /* likewise, those that are described outside this copy */
     bool goes_by_lines;
     struct locals locals;
 };
@@ -42,8 +43,7 @@ static void index_counterparts(struct gathering *gathering, Dwarf_Die *block, un
 static const struct counterpart *counterpart_of(struct gathering *gathering,
                                                 const Dwarf_Die *declared)
 {
-    return *table_at(&gathering->counterparts, &gathering->scratch, &declared->addr,
-                     sizeof declared->addr);
+    return table_get(&gathering->counterparts, &declared->addr, sizeof declared->addr);
 }
 
 /* clang does not link a copy's block to the source's, so one of its variables must show it. */
@@ -74,6 +74,18 @@ static bool is_static(Dwarf_Die *variable)
            dwarf_getlocation(&attribute, &ops, &count) == 0 && count == 1 &&
            (ops->atom == DW_OP_addr || ops->atom == DW_OP_addrx ||
             ops->atom == DW_OP_GNU_addr_index);
+}
+
+static void index_statics(struct gathering *gathering, Dwarf_Die *block, unsigned depth)
+{
+    FOR_EACH_CHILD (child, block) {
+        const void *origin = die_origin(&child).addr;
+        if (dwarf_tag(&child) == DW_TAG_variable && is_static(&child))
+            *table_at(&gathering->statics, &gathering->scratch, &origin, sizeof origin) =
+                arena_copy(&gathering->scratch, &child, sizeof child);
+        else if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DIE_DEEPEST_NESTING)
+            index_statics(gathering, &child, depth + 1);
+    }
 }
 
 /* Decides between two locals of one name. Returns whether `inner` takes the other's place. */
@@ -128,7 +140,10 @@ static void consider(struct gathering *gathering, struct local local, Dwarf_Die 
     const struct counterpart *counterpart = counterpart_of(gathering, declared);
     local.name = dwarf_diename(declared);
     /* A static has one location for all the copies. */
+    const Dwarf_Die *detached =
+        table_get(&gathering->statics, &declared->addr, sizeof declared->addr);
     local.concrete = is_static(declared) ? *declared
+                     : detached          ? *detached
                      : counterpart       ? counterpart->die
                                          : (Dwarf_Die){0};
     bool always_exists = is_static(&local.concrete) || local.enumeration.addr ||
@@ -179,6 +194,49 @@ static void gather(struct gathering *gathering, Dwarf_Die *declared, unsigned de
     }
 }
 
+/* The last function that its unit declares above `position`, in the same file. */
+static bool is_last_function_above(Dwarf_Die *function, struct source_position position)
+{
+    Dwarf_Die unit = die_unit(function);
+    struct source_position own = die_declared_at(function);
+    if (!own.file || !position.file || strcmp(own.file, position.file) != 0 ||
+        own.line > position.line)
+        return false;
+    FOR_EACH_CHILD (child, &unit) {
+        unsigned line = dwarf_tag(&child) == DW_TAG_subprogram
+                            ? (unsigned)die_number(&child, DW_AT_decl_line, 0)
+                            : 0;
+        const char *file =
+            line > own.line && line <= position.line ? die_declared_at(&child).file : NULL;
+        if (file && strcmp(file, own.file) == 0)
+            return false;
+    }
+    return true;
+}
+
+/* When a function is always inlined, its statics are in an entry of their own: under gcc's LTO one
+ * that names the function, and from clang one that says nothing at all. */
+static void find_detached_statics(struct gathering *gathering, Dwarf_Die *origin)
+{
+    Dwarf_Die function = gathering->instance->function;
+    if (gathering->instance->kind != INSTANCE_INLINED ||
+        (die_is_from_gcc(&function) && origin->cu == function.cu))
+        return;
+    Dwarf_Die unit = die_is_from_gcc(&function) ? die_unit(&function) : die_unit(origin);
+    FOR_EACH_CHILD (holder, &unit) {
+        if (dwarf_tag(&holder) != DW_TAG_subprogram)
+            continue;
+        if (die_origin(&holder).addr == origin->addr && holder.addr != origin->addr) {
+            index_statics(gathering, &holder, 0);
+        } else if (!dwarf_diename(&holder)) {
+            FOR_EACH_CHILD (child, &holder) {
+                if (is_static(&child) && is_last_function_above(origin, die_declared_at(&child)))
+                    consider(gathering, (struct local){.declared = child}, (Dwarf_Die){0});
+            }
+        }
+    }
+}
+
 /* An optimiser mixes the instructions of many lines, so one instruction's line says little. */
 static bool goes_by_lines(const struct instance *instance)
 {
@@ -196,6 +254,7 @@ struct locals locals_in_scope(const struct instance *instance, struct arena *are
     Dwarf_Die die = instance->die;
     Dwarf_Die origin = die_origin(&die);
     index_counterparts(&gathering, &die, 0);
+    find_detached_statics(&gathering, &origin);
     gather(&gathering, &origin, 0);
     arena_deinit(&gathering.scratch);
     return gathering.locals;

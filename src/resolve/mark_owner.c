@@ -13,6 +13,7 @@ struct candidates {
     size_t count;
     size_t any;
     bool is_recursive;
+    bool is_shared;         /* the line also has code of a function that is nested in it */
     struct table by_entry;  /* from an address and a view to a copy */
     struct carried entered; /* the last that control entered, plus 1; only if there are several */
 };
@@ -21,7 +22,7 @@ static bool is_candidate(const struct candidates *candidates, size_t index)
 {
     const struct unit_copy *copy = &candidates->body->code->copies[index];
     Dwarf_Die die = copy->copy.die;
-    return copy->declared.line == candidates->declared.line &&
+    return copy->copy.function.addr && copy->declared.line == candidates->declared.line &&
            copy->declared.file == candidates->declared.file &&
            (!candidates->name || die_is_named(&die, candidates->name));
 }
@@ -39,13 +40,15 @@ static void identify(struct candidates *candidates, const struct row *mark, unsi
         bool fits_the_source =
             copy->declared.file == mark->file
                 ? copy->declared.line >= declared_line && copy->declared.line <= mark->line
-                : declared_line == 0;
+                : declared_line == 0 || !copy->declared.file; /* as for a lambda from gcc */
         if (!body->sources[i].row_count || own->is_statement || own->line != mark->line ||
             own->file != mark->file || !fits_the_source)
             continue;
         if (is_first) {
             candidates->declared = copy->declared;
             candidates->name = dwarf_diename(&die);
+        } else if (copy->declared.line != candidates->declared.line) {
+            candidates->is_shared = true;
         } else if (candidates->name && !die_is_named(&die, candidates->name)) {
             /* One text can be compiled as several functions, as when it is included twice. */
             candidates->name = NULL;
@@ -150,6 +153,8 @@ struct mark_owner mark_owner_find(struct mark_owners *owners, size_t step, const
         owners->candidates = find_candidates(owners, mark);
     const struct candidates *candidates = owners->candidates;
     size_t around = owners->body->sources[step].copy;
+    if (candidates->is_shared)
+        return (struct mark_owner){around, false};
     /* A file that is included in the middle of a function declares none. */
     if (candidates->count == 0)
         return (struct mark_owner){around, owners->declared_line == 0};
@@ -158,8 +163,11 @@ struct mark_owner mark_owner_find(struct mark_owners *owners, size_t step, const
 
     size_t owner =
         candidates->is_recursive ? UNIT_CODE_NONE : last_entered(candidates, step, mark->view);
-    if (owner == UNIT_CODE_NONE)
-        owner = next_on_line(candidates, step, mark);
+    size_t next = next_on_line(candidates, step, mark);
+    /* A part that gcc inlined back into the head may have no entry of its own. */
+    if (owner == UNIT_CODE_NONE ||
+        (next != UNIT_CODE_NONE && owners->body->code->copies[next].parent == owner))
+        owner = next;
     if (owner != UNIT_CODE_NONE)
         return (struct mark_owner){owner, true};
     owner = candidate_around(candidates, around);

@@ -27,12 +27,13 @@ static void note_line(struct passage *passage, struct arena *arena, unsigned lin
 {
     if (line > LAST_BELIEVED_LINE)
         return;
-    for (size_t count = passage->has_code ? passage->last_line + 1 : 0; count <= line; count++) {
+    size_t count = passage->has_code ? passage->last_line - passage->first_line + 1 : 0;
+    for (; count <= line - passage->first_line; count++) {
         passage->has_code = arena_grow(arena, passage->has_code, count, sizeof(bool));
         passage->has_code[count] = false;
     }
     passage->last_line = LARGER(passage->last_line, line);
-    passage->has_code[line] = true;
+    passage->has_code[line - passage->first_line] = true;
 }
 
 static bool has_instructions(const struct unit_copy *copy)
@@ -59,6 +60,11 @@ static void note_lines(struct passage *passage, struct arena *arena, struct pass
     for (const struct row *row = code->rows; row < code->rows + code->row_count; row++) {
         if (row->file == unit.file && row->line >= first && row->line < end &&
             (row->is_statement || row->is_last))
+            note_line(passage, arena, row->line);
+    }
+    for (size_t i = 0; i < code->bare_row_count; i++) {
+        const struct row *row = &code->bare_rows[i];
+        if (row->file == unit.file && row->line >= first && row->line < end)
             note_line(passage, arena, row->line);
     }
     for (const struct unit_copy *copy = code->copies; copy < code->copies + code->copy_count;

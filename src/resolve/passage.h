@@ -18,7 +18,7 @@ struct passage {
     const char *dwarf_name;
     unsigned first_line; /* a function's declaration, or 1 */
     unsigned last_line;  /* the last with code; 0 if there is none */
-    bool *has_code;      /* by line number, up to `last_line` */
+    bool *has_code;      /* for each line from `first_line` to `last_line` */
 
     struct passage_unit *units;
     size_t unit_count;
@@ -34,5 +34,6 @@ MUST_CHECK struct error *passages_find(struct point_search *search, struct passa
 
 static inline bool passage_has_code(const struct passage *passage, uint64_t line)
 {
-    return line >= passage->first_line && line <= passage->last_line && passage->has_code[line];
+    return line >= passage->first_line && line <= passage->last_line &&
+           passage->has_code[line - passage->first_line];
 }

@@ -211,6 +211,8 @@ static void hint_at_other_scope(struct error *error, const struct scope *scope, 
             error, "it is not declared in this file, but there is such a symbol: try @%s:x%u", name,
             symbol.size == 1 || symbol.size == 2 || symbol.size == 4 ? 8 * (unsigned)symbol.size
                                                                      : 64);
+    else if (image_got_slot(scope->frame.image, name, &(uint64_t){0}))
+        error_hint(error, "it is a library's, and its type is not known here: try @%s:TYPE", name);
 }
 
 struct error *scope_find(const struct scope *scope, const char *name, struct span span,

@@ -133,6 +133,21 @@ static bool fits_function(const struct unit_code *code, size_t function, struct 
     return first == 0;
 }
 
+static void add_bare_row(struct loader *loader, const struct lines *lines, size_t index)
+{
+    struct unit_code *code = loader->code;
+    uint64_t address = lines_address(lines, index);
+    /* Discarded code without an entry would have rows here too, beginning at 0. */
+    if (lines_address(lines, 0) == 0 || !lines_statement_line(lines, index) ||
+        !symbols_containing(&code->image->symbols, address, NULL))
+        return;
+    struct unit_line line = line_for(loader, &code->unit, lines_position(lines, index));
+    code->bare_rows =
+        arena_grow(loader->arena, code->bare_rows, code->bare_row_count, sizeof(struct row));
+    code->bare_rows[code->bare_row_count++] =
+        (struct row){.address = address, .file = line.file, .line = line.line};
+}
+
 /* Without marks, every row that moves to another position counts as a statement. */
 static bool shows_marks(const struct row *previous, const struct row *row)
 {
@@ -152,6 +167,8 @@ static void add_rows(struct loader *loader)
     for (size_t i = 0; i < lines.count; i++) {
         uint64_t address = lines_address(&lines, i);
         size_t function = unit_code_function_at(code, address);
+        if (function == UNIT_CODE_NONE)
+            add_bare_row(loader, &lines, i);
         if (lines_ends_code(&lines, i) || function == UNIT_CODE_NONE)
             continue;
         struct source_position position = lines_position(&lines, i);

@@ -47,6 +47,9 @@ struct unit_code {
     size_t file_count;
     struct row *rows; /* by address; only those in a function's code */
     size_t row_count;
+    /* Statements in code that has only a symbol, as with clang's -gline-tables-only. */
+    struct row *bare_rows;
+    size_t bare_row_count;
     struct unit_copy *copies;
     size_t copy_count;
     struct function_range *ranges;

@@ -104,3 +104,29 @@ sites() {
 	same "$("$xprobe" -n --format json -x "$values" "${probes[@]}" | jq -r .event | xargs)" \
 		'open read open_1 open_2 open_3 open_1_1 read_1'
 }
+
+@test "data that a function jumps over does not shift its instructions" {
+	same "$(sites -x "$fixtures/hazards" -p jumps_over_data+3 -p jumps_over_data+13 | xargs)" \
+		'jumps_over_data+3 jumps_over_data+13'
+	local offset
+	for offset in 2 7 8; do
+		refused 1 "$xprobe" -n -x "$fixtures/hazards" -p "jumps_over_data+$offset"
+		contains "$stderr" 'in the middle of an instruction'
+	done
+}
+
+@test "a name in braces whose line has no code is named, and a fragment is not its own twin" {
+	run -0 --separate-stderr "$xprobe" -n -x "$values" -p '{line_switch,line_copies}:3'
+	contains "$stderr" 'line_switch is not traced: no code at'
+	run -0 --separate-stderr "$xprobe" -n -x "$fixtures/clones" -p 'guarded;*fprintf*'
+	contains "$output" guarded.part.0
+	[[ $stderr != *merged* ]]
+}
+
+@test "a missing debuglink file is named, for a COMMAND too" {
+	cp "$fixtures/builds/gcc-O2-debuglink/values" .
+	refused 1 "$xprobe" -n -x ./values -p recurse
+	contains "$stderr" 'values.debug is missing'
+	refused 1 "$xprobe" -n -k "$XPROBE_TEST_VMLINUX" -p starts_with_loop -- ./values
+	contains "$stderr" 'values.debug is missing'
+}

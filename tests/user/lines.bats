@@ -169,3 +169,74 @@ at() {
 	trace -p "joins.c:$(line_of joins.c locked)" -- "$fixtures/joins"
 	same "$events" locked
 }
+
+@test "a block's enumerator and a later static do not hide the file's names" {
+	in_every_build -p "before=$(at declarations-before) file_level GEAR_HIGH" \
+		-p "inside=$(at declarations-inside) file_level GEAR_HIGH" <<-'EOF'
+			before  file_level=11 GEAR_HIGH=4
+			inside  file_level=31 GEAR_HIGH=32
+		EOF
+	# clang does not say which block an enumerator is in.
+	trace -p "after=$(at declarations-after) GEAR_HIGH" -- "$values"
+	same "$events" 'after  GEAR_HIGH=4'
+}
+
+@test "a function that is always inlined has its statics" {
+	in_every_build -p 'line_counts counted' <<<'line_counts  counted=100'
+}
+
+# The lines below have no code in some of clang's builds.
+gcc_builds() {
+	choose_builds
+	XPROBE_TEST_BUILDS=$(printf '%s\n' "${builds[@]##*/}" | grep ^gcc | xargs)
+}
+
+@test "a return after a loop fires whether or not the loop ran" {
+	gcc_builds
+	in_every_build -p "end=$(at after-loop) total" <<-'EOF'
+		end  total=@(6|<optimized out>)
+		end  total=@(0|<optimized out>)
+	EOF
+}
+
+@test "a line never shows its own assignment, or a register that was reused" {
+	gcc_builds
+	in_every_build -p "turn=$(at reassigns) first" -p "end=$(at reuses) words.left" <<-'EOF'
+		turn  first=@(48|<optimized out>)
+		turn  first=@(18|<optimized out>)
+		turn  first=@(12|<optimized out>)
+		end  left=@(6|<optimized out>)
+	EOF
+}
+
+@test "a line fires once in a clone whose rows are not statement marks" {
+	local line
+	line=$(line_of cloned.c cloned)
+	contains "$(nm "$fixtures/cloned-lto")" mixed.isra
+	(($(objdump --dwarf=decodedline "$fixtures/cloned-lto" | grep -c " $line .* x$") > 1))
+	trace -p "cloned.c:$line" -- "$fixtures/cloned-lto"
+	same "$events" $'mixed\nmixed\nmixed'
+}
+
+@test "C++: a function that two units emit fires once, and a lambda has its own variables" {
+	local program
+	for program in "$fixtures"/two-units-{g++,clang++}; do
+		trace -p "line=two_units.cc:$(line_of two_units.cc shared) number" -p 'inner number' \
+			-p "in=two_units.cc:$(line_of two_units.cc in-lambda) number" -p 'after=with_lambda;*after-lambda* number count' -- "$program"
+		expect "$events" <<-'EOF'
+			line  number=1
+			inner  number=2
+			line  number=5
+			inner  number=6
+			in  number=@(20|<optimized out>)
+			after  number=10 count=3
+		EOF
+		refused 1 "$xprobe" -n -x "$program" -p 'inside count'
+		contains "$stderr" "may be a member, or a namespace's variable"
+	done
+}
+
+@test "a call that never returns does not lead into the loop behind it" {
+	trace -p "joins.c:$(line_of joins.c after-exit) is_done" -- "$fixtures/joins-Os"
+	same "$(uniq <<<"$events")" 'after_exit  is_done=0'
+}
