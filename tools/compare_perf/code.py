@@ -29,6 +29,8 @@ class Code:
         self._vmlinux = vmlinux
         self._next: dict[int, list[int]] = {}
         self._previous: dict[int, list[int]] = defaultdict(list)
+        # From a BUG() or a call that does not return, to what lies after it.
+        self.dead_ends: dict[int, int] = {}
         self.callers: dict[int, list[int]] = defaultdict(list)
         names = {self.function_at(address) for address in addresses}
         starts = {vmlinux.symbol_at(address).address for address in addresses}
@@ -37,7 +39,7 @@ class Code:
                   if symbol.address in starts}
         names |= {name for name in vmlinux.by_name
                   if whole_name(name) in names}
-        self.bugs = self._read_bugs()
+        self._bugs = self._read_bugs()
         self._disassemble(*(f"--disassemble-symbols={name}"
                             for name in sorted(names)))
         # The tests behind static_cpu_has(), which jump straight back.
@@ -67,7 +69,7 @@ class Code:
         for (here, name, operand), after in zip(found, found[1:] + [None]):
             address = int(here, 16)
             targets = self._next[address] = []
-            ends = name.startswith(NO_NEXT) or address in self.bugs
+            ends = name.startswith(NO_NEXT) or address in self._bugs
             if operand and name.startswith(("j", "call")):
                 target = int(operand, 16)
                 if self._starts_function(target):
@@ -75,6 +77,8 @@ class Code:
                     ends |= self.function_at(target) in NO_RETURN
                 elif name.startswith("j"):
                     targets.append(target)
+            if after and ends and not name.startswith(NO_NEXT):
+                self.dead_ends[address] = int(after[0], 16)
             if after and not ends:
                 following = int(after[0], 16)
                 if self._vmlinux.symbol_at(following).address != following:

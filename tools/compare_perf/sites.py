@@ -6,8 +6,6 @@ from .code import Code
 from .comparison import UNEXPLAINED, Comparison, Difference
 from .vmlinux import Row, Vmlinux
 
-UD2_SIZE = 2
-
 
 class SiteJudge:
     def __init__(self, vmlinux: Vmlinux,
@@ -67,6 +65,8 @@ class SiteJudge:
         code = self._code
         if self._is_boot_code(address):
             return "boot code, where the point has other sites"
+        if not code.is_instruction(address):
+            return "in the middle of an instruction"
         if self._is_in_namesake(each, address):
             return "in another file with the same base name"
         if address in code.jump_labels and code.always_after(
@@ -149,8 +149,9 @@ class SiteJudge:
             return UNEXPLAINED
         ahead = [after for after in code.steps_from(address)
                  if self._belongs(each, after)]
-        if address in code.bugs and self._is_within(each, address + UD2_SIZE):
-            return "a BUG() just before the code, which never leads there"
+        if address in code.dead_ends and self._is_within(
+                each, code.dead_ends[address]):
+            return "a BUG() or panic just before the code, with no way on"
         if code.jump_labels.intersection(ahead):
             return "the instruction before a jump label"
         if self._is_marked(each, address):
@@ -159,6 +160,11 @@ class SiteJudge:
             return "the first instruction of a stretch without a mark"
         if self._opens_function(each, address):
             return "a function's entry, for its name's or opening line"
+        if self._is_in_namesake(each, address) and any(
+                frame.file.endswith(f"/{each.file}")
+                and frame.line == each.line
+                for frame in self._vmlinux.frames(address)):
+            return "in another file whose path ends in the same way"
         if ahead:
-            return "the instruction that leads into a loop or a join"
+            return "the instruction just before the start"
         return UNEXPLAINED

@@ -74,7 +74,7 @@ class Vmlinux:
         symbols = []
         for line in output_of("nm", "-S", self.path).splitlines():
             *numbers, kind, name = line.split()
-            if name.startswith(("__start_", "__stop_")):
+            if name.startswith(("__start___", "__stop___")):
                 self._labels[name] = int(numbers[0], 16)
             elif kind in "tTW" and numbers:
                 size = int(numbers[1], 16) if len(numbers) > 1 else 0
