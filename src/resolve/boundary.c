@@ -28,7 +28,7 @@ static size_t skip_data(const struct sweep *sweep, size_t offset)
     while (target < sweep->code.size && !sweep->is_target[target])
         target++;
     size_t at = offset;
-    struct instruction instruction;
+    struct instruction instruction = {0};
     while (target < sweep->code.size && at < target && decode(sweep, at, &instruction))
         at += instruction.length;
     /* One byte in is where old code jumps over a lock prefix. */

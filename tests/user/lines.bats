@@ -188,6 +188,7 @@ at() {
 # The lines below have no code in some of clang's builds.
 gcc_builds() {
 	choose_builds
+	export XPROBE_TEST_BUILDS
 	XPROBE_TEST_BUILDS=$(printf '%s\n' "${builds[@]##*/}" | grep ^gcc | xargs)
 }
 
