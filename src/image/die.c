@@ -93,17 +93,11 @@ struct source_position die_called_at(Dwarf_Die *inlined)
                                     (unsigned)die_number(inlined, DW_AT_call_column, 0)};
 }
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* Units spell the folders of one file in different ways. */
 bool source_position_equal(struct source_position a, struct source_position b)
 {
     return a.line == b.line && a.column == b.column && a.file && b.file &&
-           strcmp(base_name(a.file), base_name(b.file)) == 0;
+           strcmp(basename(a.file), basename(b.file)) == 0;
 }
 
 const char *die_shorten_path(Dwarf_Die *die, const char *file)

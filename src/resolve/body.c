@@ -107,6 +107,11 @@ size_t body_copy_on_line(const struct body *body, size_t step, struct unit_line 
     return UNIT_CODE_NONE;
 }
 
+bool body_step_is_from(const struct body *body, size_t step, struct unit_line line)
+{
+    return body->sources[step].row_count && body_copy_on_line(body, step, line) != UNIT_CODE_NONE;
+}
+
 /* The line of `copy`'s own source that the step is certainly from, or 0. */
 static unsigned line_in_copy(const struct body *body, size_t copy, size_t step, const char *file)
 {

@@ -32,6 +32,9 @@ void body_deinit(struct body *body);
  * that was inlined there. UNIT_CODE_NONE if it is not. */
 size_t body_copy_on_line(const struct body *body, size_t step, struct unit_line line);
 
+/* The same question, for a step that has a row of its own. */
+bool body_step_is_from(const struct body *body, size_t step, struct unit_line line);
+
 /* The position of `line` in `copy`, for a site at `step`. */
 struct position body_position(const struct body *body, struct arena *arena, size_t copy,
                               size_t step, struct unit_line line);

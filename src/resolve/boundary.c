@@ -42,7 +42,7 @@ enum boundary boundary_check(const struct image *image, uint64_t start, uint64_t
 {
     CLEANUP(arena_deinit) struct arena arena = {0};
     uint64_t first;
-    uint64_t end = address + LONGEST_INSTRUCTION;
+    uint64_t end;
     if (address == start)
         return BOUNDARY_YES;
     if (!image_function_extent(image, address, &first, &end))

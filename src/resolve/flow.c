@@ -49,7 +49,7 @@ static void connect(struct flow *flow)
         step->target = instruction->is_jump ? flow_find(flow, instruction->jump_target) : FLOW_NONE;
         flow->has_indirect_jump |= instruction->is_indirect_jump;
         if (step->target != FLOW_NONE)
-            is_led_to[step->target] = true;
+            is_led_to[step->target] = flow->steps[step->target].is_target = true;
     }
     for (size_t i = 0; i < flow->count; i++) {
         struct step *step = &flow->steps[i];

@@ -12,6 +12,7 @@ struct step {
     size_t next;     /* the step that it falls through to, or FLOW_NONE */
     size_t target;   /* the step that it jumps to, or FLOW_NONE */
     bool is_padding; /* fills a gap, and never runs */
+    bool is_target;  /* of a jump that is seen */
     bool is_orphan;  /* no step is seen to lead here */
 };
 

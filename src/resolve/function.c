@@ -117,7 +117,8 @@ static struct error *search_dwarf(struct collector *collector)
     for (size_t i = 0; i < units.count; i++) {
         size_t earlier = collector->found->count;
         copies_walk(search->image, &units.dies[i], visit, collector);
-        if (collector->found->count > earlier)
+        /* units_with_function has checked the others. */
+        if (collector->name.is_glob && collector->found->count > earlier)
             TRY(unit_check_lines(index, &units.dies[i]));
         if (search->point->kind == POINT_ENTRY)
             TRY(point_check_site_count(search, collector->found->count));
@@ -215,12 +216,11 @@ static struct error *search_symbols(struct collector *collector, bool ifuncs)
     const struct symbols *symbols = &search->image->symbols;
     for (size_t i = 0; i < symbols->count; i++) {
         const struct symbol *symbol = &symbols->items[i];
-        const char *name = match_symbol(collector, symbol);
+        const char *name = symbol->is_ifunc == ifuncs ? match_symbol(collector, symbol) : NULL;
         if (!name || (collector->by_version && !has_wanted_version(search->point, symbol)) ||
             !image_code_section(search->image, symbol->address))
             continue;
-        if (symbol->is_ifunc != ifuncs)
-            continue;
+
         if (symbol->is_ifunc)
             TRY(add_implementations(collector, symbol, name));
         else if (is_collected(collector, symbol->address))

@@ -5,7 +5,7 @@
 struct join {
     const struct body *body;
     const size_t *dominators;
-    const bool *is_target;
+
     size_t step;
     size_t loop_end; /* the last step that jumps back here, or FLOW_NONE */
 };
@@ -23,18 +23,11 @@ static bool is_statement_in(struct extent extent, const struct row *row)
            row->line < extent.end;
 }
 
-static bool is_from_line(const struct body *body, size_t step, const struct row *mark)
-{
-    return body->sources[step].row_count &&
-           body_copy_on_line(body, step, (struct unit_line){mark->file, mark->line}) !=
-               UNIT_CODE_NONE;
-}
-
 static bool has_code_after(const struct join *join, const struct row *mark)
 {
     const struct step *steps = join->body->flow.steps;
     for (size_t i = join->step; i != FLOW_NONE; i = steps[i].next) {
-        if (is_from_line(join->body, i, mark))
+        if (body_step_is_from(join->body, i, (struct unit_line){mark->file, mark->line}))
             return true;
         if (steps[i].instruction.is_jump)
             break;
@@ -47,9 +40,9 @@ static bool has_code_before(const struct join *join, const struct row *mark)
     const struct step *steps = join->body->flow.steps;
     for (size_t i = join->step;
          i-- > 0 && steps[i].next == i + 1 && !steps[i].instruction.is_jump;) {
-        if (is_from_line(join->body, i, mark))
+        if (body_step_is_from(join->body, i, (struct unit_line){mark->file, mark->line}))
             return true;
-        if (join->is_target[i])
+        if (steps[i].is_target)
             break;
     }
     return false;
@@ -114,23 +107,20 @@ void joins_split_rows(struct body *body)
     CLEANUP(arena_deinit) struct arena scratch = {0};
     const struct flow *flow = &body->flow;
     const size_t *dominators = dominators_find(flow, &scratch);
-    bool *is_target = arena_alloc(&scratch, flow->count);
+
     size_t *loop_ends = arena_alloc(&scratch, flow->count * sizeof *loop_ends);
     for (size_t i = 0; i < flow->count; i++) {
         size_t target = flow->steps[i].target;
-        if (target == FLOW_NONE)
-            continue;
-        is_target[target] = true;
-        if (target <= i && dominates(dominators, target, i))
+        if (target != FLOW_NONE && target <= i && dominates(dominators, target, i))
             loop_ends[target] = i;
     }
     for (size_t i = 1; i < flow->count; i++) {
         /* Padding has the marks that come before the label, and a loop that is entered here has
          * none. */
         const struct step *previous = &flow->steps[i - 1];
-        if (is_target[i] && previous->next == i && !previous->instruction.is_nop &&
+        if (flow->steps[i].is_target && previous->next == i && !previous->instruction.is_nop &&
             !dominates(dominators, i, i - 1))
-            body->sources[i].early_rows = count_early_rows(&(struct join){
-                body, dominators, is_target, i, loop_ends[i] ? loop_ends[i] : FLOW_NONE});
+            body->sources[i].early_rows = count_early_rows(
+                &(struct join){body, dominators, i, loop_ends[i] ? loop_ends[i] : FLOW_NONE});
     }
 }

@@ -243,7 +243,7 @@ static bool goes_by_lines(const struct instance *instance)
     Dwarf_Die die = instance->die;
     Dwarf_Die function = instance->function;
     const char *file = instance->position.file ? die_declared_at(&die).file : NULL;
-    return file && strcmp(source_base_name(file), source_base_name(instance->position.file)) == 0 &&
+    return file && strcmp(basename(file), basename(instance->position.file)) == 0 &&
            (instance->position.kind == POSITION_LINE || die_is_unoptimized(&function));
 }
 

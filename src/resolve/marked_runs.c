@@ -48,12 +48,6 @@ static void trace_statements(struct runs *runs, struct history *history)
                                history->ever.arriving[i] != CARRY_NOTHING;
 }
 
-static bool is_own_instruction(const struct runs *runs, size_t step)
-{
-    return runs->body->sources[step].row_count &&
-           body_copy_on_line(runs->body, step, runs->query->line) != UNIT_CODE_NONE;
-}
-
 /* When gcc threads a jump past a statement's start, that path keeps the code but loses the mark.
  * And with no code at all, nothing shows whether a path has lost one. */
 static bool may_have_lost_a_mark(struct runs *runs, const struct history *history)
@@ -61,7 +55,7 @@ static bool may_have_lost_a_mark(struct runs *runs, const struct history *histor
     const struct flow *flow = &runs->body->flow;
     bool has_code = false;
     for (size_t i = 0; i < flow->count; i++) {
-        if (!is_own_instruction(runs, i))
+        if (!body_step_is_from(runs->body, i, runs->query->line))
             continue;
         has_code = true;
         uint32_t label = carried_leaving(&history->ever, i);

@@ -164,7 +164,7 @@ static struct error *find_functions(struct finder *finder)
 
 static void note_namesake(struct finder *finder, struct pattern name, const char *path)
 {
-    if (strcmp(source_base_name(name.text), source_base_name(path)) == 0 &&
+    if (strcmp(basename(name.text), basename(path)) == 0 &&
         table_add(&finder->listed_namesakes, finder->arena, path, strlen(path)))
         strings_add(&finder->namesakes, finder->arena, path);
 }
@@ -192,8 +192,8 @@ static struct error *find_file_in_unit(struct finder *finder, struct pattern nam
 static struct error *find_file(struct finder *finder, struct pattern name, bool *found)
 {
     struct image *image = finder->search->image;
-    struct pattern base = name.is_glob ? pattern_from(finder->arena, source_base_name(name.text))
-                                       : (struct pattern){.text = source_base_name(name.text)};
+    struct pattern base = name.is_glob ? pattern_from(finder->arena, basename(name.text))
+                                       : (struct pattern){.text = basename(name.text)};
     struct units units = {0};
     if (image->dwarf && *base.text)
         TRY(base.is_glob ? units_that_may_name(&image->units, finder->arena, NULL, &units)

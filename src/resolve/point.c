@@ -28,38 +28,37 @@ struct error *point_check_site_count(const struct point_search *search, size_t s
     return is_hopeless ? explain_too_many(search) : NULL;
 }
 
+/* Returns false, and drops nothing, if they are all inlined. */
+static bool keep_out_of_line(struct instances *instances)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < instances->count; i++) {
+        if (instances->items[i].kind != INSTANCE_INLINED)
+            instances->items[kept++] = instances->items[i];
+    }
+    if (instances->count && kept == 0)
+        return false;
+    instances->count = kept;
+    return true;
+}
+
 static struct error *find_calls(struct point_search *search)
 {
     struct instances stated;
     TRY(functions_collect(search, &stated));
-    size_t kept = 0;
-    for (size_t i = 0; search->no_inlines && i < stated.count; i++) {
-        if (stated.items[i].kind != INSTANCE_INLINED)
-            stated.items[kept++] = stated.items[i];
-    }
-    /* With none kept, the inlined ones stay to explain why. */
-    stated.count = kept ? kept : stated.count;
+    if (search->no_inlines)
+        keep_out_of_line(&stated);
     function_entries_refine(search, &stated);
     if (search->found.count == 0 && !search->missing)
         search->missing = search->point->function;
     return NULL;
 }
 
-static struct error *drop_inlined(struct point_search *search)
+static struct error *explain_only_inlined(const struct point_spec *point)
 {
-    struct instances *found = &search->found;
-    size_t kept = 0;
-    for (size_t i = 0; i < found->count; i++) {
-        if (found->items[i].kind != INSTANCE_INLINED)
-            found->items[kept++] = found->items[i];
-    }
-    if (found->count && kept == 0)
-        return error_hint(error_at(ERROR_FAILED, search->point->span,
-                                   "'%.*s' is only in inlined code",
-                                   SPAN_TEXT(search->point->span)),
-                          "leave out --no-inlines");
-    found->count = kept;
-    return NULL;
+    return error_hint(error_at(ERROR_FAILED, point->span, "'%.*s' is only in inlined code",
+                               SPAN_TEXT(point->span)),
+                      "leave out --no-inlines");
 }
 
 /* The linker keeps one of the units' copies of a C++ inline function, and points the DWARF of them
@@ -110,8 +109,8 @@ struct error *point_find(struct point_search *search)
         TRY(line_points_find(search));
     }
     drop_second_descriptions(search);
-    if (search->no_inlines)
-        TRY(drop_inlined(search));
+    if (search->no_inlines && !keep_out_of_line(&search->found))
+        return explain_only_inlined(search->point);
     if (search->most_sites && search->found.count > search->most_sites)
         return explain_too_many(search);
     if (search->found.count)

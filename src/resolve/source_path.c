@@ -66,9 +66,3 @@ bool source_path_matches(struct pattern typed, const char *path)
     /* Distributions build with relative paths, and an editor shows the absolute one. */
     return pattern_matches_path(typed, path) || (is_absolute && is_tail_of(path, typed.text));
 }
-
-const char *source_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}

@@ -15,5 +15,3 @@ const char *source_path_of_definition(struct arena *arena, Dwarf_Die *function);
 /* These take full paths. */
 bool source_paths_agree(const char *a, const char *b);
 bool source_path_matches(struct pattern typed, const char *path);
-
-NEVER_NULL const char *source_base_name(const char *path);

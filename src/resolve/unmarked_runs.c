@@ -9,7 +9,6 @@ struct stretch {
     size_t copy;
     bool is_optimized;
     bool *is_own;
-    bool *is_target;
     bool *is_start;
 };
 
@@ -37,7 +36,7 @@ static size_t block_end(const struct stretch *stretch, size_t step)
 {
     const struct step *steps = stretch->runs->body->flow.steps;
     while (!steps[step].instruction.is_jump && steps[step].next == step + 1 &&
-           !stretch->is_target[step + 1])
+           !steps[step + 1].is_target)
         step++;
     return step + 1;
 }
@@ -50,7 +49,7 @@ static void disown_inherited(struct stretch *stretch)
     Dwarf_Die unit = body->code->unit;
     bool labels_get_rows = die_is_from_gcc(&unit);
     for (size_t i = 0; i < body->flow.count; i++) {
-        bool has_label = stretch->is_target[i] || body->flow.steps[i].is_orphan;
+        bool has_label = body->flow.steps[i].is_target || body->flow.steps[i].is_orphan;
         is_inherited =
             body->sources[i].row_count == 0 && (is_inherited || (has_label && labels_get_rows) ||
                                                 body->flow.steps[i].instruction.is_nop);
@@ -221,19 +220,13 @@ void unmarked_runs_add(struct runs *runs)
     const struct body *body = runs->body;
     Dwarf_Die function = body->code->copies[body->function].copy.die;
     size_t *copies = runs_for_each_step(runs, sizeof(size_t));
-    bool *is_target = runs_for_each_step(runs, sizeof(bool));
-    for (size_t i = 0; i < body->flow.count; i++) {
+    for (size_t i = 0; i < body->flow.count; i++)
         copies[i] = copy_with_line(runs, i);
-        if (body->flow.steps[i].target != FLOW_NONE)
-            is_target[body->flow.steps[i].target] = true;
-    }
     for (size_t first = 0; first < body->flow.count; first++) {
         if (copies[first] == UNIT_CODE_NONE)
             continue;
-        struct stretch stretch = {.runs = runs,
-                                  .copy = copies[first],
-                                  .is_optimized = !die_is_unoptimized(&function),
-                                  .is_target = is_target};
+        struct stretch stretch = {
+            .runs = runs, .copy = copies[first], .is_optimized = !die_is_unoptimized(&function)};
         stretch.is_own = arena_alloc(&stretch.scratch, body->flow.count);
         stretch.is_start = arena_alloc(&stretch.scratch, body->flow.count);
         for (size_t i = first; i < body->flow.count; i++) {
