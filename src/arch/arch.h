@@ -95,12 +95,14 @@ struct arch {
     unsigned entry_frame_offset;
     /* This bit is set in kernel addresses and clear in user addresses. */
     unsigned kernel_address_bit;
-    /* Kernel sites count from this symbol, so that neither KASLR nor a duplicated name matters. */
+    /* Kernel sites count from this symbol, which the kernel's own symbol table always has. */
     const char *kernel_anchor;
 
     /* Fills one slot for each parameter. */
     void (*place_parameters)(const struct abi_type *result, const struct abi_type *parameters,
                              size_t count, struct abi_slot *slots);
+    /* Where a result is once the function has returned. Unknown for one that is in memory. */
+    struct abi_slot (*place_result)(const struct abi_type *result);
     /* Decodes the first instruction of `code`, which is at `address`. */
     bool (*decode)(struct bytes code, uint64_t address, struct instruction *instruction);
     bool (*decode_transfer)(struct bytes code, uint64_t address, struct transfer *transfer);

@@ -47,6 +47,7 @@ const struct arch arch_x86_64 = {
     .kernel_address_bit = 63,
     .kernel_anchor = "_text",
     .place_parameters = x86_64_place_parameters,
+    .place_result = x86_64_place_result,
     .decode = x86_64_decode,
     .decode_transfer = x86_64_decode_transfer,
     .find_branch = x86_64_find_branch,

@@ -29,6 +29,7 @@ enum x86_64_register {
 
 extern const struct arch arch_x86_64;
 
+struct abi_slot x86_64_place_result(const struct abi_type *result);
 void x86_64_place_parameters(const struct abi_type *result, const struct abi_type *parameters,
                              size_t count, struct abi_slot *slots);
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction);

@@ -117,3 +117,16 @@ void x86_64_place_parameters(const struct abi_type *result, const struct abi_typ
             return;
     }
 }
+
+struct abi_slot x86_64_place_result(const struct abi_type *result)
+{
+    static const unsigned result_registers[] = {X86_64_AX, X86_64_DX};
+    struct words words;
+    if (classify(result, &words) != PASS_IN_REGISTERS)
+        return (struct abi_slot){.kind = ABI_SLOT_UNKNOWN};
+    struct abi_slot slot = {.kind = ABI_SLOT_REGISTERS, .register_count = words.count};
+    for (unsigned i = 0, integers = 0, floats = 0; i < words.count; i++)
+        slot.registers[i] =
+            words.is_integer[i] ? result_registers[integers++] : X86_64_XMM0 + floats++;
+    return slot;
+}

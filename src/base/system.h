@@ -20,3 +20,5 @@ bool file_read(const char *path, struct buffer *contents);
 
 /* Whether both paths exist and lead to one file. */
 bool files_are_same(const char *a, const char *b);
+/* `path` may be NULL. */
+bool file_is_regular(const char *path);

@@ -52,7 +52,7 @@ static struct error *define_all(struct job *job, struct tracefs_definitions *def
 static void print_json(struct buffer *out, const struct tracefs_definition *definition)
 {
     json_begin(out, "definition");
-    json_text(out, "kind", object_probe_kind(definition->site->probe->object));
+    json_text(out, "kind", object_probe_kind(definition->site->object));
     json_text(out, "group", definition->group);
     json_text(out, "event", definition->event);
     json_text(out, "site", definition->site->name);

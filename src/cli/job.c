@@ -30,13 +30,11 @@ static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
         TRY(features_require_probes(job->targets.features, lookup.target->object.kind));
     struct resolve_request request = {
         .spec = spec,
-        .image = lookup.target->image,
-        .object = &lookup.target->object,
         .max_string = (uint32_t)job->options->max_string,
         .will_attach = job->targets.features != NULL,
         .event_names = &job->event_names,
     };
-    return resolve_probe(&request, &lookup.search.found, &job->plan);
+    return resolve_probe(&request, &lookup.findings, &job->plan);
 }
 
 struct error *job_prepare(struct job *job, const struct options *options,
@@ -44,6 +42,7 @@ struct error *job_prepare(struct job *job, const struct options *options,
 {
     job->options = options;
     job->targets.vmlinux = options->vmlinux;
+    job->targets.kallsyms = options->kallsyms;
     job->targets.paths = &options->paths;
     job->targets.features = features;
     if (options->command)

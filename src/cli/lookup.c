@@ -223,5 +223,7 @@ struct error *lookup_point(struct targets *targets, struct target_option option,
 {
     TRY(search_target(targets, option, command_path, lookup));
     pass_on_warnings(targets, lookup);
+    struct finding finding = {lookup->target->image, &lookup->target->object, lookup->search.found};
+    lookup->findings = (struct findings){arena_copy(&targets->arena, &finding, sizeof finding), 1};
     return NULL;
 }

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/targets.h"
 #include "resolve/passage.h"
+#include "resolve/resolve.h"
 
 /* The caller sets `search.point`, and any of `search.no_inlines`, `search.most_sites` and
  * `wants_source`. The rest is the result. */
@@ -12,6 +13,7 @@ struct lookup {
     bool wants_source;          /* then `passages` are found instead */
     struct passages passages;
     struct target *target;
+    struct findings findings; /* the first is that of `search` and `target` */
 };
 
 /* `command_path` is NULL without a COMMAND. */

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 /* "-" reports stray words in place, and ":" tells a missing value from an unknown option. */
-static const char short_options[] = "-:p:L:V:F::D:x:k:s:no:c:qvh";
+static const char short_options[] = "-:p:L:V:F::D:x:m:k:s:no:c:qvh";
 
 static const struct option long_options[] = {
     {"probe", required_argument, NULL, 'p'},
@@ -19,8 +19,10 @@ static const struct option long_options[] = {
     {"range", no_argument, NULL, OPTION_RANGE},
     {"filter", required_argument, NULL, OPTION_FILTER},
     {"exec", required_argument, NULL, 'x'},
+    {"module", required_argument, NULL, 'm'},
     {"kernel", no_argument, NULL, OPTION_KERNEL},
     {"vmlinux", required_argument, NULL, 'k'},
+    {"kallsyms", required_argument, NULL, OPTION_KALLSYMS},
     {"source", required_argument, NULL, 's'},
     {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
     {"symfs", required_argument, NULL, OPTION_SYMFS},

@@ -29,9 +29,11 @@ static struct error *finish_target(struct parser *parser)
     }
     if (parser->target_used)
         return NULL;
+    static const char *const spellings[] = {
+        [TARGET_PROGRAM] = "-x ", [TARGET_KERNEL] = "--kernel", [TARGET_MODULE] = "-m "};
     const char *program = parser->target.program;
     return error_hint(error_create(ERROR_USAGE, "%s%s applies to no probe",
-                                   program ? "-x " : "--kernel", program ? program : ""),
+                                   spellings[parser->target.kind], program ? program : ""),
                       "put each target before its probes: -x FILE -p PROBE");
 }
 
@@ -109,6 +111,8 @@ static struct error *apply(struct parser *parser, int option, const char *value)
         return value ? filter_widen(&options->filter, parser->arena, value) : NULL;
     case 'x':
         return set_target(parser, TARGET_PROGRAM, value);
+    case 'm':
+        return set_target(parser, TARGET_MODULE, value);
     case OPTION_KERNEL:
         return set_target(parser, TARGET_KERNEL, NULL);
     case 'n':

@@ -25,11 +25,12 @@ enum target_kind {
     TARGET_DEFAULT, /* the COMMAND's own executable if it has the function, else the kernel */
     TARGET_PROGRAM,
     TARGET_KERNEL,
+    TARGET_MODULE,
 };
 
 struct target_option {
     enum target_kind kind;
-    const char *program;
+    const char *program; /* or the module */
 };
 
 /* The operand of -p, -D, -V or -L. -F has one without a text, for its target. */
@@ -46,6 +47,7 @@ struct options {
     struct probe_option *probes;
     size_t probe_count;
     const char *vmlinux;
+    const char *kallsyms;
     struct search_paths paths;
     bool no_inlines;
     uint64_t max_probes;

@@ -79,6 +79,9 @@ struct error *settings_apply(struct options *options, struct arena *arena, int o
     case 'k':
         options->vmlinux = value;
         return NULL;
+    case OPTION_KALLSYMS:
+        options->kallsyms = value;
+        return NULL;
     case 's':
         strings_add(&options->paths.source_folders, arena, value);
         return NULL;

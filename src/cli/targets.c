@@ -1,14 +1,12 @@
 #include "cli/targets.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/path.h"
 #include "base/system.h"
 #include "image/debug_file.h"
 #include "image/libraries.h"
-#include "image/running_kernel.h"
-#include "resolve/resolve.h"
+#include "resolve/object.h"
 
 void targets_deinit(struct targets *targets)
 {
@@ -34,8 +32,8 @@ bool targets_include(const struct targets *targets, const char *path)
     return false;
 }
 
-static struct error *open_target(struct targets *targets, const char *path, enum object_kind kind,
-                                 struct target **result)
+struct error *targets_open(struct targets *targets, const char *path, enum object_kind kind,
+                           struct target **result)
 {
     *result = find_opened(targets, path);
     if (*result && (*result)->object.kind == kind)
@@ -50,12 +48,6 @@ static struct error *open_target(struct targets *targets, const char *path, enum
     target->next = targets->opened;
     *result = targets->opened = target;
     return NULL;
-}
-
-static bool is_file(const char *path)
-{
-    struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 /* A probe goes into the file that runs. Its copy under --symfs then only describes it. */
@@ -79,24 +71,24 @@ static struct error *apply_symfs(struct targets *targets, const char **path)
         return NULL;
     struct arena *arena = &targets->arena;
     const char *copy = search_paths_rooted(targets->paths, arena, *path);
-    if (!is_file(copy))
+    if (!file_is_regular(copy))
         copy = search_paths_rooted(targets->paths, arena,
                                    search_paths_unrooted(targets->paths, arena, *path));
-    if (!is_file(copy) || files_are_same(copy, *path))
+    if (!file_is_regular(copy) || files_are_same(copy, *path))
         return NULL;
-    if (targets->features && is_file(*path))
+    if (targets->features && file_is_regular(*path))
         return choose_file_to_trace(*path, copy, path);
     CLEANUP(elf_file_close) struct elf_file file = {0};
     error_destroy(elf_file_open(&file, copy));
     /* One without code is found again, as the debug file. */
-    if (!file.elf || elf_file_has_code(&file) || !is_file(*path))
+    if (!file.elf || elf_file_has_code(&file) || !file_is_regular(*path))
         *path = copy;
     return NULL;
 }
 
 static struct error *find_program(struct targets *targets, const char *name, const char **path)
 {
-    *path = is_file(name) ? name : program_on_path(&targets->arena, name);
+    *path = file_is_regular(name) ? name : program_on_path(&targets->arena, name);
     if (!*path) {
         TRY(library_by_short_name(name, targets->command, targets->paths, &targets->arena, path));
         /* What was found under --symfs stands for the file at that path here, like any other. */
@@ -119,26 +111,5 @@ struct error *targets_program(struct targets *targets, const char *name, struct 
             error_create(ERROR_FAILED,
                          "no such file '%s', here or on PATH, and no library of that name", name),
             "give -x the path of the program or library; ldd lists a program's libraries");
-    return open_target(targets, path ? path : name, OBJECT_PROGRAM, target);
-}
-
-struct error *targets_kernel(struct targets *targets, struct target **target)
-{
-    if (!targets->kernel) {
-        if (targets->features)
-            TRY(features_require_probes(targets->features, OBJECT_KERNEL));
-        const char *path = targets->vmlinux;
-        if (path && access(path, F_OK) != 0 &&
-            is_file(search_paths_rooted(targets->paths, &targets->arena, path)))
-            path = search_paths_rooted(targets->paths, &targets->arena, path);
-        if (!path)
-            TRY(running_kernel_find(targets->paths, &targets->arena, &path));
-        TRY(open_target(targets, path, OBJECT_KERNEL, target));
-        /* -n may look at any kernel's file. */
-        if (targets->features)
-            TRY(running_kernel_check(&(*target)->image->file, &targets->arena));
-        targets->kernel = *target;
-    }
-    *target = targets->kernel;
-    return NULL;
+    return targets_open(targets, path ? path : name, OBJECT_PROGRAM, target);
 }

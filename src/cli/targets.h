@@ -16,6 +16,7 @@ struct targets {
     struct arena arena;
     const struct search_paths *paths;
     const char *vmlinux;             /* from -k */
+    const char *kallsyms;            /* from --kallsyms */
     const char *command;             /* the path of the COMMAND, or NULL */
     const struct features *features; /* NULL unless the probes will be attached */
     struct target *opened;
@@ -24,6 +25,8 @@ struct targets {
 
 void targets_deinit(struct targets *targets);
 
+MUST_CHECK struct error *targets_open(struct targets *targets, const char *path,
+                                      enum object_kind kind, struct target **result);
 /* `name` is a path, a program on PATH, or a library's short name. */
 MUST_CHECK struct error *targets_program(struct targets *targets, const char *name,
                                          struct target **target);

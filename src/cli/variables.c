@@ -177,7 +177,7 @@ static struct error *list_point(struct job *job, size_t index, const struct filt
         listing = (struct listing){.options = options, .filter = filter, .instance = instance};
         site_scope(&resolver, instance, &listing.site, &listing.scope);
         TRY(gather(&listing));
-        is_described |= listing.scope.prototype.addr != NULL;
+        is_described |= listing.scope.is_described;
         if (options->format == &format_json)
             print_json(out, &listing, &request);
         else

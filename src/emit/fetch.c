@@ -1,6 +1,6 @@
 #include "emit/fetch.h"
 
-#include "bpf/control.h"
+#include "emit/context.h"
 
 /* On the BPF stack. The temporaries are below the slot that loads go to. */
 enum {
@@ -18,23 +18,6 @@ const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routi
         [READ_BYTES] = {"bytes_user", "bytes_user_sleeping", "bytes_by_address"},
     };
     return routines[reading][space == SPACE_BY_ADDRESS ? 2 : emitter->site->may_sleep];
-}
-
-static void emit_register(struct fetch_emitter *emitter, uint64_t number)
-{
-    const struct arch *arch = emitter->site->site->probe->object->arch;
-    asm_load(emitter->assembler, BPF_REG_0, REGISTER_CONTEXT, arch->registers[number].saved_offset);
-}
-
-/* One uprobe serves processes that loaded the file at different addresses, and KASLR moves the
- * kernel. Both move by whole pages, which hides that a kprobe's saved address is a byte late. */
-static void emit_load_bias(struct fetch_emitter *emitter)
-{
-    const struct site *site = emitter->site->site;
-    emit_register(emitter, site->probe->object->arch->instruction_pointer);
-    asm_constant(emitter->assembler, BPF_REG_1, site->address);
-    asm_alu(emitter->assembler, BPF_SUB, BPF_REG_0, BPF_REG_1);
-    asm_alu_constant(emitter->assembler, BPF_AND, BPF_REG_0, -SMALLEST_PAGE);
 }
 
 static void emit_load(struct fetch_emitter *emitter, const struct fetch *load)
@@ -233,10 +216,10 @@ void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
         asm_constant(emitter->assembler, BPF_REG_0, fetch->number);
         break;
     case FETCH_REGISTER:
-        emit_register(emitter, fetch->number);
+        emit_register(emitter->site, fetch->number);
         break;
     case FETCH_LOAD_BIAS:
-        emit_load_bias(emitter);
+        emit_load_bias(emitter->site);
         break;
     case FETCH_LOAD:
         emit_load(emitter, fetch);

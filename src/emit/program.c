@@ -1,5 +1,6 @@
 #include "emit/program.h"
 
+#include "emit/context.h"
 #include "emit/value.h"
 
 static bool reads_memory(const struct value *value)
@@ -82,8 +83,7 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
     asm_return_zero(assembler);
     asm_place(assembler, &wanted);
 
-    asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_CONTEXT);
-    asm_call_helper(assembler, BPF_FUNC_get_attach_cookie);
+    emit_first_site_id(assembler);
     asm_alu(assembler, BPF_MOV, REGISTER_SITE_ID, BPF_REG_0);
     for (size_t i = 0; i < count; i++) {
         if (i)

@@ -45,7 +45,7 @@ const char *tracefs_kernel_address(struct arena *arena, const struct object *ker
     /* Anything else could be read as a module, a number or the next word. */
     if (name && strspn(name, TEXT_LETTERS) && !name[strspn(name, TEXT_LETTERS TEXT_DIGITS ".")])
         return arena_printf(arena, "%s+%" PRIu64, name, offset);
-    return arena_printf(arena, "%s%+" PRId64, kernel->arch->kernel_anchor,
+    return arena_printf(arena, "%s%+" PRId64, kernel->anchor,
                         (int64_t)(address - kernel->anchor_address));
 }
 
@@ -54,11 +54,10 @@ static const char *global_text(struct translation *translation, uint64_t address
 {
     const struct site *site = translation->site;
     struct arena *arena = translation->arena;
-    if (site->probe->object->kind == OBJECT_PROGRAM)
+    if (site->object->kind == OBJECT_PROGRAM)
         return arena_printf(arena, "@+%" PRId64,
                             (int64_t)(address - site->address + site->file_offset));
-    const char *text =
-        tracefs_kernel_address(arena, site->probe->object, translation->namer, address);
+    const char *text = tracefs_kernel_address(arena, site->object, translation->namer, address);
     size_t length = strlen(text);
     return arena_printf(arena, "@%.*s",
                         (int)(strcmp(text + length - 2, "+0") ? length : length - 2), text);
@@ -79,7 +78,7 @@ static const char *memory_text(struct translation *translation, const struct fet
     if (extend_bits(offset, 32, true) != offset)
         return refuse(translation, "its offset is too large for tracefs");
     bool backwards = (int64_t)offset < 0;
-    bool crosses = space == SPACE_USER && translation->site->probe->object->kind == OBJECT_KERNEL;
+    bool crosses = space == SPACE_USER && translation->site->object->kind == OBJECT_KERNEL;
     return arena_printf(translation->arena, "%c%s%" PRIu64 "(%s)", backwards ? '-' : '+',
                         crosses ? "u" : "", backwards ? -offset : offset,
                         number_text(translation, base));
@@ -95,7 +94,7 @@ static const char *number_text(struct translation *translation, const struct fet
         return arena_printf(arena, "\\%" PRId64, (int64_t)fetch->number);
     if (fetch->op == FETCH_REGISTER)
         return arena_printf(arena, "%%%s",
-                            translation->site->probe->object->arch->registers[fetch->number].name);
+                            translation->site->object->arch->registers[fetch->number].name);
     if (fetch->op == FETCH_LOAD && fetch->bits == 64)
         return memory_text(translation, fetch->left, fetch->space);
     return refuse(translation, "it has to be computed, and tracefs has no arithmetic");
@@ -244,8 +243,8 @@ static struct leaf leaf_of(struct translation *translation, const struct value *
     if (value->kind != VALUE_STRING)
         return integer_leaf(translation, value);
     /* The type says which memory a string is in, so its address needs no +u. */
-    bool crosses = value->string_space == SPACE_USER &&
-                   translation->site->probe->object->kind == OBJECT_KERNEL;
+    bool crosses =
+        value->string_space == SPACE_USER && translation->site->object->kind == OBJECT_KERNEL;
     return (struct leaf){
         .address = value->fetch, .space = SPACE_BY_ADDRESS, .type = crosses ? "ustring" : "string"};
 }

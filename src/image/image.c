@@ -1,5 +1,6 @@
 #include "image/image.h"
 
+#include <bpf/btf.h>
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
 
@@ -103,6 +104,7 @@ void image_destroy(struct image *image)
         return;
     if (image->eh_frame)
         dwarf_cfi_end(image->eh_frame);
+    btf__free(image->btf);
     dwarf_handle_close(&image->own_dwarf);
     dwarf_handle_close(&image->shared_dwarf);
     mini_debug_close(&image->mini_debug);

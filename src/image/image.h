@@ -41,6 +41,10 @@ struct image {
     struct dwarf_handle shared_dwarf;
     struct unit_index units;
     Dwarf_CFI *eh_frame;
+    const char *module;          /* NULL unless it is a kernel module */
+    bool is_from_kallsyms;       /* then it has symbols at their run-time addresses, and no code */
+    struct btf *btf;             /* NULL if there is none */
+    struct btf_types *btf_types; /* those that were read from it so far */
     struct known_definition *definitions; /* of structs that some unit only declares */
     struct code_facts *code_facts;        /* what src/resolve has worked out about functions */
 };

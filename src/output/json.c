@@ -166,7 +166,7 @@ static void add_source_line(struct buffer *out, const char *prefix, struct sourc
 
 static void print_site(struct buffer *out, const struct site *site)
 {
-    const struct object *object = site->probe->object;
+    const struct object *object = site->object;
     add_string_field(out, "{\"type\":\"site\",\"event\":", site->event);
     add_string_field(out, ",\"kind\":", object_probe_kind(object));
     add_string_field(out, ",\"object\":", object->path);

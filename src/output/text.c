@@ -177,7 +177,7 @@ static void print_site(struct buffer *out, const struct site *site)
     }
     for (size_t i = 0; i < site->value_count; i++) {
         CLEANUP(buffer_deinit) struct buffer location = {0};
-        location_text_add(&location, site->probe->object->arch, &site->values[i]);
+        location_text_add(&location, site->object->arch, &site->values[i]);
         buffer_repeat(out, ' ', GAP + GAP);
         add_text_column(out, site->values[i].name, name_width);
         add_text_column(out, site->values[i].type_name, type_width);

@@ -47,6 +47,11 @@ const struct fetch *fetch_register(struct arena *arena, unsigned number)
     return make(arena, (struct fetch){.op = FETCH_REGISTER, .number = number});
 }
 
+const struct fetch *fetch_record(struct arena *arena)
+{
+    return make(arena, (struct fetch){.op = FETCH_RECORD});
+}
+
 const struct fetch *fetch_link_address(struct arena *arena, uint64_t address)
 {
     const struct fetch *bias = make(arena, (struct fetch){.op = FETCH_LOAD_BIAS});

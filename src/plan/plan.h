@@ -75,13 +75,17 @@ enum object_kind {
     OBJECT_KERNEL
 };
 
-/* The file that a probe's sites are in. */
+/* The file that a site is in. */
 struct object {
     enum object_kind kind;
     const char *path;
     int fd; /* the very file that was resolved, even if the path is replaced */
     const struct arch *arch;
-    uint64_t anchor_address; /* of arch->kernel_anchor */
+    const char *module; /* NULL unless it is a kernel module */
+    /* The kernel's own sites count from this symbol, so that neither KASLR nor a duplicated name
+     * matters. */
+    const char *anchor;
+    uint64_t anchor_address;
 };
 
 static inline const char *object_probe_kind(const struct object *object)
@@ -94,12 +98,29 @@ struct source_line {
     unsigned line;
 };
 
+/* How the running kernel is told where a site is. */
+struct kernel_place {
+    const char *symbol; /* NULL if `offset` is a run-time address */
+    uint64_t offset;
+};
+
+struct tracepoint {
+    const char *group;
+    const char *name;
+    uint64_t id; /* the running kernel's */
+};
+
 struct site {
     const struct probe *probe;
+    const struct object *object;
     const char *event; /* a glob or a pattern names each site after its function */
     uint64_t address;  /* at link time */
     uint64_t file_offset;
-    const char *symbol; /* the one that contains the site */
+    struct kernel_place kernel_place;
+    const struct tracepoint *tracepoint; /* if set, the site is that, and no instruction */
+    bool starts_function; /* it is where calls enter `symbol`, and nothing of it has run */
+    bool at_return;       /* it fires when the call that entered here returns */
+    const char *symbol;   /* the one that contains the site */
     uint64_t symbol_offset;
     const char *name; /* symbol+offset */
     struct source_line definition;
@@ -123,7 +144,7 @@ struct site {
 struct probe {
     const char *event;
     const char *text;
-    const struct object *object;
+    const struct object *object; /* of its first site; the kernel's modules may have others */
     struct site *sites;
     size_t site_count;
 };

@@ -109,9 +109,8 @@ struct abi_call abi_call_of(const struct scope *scope)
 {
     const struct frame *frame = &scope->frame;
     size_t count = scope->parameter_count;
-    Dwarf_Die prototype = scope->prototype;
     struct abi_call call = {
-        .result = abi_type_of(frame->arena, dwarf_type_of(frame->image, &prototype)),
+        .result = abi_type_of(frame->arena, scope->result_type),
         .types = arena_alloc(frame->arena, count * sizeof *call.types),
         .slots = arena_alloc(frame->arena, count * sizeof *call.slots),
     };
@@ -119,16 +118,6 @@ struct abi_call abi_call_of(const struct scope *scope)
         call.types[i] = abi_type_of(frame->arena, scope->variables[i].type);
     frame->image->arch->place_parameters(&call.result, call.types, count, call.slots);
     return call;
-}
-
-bool abi_is_variadic(const struct scope *scope)
-{
-    Dwarf_Die prototype = scope->prototype;
-    FOR_EACH_CHILD (child, &prototype) {
-        if (dwarf_tag(&child) == DW_TAG_unspecified_parameters)
-            return true;
-    }
-    return false;
 }
 
 /* gcc renames a function whose parameters it changes. clang changes a static one silently. */

@@ -15,6 +15,5 @@ struct abi_type abi_type_of(struct arena *arena, struct type *type);
 
 /* These are for a scope that has a prototype. */
 struct abi_call abi_call_of(const struct scope *scope);
-bool abi_is_variadic(const struct scope *scope);
 /* Whether the code at `symbol` may take other parameters than it declares, with no sign of it. */
 bool abi_may_be_rewritten(const struct scope *scope, const struct symbol *symbol);

@@ -77,7 +77,7 @@ void approach_apply(const struct approach *approach, struct arena *arena, struct
     if (has_two_ways) {
         struct flag_test test = instruction->taken_if;
         test.negated ^= !approach->by_jumping;
-        unsigned flags = site->probe->object->arch->flags_register;
+        unsigned flags = site->object->arch->flags_register;
         site->guard = test_flags(arena, fetch_register(arena, flags), test);
     }
 }

@@ -85,7 +85,7 @@ static bool code_contradicts(struct scope *scope, const struct symbol *symbol,
         carriers |= (uint64_t)arch->registers[number].carries_arguments << number;
     taken &= carriers;
 
-    bool has_unnamed = abi_is_variadic(scope) ||
+    bool has_unnamed = scope->is_variadic ||
                        dwarf_type_of(scope->frame.image, &scope->prototype)->kind == TYPE_STRUCT;
     /* Unoptimised code stores them all, unless a profiling call or a stack probe comes first. */
     bool takes_all = taken && die_is_unoptimized(&scope->frame.function);

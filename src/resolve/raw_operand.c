@@ -108,7 +108,7 @@ static bool has_own_convention(const struct evaluation *evaluation)
         return !is_spelled(instance->name, symbol->name);
     const struct scope *scope = evaluation->scope;
     return scope->prototype.addr && symbol && abi_may_be_rewritten(scope, symbol) &&
-           !abi_is_variadic(scope);
+           !scope->is_variadic;
 }
 
 static struct error *find_argument(const struct evaluation *evaluation, const struct expr *expr,

@@ -3,51 +3,14 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/path.h"
 #include "image/extents.h"
 #include "resolve/code.h"
 #include "resolve/event_names.h"
 #include "resolve/function.h"
+#include "resolve/kernel_place.h"
+#include "resolve/missing_dwarf.h"
 #include "resolve/site.h"
 #include "resolve/twins.h"
-
-static struct error *check_kernel(const struct image *image, struct object *object)
-{
-    const char *path = image->file.path;
-    uint64_t banner;
-    if (image->symbols.count == 0)
-        return error_hint(error_create(ERROR_FAILED, "%s has no DWARF and no symbols", path),
-                          "-k needs an unstripped vmlinux, such as the one in the kernel's debug "
-                          "package");
-
-    if (!image_symbol_address(image, image->arch->kernel_anchor, &object->anchor_address) ||
-        !image_symbol_address(image, "linux_banner", &banner))
-        return error_hint(error_create(ERROR_FAILED, "%s is not a Linux kernel", path),
-                          "-k takes a vmlinux; for a program or library, use -x");
-    return NULL;
-}
-
-static struct error *check_program(const struct image *image)
-{
-    const char *path = image->file.path;
-    if (elf_section_bytes(image->file.elf, "__param").size &&
-        elf_section_bytes(image->file.elf, ".init.text").size)
-        return error_hint(error_create(ERROR_FAILED, "%s is a kernel, not a program", path),
-                          "name it with -k instead of -x");
-    if (!elf_file_has_code(&image->file))
-        return error_hint(error_create(ERROR_FAILED, "%s holds no code", path),
-                          "if it is a debug file, name the program that it belongs to");
-    return NULL;
-}
-
-struct error *resolve_object(struct image *image, enum object_kind kind, struct object *object)
-{
-    *object = (struct object){.kind = kind,
-                              .path = path_absolute(&image->arena, image->file.path),
-                              .fd = image->file.fd,
-                              .arch = image->arch};
-    return kind == OBJECT_KERNEL ? check_kernel(image, object) : check_program(image);
-}
 
 PRINTF_LIKE(3)
 static void warn(struct plan *plan, const char *event, const char *format, ...)
@@ -130,45 +93,78 @@ static struct error *explain_no_site(const struct point_spec *point, const char 
         "%s", cures[point->kind]);
 }
 
-static struct error *add_sites(struct site_resolver *resolver, const struct instances *instances,
-                               struct plan *plan, struct probe *probe)
+/* What is gathered over all of a probe's findings. */
+struct gathering {
+    struct plan *plan;
+    struct probe *probe;
+    struct arg_outcome *outcomes;
+    struct event_namer namer;
+    size_t inexact_calls;
+    size_t inexact_lines;
+    const char *why_none;
+};
+
+static struct error *add_sites(const struct resolve_request *request,
+                               const struct instances *instances, struct gathering *gathering)
 {
-    const struct resolve_request *request = resolver->request;
-    struct event_namer namer = {
-        .point = &request->spec->point, .taken = request->event_names, .arena = &plan->arena};
+    struct plan *plan = gathering->plan;
+    struct probe *probe = gathering->probe;
+    struct site_resolver resolver = {
+        .request = request, .arena = &plan->arena, .outcomes = gathering->outcomes};
     /* Its definitions are still of use on the kernel's command line. */
     bool keeps_boot_code =
         !request->will_attach && instances_are_boot_code(request->image, instances);
-    size_t inexact_calls = 0;
-    size_t inexact_lines = 0;
-    const char *why_none = "it is boot code, which the kernel has freed";
-    probe->sites = arena_alloc(&plan->arena, instances->count * sizeof *probe->sites);
     for (size_t i = 0; i < instances->count; i++) {
         const struct instance *instance = &instances->items[i];
         /* It can never run again, so no call is missed. */
         if (!keeps_boot_code && function_is_boot_code(request->image, instance->entry.address))
             continue;
         struct site *site = &probe->sites[probe->site_count];
-        *site = (struct site){.probe = probe, .event = event_name(&namer, instance)};
-        probe->event = event_name_of_probe(&namer);
-        TRY(site_resolve(resolver, instance, site));
+        *site = (struct site){.probe = probe,
+                              .object = request->object,
+                              .event = event_name(&gathering->namer, instance)};
+        probe->event = event_name_of_probe(&gathering->namer);
+        TRY(site_resolve(&resolver, instance, site));
         const char *hazard = hazard_at(request, instance, site);
         if (hazard) {
-            why_none = hazard;
+            gathering->why_none = hazard;
             strings_add(&plan->warnings, &plan->arena,
                         site_untraced_warning(&plan->arena, site, hazard));
             continue;
         }
+        if (request->object->kind == OBJECT_KERNEL)
+            kernel_place_site(request->image, plan, site);
         warn_about_loop(request, plan, instance, site);
         warn_about_twin(request, plan, instance, site);
-        *(instance->position.kind == POSITION_CALL ? &inexact_calls : &inexact_lines) +=
+        *(instance->position.kind == POSITION_CALL ? &gathering->inexact_calls
+                                                   : &gathering->inexact_lines) +=
             instance->may_be_inexact;
         probe->site_count++;
     }
-    warn_about_inexact(plan, probe, inexact_calls, inexact_lines);
     if (keeps_boot_code)
         warn(plan, probe->event, "it is boot code, which a running kernel has freed");
-    return probe->site_count ? NULL : explain_no_site(&request->spec->point, why_none);
+    warn_about_missing_dwarf(request, plan, probe);
+    return NULL;
+}
+
+static struct error *add_findings(struct resolve_request request, const struct findings *findings,
+                                  struct gathering *gathering)
+{
+    struct probe *probe = gathering->probe;
+    size_t most_sites = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        most_sites += findings->items[i].instances.count;
+    probe->sites = arena_alloc(&gathering->plan->arena, most_sites * sizeof *probe->sites);
+    for (size_t i = 0; i < findings->count; i++) {
+        request.image = findings->items[i].image;
+        request.object = findings->items[i].object;
+        TRY(add_sites(&request, &findings->items[i].instances, gathering));
+    }
+    warn_about_inexact(gathering->plan, probe, gathering->inexact_calls, gathering->inexact_lines);
+    if (!probe->site_count)
+        return explain_no_site(&request.spec->point, gathering->why_none);
+    probe->object = probe->sites[0].object;
+    return NULL;
 }
 
 static struct error *judge_outcomes(const struct probe_spec *spec, struct plan *plan,
@@ -188,21 +184,21 @@ static struct error *judge_outcomes(const struct probe_spec *spec, struct plan *
     return NULL;
 }
 
-struct error *resolve_probe(const struct resolve_request *request,
-                            const struct instances *instances, struct plan *plan)
+struct error *resolve_probe(const struct resolve_request *request, const struct findings *findings,
+                            struct plan *plan)
 {
     const struct probe_spec *spec = request->spec;
-    struct probe *probe = plan_add_probe(plan, spec->point.function, spec->text, request->object);
-    struct arg_outcome *outcomes = arena_alloc(&plan->arena, spec->arg_count * sizeof *outcomes);
-    struct site_resolver resolver = {
-        .request = request, .arena = &plan->arena, .outcomes = outcomes};
-    struct error *error = add_sites(&resolver, instances, plan, probe);
+    struct gathering gathering = {
+        .plan = plan,
+        .probe = plan_add_probe(plan, spec->point.function, spec->text, findings->items[0].object),
+        .outcomes = arena_alloc(&plan->arena, spec->arg_count * sizeof *gathering.outcomes),
+        .namer = {.point = &spec->point, .taken = request->event_names, .arena = &plan->arena},
+        .why_none = "it is boot code, which the kernel has freed",
+    };
+    struct error *error = add_findings(*request, findings, &gathering);
     if (!error)
-        error = judge_outcomes(spec, plan, probe, outcomes);
+        error = judge_outcomes(spec, plan, gathering.probe, gathering.outcomes);
     for (size_t i = 0; i < spec->arg_count; i++)
-        error_destroy(outcomes[i].first_error);
-    if (!request->image->dwarf && spec->point.kind == POINT_ENTRY)
-        warn(plan, probe->event, "%s has no DWARF, so calls that were inlined are not seen",
-             request->image->file.path);
+        error_destroy(gathering.outcomes[i].first_error);
     return error;
 }

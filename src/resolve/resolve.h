@@ -8,6 +8,18 @@
 #include "resolve/instance.h"
 #include "spec/spec.h"
 
+/* The instances of a point in one file. */
+struct finding {
+    struct image *image;
+    const struct object *object;
+    struct instances instances;
+};
+
+struct findings {
+    struct finding *items;
+    size_t count;
+};
+
 struct resolve_request {
     const struct probe_spec *spec;
     struct image *image;
@@ -17,10 +29,7 @@ struct resolve_request {
     struct table *event_names; /* those that the plan has so far */
 };
 
-/* Describes `image` to the stages that do not read it. */
-MUST_CHECK struct error *resolve_object(struct image *image, enum object_kind kind,
-                                        struct object *object);
-
-/* The plan points into the image and the spec, which must outlive it. */
+/* The image and the object are those of each finding in turn. The plan points into the images and
+ * the spec, which must outlive it. */
 MUST_CHECK struct error *resolve_probe(const struct resolve_request *request,
-                                       const struct instances *instances, struct plan *plan);
+                                       const struct findings *findings, struct plan *plan);

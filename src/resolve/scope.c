@@ -162,7 +162,10 @@ void scope_init(struct scope *scope, const struct frame *frame, const struct ins
     if (!prototype.addr || !lists_parameters(&prototype))
         return;
     scope->prototype = prototype;
+    scope->is_described = true;
+    scope->result_type = dwarf_type_of(frame->image, &prototype);
     FOR_EACH_CHILD (child, &scope->prototype) {
+        scope->is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
         if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
             add_parameter(scope, instance, &child);
         } else if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack) {
@@ -218,7 +221,7 @@ static void hint_at_other_scope(struct error *error, const struct scope *scope, 
 struct error *scope_find(const struct scope *scope, const char *name, struct span span,
                          const char *where, const struct variable **variable)
 {
-    if (!scope->prototype.addr)
+    if (!scope->is_described)
         return scope_explain_no_dwarf(scope, span, where);
     *variable = find_in(scope->variables, scope->variable_count, name);
     *variable = *variable ? *variable : find_in(scope->borrowed, scope->borrowed_count, name);
@@ -226,7 +229,8 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
     /* Whoever names one of the function's own locals does not mean some other file's global. */
     Dwarf_Die prototype = scope->prototype;
     if (!*variable)
-        TRY(global_find(scope, name, span, !local_declared_on(&prototype, name), variable));
+        TRY(global_find(scope, name, span, !prototype.addr || !local_declared_on(&prototype, name),
+                        variable));
     if (*variable)
         return NULL;
 
@@ -236,6 +240,7 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
             strings_add(&names, scope->frame.arena, scope->variables[i].name);
     }
     struct error *error = error_at(ERROR_NOT_FOUND, span, "no variable '%s' at %s", name, where);
-    hint_at_other_scope(error, scope, name);
+    if (prototype.addr)
+        hint_at_other_scope(error, scope, name);
     return suggest_among(error, name, "Readable here", &names);
 }

@@ -23,7 +23,10 @@ struct variable {
 
 struct scope {
     struct frame frame;
-    Dwarf_Die prototype;        /* addr is NULL if DWARF does not describe the function */
+    Dwarf_Die prototype; /* addr is NULL if DWARF does not describe the function */
+    bool is_described;   /* by DWARF or in another way: its variables are known */
+    struct type *result_type;
+    bool is_variadic;
     struct variable *variables; /* the parameters, then the locals in scope */
     size_t variable_count;
     size_t parameter_count;

@@ -6,8 +6,7 @@
 #include "resolve/approach.h"
 #include "resolve/arguments.h"
 #include "resolve/capture.h"
-#include "resolve/code.h"
-#include "resolve/lines.h"
+#include "resolve/site_frame.h"
 
 static void place_site(struct site *site, const struct instance *instance,
                        const struct frame *frame)
@@ -18,6 +17,7 @@ static void place_site(struct site *site, const struct instance *instance,
         instance->approach.address ? instance->approach.address : frame->point.address;
     const struct symbol *symbol = symbols_containing(&image->symbols, address, instance->name);
     site->address = address;
+    site->starts_function = site_starts_function(image, instance, address);
     site->symbol = symbol ? symbol->name : "";
     site->symbol_offset = symbol ? address - symbol->address : address;
     site->name = symbol ? arena_printf(arena, "%s+%" PRIu64, site->symbol, site->symbol_offset)
@@ -76,7 +76,7 @@ static struct error *resolve_values(const struct site_resolver *resolver,
     struct arguments arguments;
     TRY(arguments_expand(spec, &evaluation, &arguments));
     for (size_t i = 0; i < spec->arg_count; i++) {
-        if (!spec->args[i].expr && !scope->prototype.addr)
+        if (!spec->args[i].expr && !scope->is_described)
             record_outcome(&outcomes[i],
                            scope_explain_no_dwarf(scope, spec->args[i].span, function));
     }
@@ -104,51 +104,14 @@ static bool waits_for_prologue(const struct site *site)
     return false;
 }
 
-/* Unoptimised code stores every parameter before its first statement. A probe may wait for that,
- * unless the first statement is the top of a loop. */
-static bool find_prologue_end(const struct image *image, const struct instance *instance,
-                              uint64_t *address)
-{
-    Dwarf_Die function = instance->function;
-    uint64_t entry = instance->entry.address;
-    const struct symbol *symbol = symbols_containing(&image->symbols, entry, "");
-    return instance->kind == INSTANCE_OUT_OF_LINE && symbol && symbol->address == entry &&
-           die_is_unoptimized(&function) && lines_prologue_end(&function, entry, address) &&
-           code_runs_once_per_call(image, symbol, *address);
-}
-
-/* A line can be both a function's first instruction and the top of a loop. */
-static bool is_at_entry(const struct image *image, const struct instance *instance)
-{
-    uint64_t address = instance->entry.address;
-    if (address != instance->function_entry)
-        return false;
-    const struct symbol *symbol = symbols_containing(&image->symbols, address, NULL);
-    return instance->position.kind != POSITION_LINE || !symbol ||
-           code_runs_once_per_call(image, symbol, address);
-}
-
-static struct frame frame_at(const struct site_resolver *resolver, const struct instance *instance)
-{
-    const struct resolve_request *request = resolver->request;
-    return (struct frame){
-        .arena = resolver->arena,
-        .image = request->image,
-        .function = instance->function,
-        .point = instance->entry,
-        .at_entry = is_at_entry(request->image, instance),
-        .space = request->object->kind == OBJECT_KERNEL ? SPACE_BY_ADDRESS : SPACE_USER,
-    };
-}
-
 /* Returns false, and leaves `scope` as it is, if the site has to stay at the entry. */
 static bool move_past_prologue(struct site_resolver *resolver, const struct instance *instance,
                                struct scope *scope)
 {
-    struct frame frame = frame_at(resolver, instance);
+    struct frame frame = site_frame(resolver, instance);
     frame.at_entry = false;
     if (instance->position.kind != POSITION_CALL || instance->approach.address ||
-        !find_prologue_end(frame.image, instance, &frame.point.address))
+        !site_prologue_end(frame.image, instance, &frame.point.address))
         return false;
     scope_init(scope, &frame, instance, &resolver->searched_names);
     return true;
@@ -163,7 +126,7 @@ struct error *site_resolve(struct site_resolver *resolver, const struct instance
     if (request->object->kind == OBJECT_PROGRAM && stated->kind != INSTANCE_INLINED &&
         stated->position.kind == POSITION_CALL)
         moved.approach = approach_past_entry(request->image, stated->entry.address);
-    struct scope scope = {.frame = frame_at(resolver, instance)};
+    struct scope scope = {.frame = site_frame(resolver, instance)};
     describe_source(site, instance);
     if (request->spec->arg_count) {
         struct frame frame = scope.frame;
@@ -183,7 +146,7 @@ struct error *site_resolve(struct site_resolver *resolver, const struct instance
 void site_scope(struct site_resolver *resolver, const struct instance *instance, struct site *site,
                 struct scope *scope)
 {
-    struct frame frame = frame_at(resolver, instance);
+    struct frame frame = site_frame(resolver, instance);
     scope_init(scope, &frame, instance, &resolver->searched_names);
     bool waits = false;
     for (size_t i = 0; i < scope->parameter_count; i++)

@@ -68,12 +68,12 @@ static struct error *keep(struct links *links, struct point *point, int link)
 static struct error *attach_kprobes(struct links *links, struct point *points, size_t count,
                                     const struct features *features)
 {
-    const struct object *kernel = point_object(points);
     for (struct point *point = points; point < points + count; point++)
         TRY(keep(links, point,
-                 bpf_attach_perf_probe(
-                     point->program_fd, features->kprobe_source, kernel->arch->kernel_anchor,
-                     point->sites[0]->address - kernel->anchor_address, point->first_site_id)));
+                 bpf_attach_perf_probe(point->program_fd, features->kprobe_source,
+                                       point->sites[0]->kernel_place.symbol,
+                                       point->sites[0]->kernel_place.offset,
+                                       point->first_site_id)));
     return NULL;
 }
 

@@ -9,8 +9,8 @@ struct ranked_site {
 
 static int compare_places(const struct site *a, const struct site *b)
 {
-    if (a->probe->object != b->probe->object)
-        return COMPARE(a->probe->object->fd, b->probe->object->fd);
+    if (a->object != b->object)
+        return COMPARE(a->object->fd, b->object->fd);
     return COMPARE(a->address, b->address);
 }
 

@@ -23,5 +23,5 @@ void points_init(struct points *points, struct arena *arena, const struct plan *
 
 static inline const struct object *point_object(const struct point *point)
 {
-    return point->sites[0]->probe->object;
+    return point->sites[0]->object;
 }

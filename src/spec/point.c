@@ -207,6 +207,7 @@ static struct error *take_named_point(struct cursor *cursor, struct point_spec *
     TRY(take_function(cursor, point));
     TRY(take_source(cursor, point));
     TRY(take_position(cursor, point));
+    point->at_return = point->kind == POINT_ENTRY && cursor_take(cursor, "%return");
     return take_source(cursor, point);
 }
 
@@ -226,7 +227,8 @@ static struct error *refuse_suffix(const struct cursor *cursor, const struct poi
     struct span rest = cursor_rest_of_word(cursor);
     const char *text = rest.text + rest.start;
     if (text_starts_with(text, "%return"))
-        return syntax_unsupported(rest, "return probes");
+        return error_hint(error_at(ERROR_USAGE, rest, "%%return follows the name of a function"),
+                          "leave out the offset, line or pattern: FUNC%%return");
     if (point->kind != POINT_ENTRY && strchr("+:;", *text))
         return error_hint(error_at(ERROR_USAGE, rest, "syntax error: this point has two positions"),
                           "give one of an address, +OFFSET, :LINE and ;PATTERN");

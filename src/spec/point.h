@@ -26,6 +26,7 @@ struct point_spec {
     bool default_version;  /* written with "@@" */
     uint64_t number;
     const char *lazy_pattern;
+    bool at_return;
 
     struct span span;
     struct span name_span;

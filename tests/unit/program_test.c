@@ -65,6 +65,7 @@ static struct site *site_with(struct arena *arena, const struct value *values, s
     static const struct object object = {.arch = &arch_x86_64};
     static const struct probe probe = {.object = &object};
     struct site site = {.probe = &probe,
+                        .object = probe.object,
                         .address = SITE_ADDRESS,
                         .values = arena_copy(arena, values, count * sizeof *values),
                         .value_count = count};

@@ -20,6 +20,7 @@ struct sample_event sample_event_create(struct arena *arena, struct value *value
     /* The resolver allocates even an empty list. */
     values = values ? values : arena_alloc(arena, 0);
     struct site site = {.probe = &probe,
+                        .object = probe.object,
                         .event = probe.event,
                         .name = "handle+0",
                         .values = values,

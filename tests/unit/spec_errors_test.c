@@ -118,7 +118,7 @@ static void habits_from_bpftrace(void **state)
 static void syntax_that_is_not_supported(void **state)
 {
     static const struct row rows[] = {
-        {"f", "%return", " a", "does not support return probes", NULL},
+        {"f+4", "%return", " a", "%return follows the name of a function", NULL},
         {"", "%libc:setjmp", "", "does not support tracepoints", NULL},
         {"f a ", "if", " a > 1", "does not support filters", NULL},
         {"f ", "=>", " count()", "does not support aggregation", NULL},

@@ -7,9 +7,9 @@
 #include "tests/unit/check.h"
 
 static const struct object kernel = {
-    .kind = OBJECT_KERNEL, .arch = &arch_x86_64, .anchor_address = 0x1000};
+    .kind = OBJECT_KERNEL, .arch = &arch_x86_64, .anchor = "_text", .anchor_address = 0x1000};
 static const struct probe kernel_probe = {.object = &kernel};
-static const struct site kernel_site = {.probe = &kernel_probe};
+static const struct site kernel_site = {.probe = &kernel_probe, .object = &kernel};
 
 static const struct fetch *di_plus(struct arena *arena, uint64_t offset)
 {
@@ -210,6 +210,7 @@ static void sites_share_an_event_only_where_the_kernel_can_join_them(void **stat
                            {.address = 0x1003, .values = &narrow}};
     for (size_t i = 0; i < ARRAY_LENGTH(sites); i++) {
         sites[i].probe = &probe;
+        sites[i].object = &kernel;
         sites[i].event = sites[i].name = "f";
         sites[i].value_count = 1;
     }

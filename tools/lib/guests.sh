@@ -5,6 +5,8 @@
 # QEMU program | its machine flags | console | way to share the host's files
 guest_table=(
 	'x86_64-6.1|amd64|bookworm|linux-image-cloud-amd64|yes|qemu-system-x86_64|-M q35 -cpu max|ttyS0|virtiofs'
+	'x86_64-6.12|amd64|bookworm|linux-image-6.12-cloud-amd64|no|qemu-system-x86_64|-M q35 -cpu max|ttyS0|virtiofs'
+	'x86_64-5.10|amd64|bullseye|linux-image-cloud-amd64|no|qemu-system-x86_64|-M q35 -cpu max|ttyS0|virtiofs'
 )
 guest_default=${guest_table[0]%%|*}
 
