@@ -1,0 +1,12 @@
+/* Finds the running kernel's tracefs. It is never mounted from here: before Linux 6.0 even a
+ * private mount resets the owner and mode that an administrator gave to the others. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/error.h"
+
+/* `*path` is a folder that this user may enter, such as /sys/kernel/tracing. */
+MUST_CHECK struct error *tracefs_find(struct arena *arena, const char **path);
+
+/* For a file in tracefs that failed with the errno `number`. Has the cure, if there is one. */
+NEVER_NULL MUST_CHECK struct error *tracefs_error(int number, const char *verb, const char *path);
