@@ -21,6 +21,7 @@ struct targets {
     const struct features *features; /* NULL unless the probes will be attached */
     struct target *opened;
     struct target *kernel;
+    struct kernel_sources *kernel_sources; /* what cli/kernel_target.c has read */
 };
 
 void targets_deinit(struct targets *targets);
