@@ -4,6 +4,26 @@
 
 #include "emit/fetch.h"
 
+enum context_kind {
+    CONTEXT_REGISTERS, /* kprobes and uprobes: struct pt_regs */
+    CONTEXT_ARGUMENTS, /* fentry and fexit: the argument registers, and then the result */
+    CONTEXT_RECORD,    /* tracepoints */
+};
+
+struct program_context {
+    enum context_kind kind;
+    bool at_return;
+    bool may_sleep;
+    bool lacks_cookie;
+    size_t first_site_id; /* if it lacks the cookie that would give it */
+
+    /* For CONTEXT_ARGUMENTS. */
+    unsigned argument_count;
+    uint64_t load_bias;
+};
+
 void emit_register(const struct site_emitter *emitter, uint64_t number);
+/* Not at a return, where the instruction pointer is the caller's. */
 void emit_load_bias(const struct site_emitter *emitter);
-void emit_first_site_id(struct assembler *assembler);
+void emit_record_address(const struct site_emitter *emitter);
+void emit_first_site_id(struct assembler *assembler, const struct program_context *context);

@@ -221,6 +221,9 @@ void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
     case FETCH_LOAD_BIAS:
         emit_load_bias(emitter->site);
         break;
+    case FETCH_RECORD:
+        emit_record_address(emitter->site);
+        break;
     case FETCH_LOAD:
         emit_load(emitter, fetch);
         break;

@@ -16,6 +16,7 @@ struct site_emitter {
     struct assembler *assembler;
     const struct site *site;
     bool may_sleep;
+    const struct program_context *context;
 };
 
 struct fetch_emitter {

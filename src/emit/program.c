@@ -1,6 +1,5 @@
 #include "emit/program.h"
 
-#include "emit/context.h"
 #include "emit/value.h"
 
 static bool reads_memory(const struct value *value)
@@ -74,7 +73,7 @@ static void emit_site(const struct site_emitter *emitter)
 }
 
 void emit_program(struct assembler *assembler, const struct site *const *sites, size_t count,
-                  bool may_sleep)
+                  const struct program_context *context)
 {
     struct label wanted = {0};
     asm_alu(assembler, BPF_MOV, REGISTER_CONTEXT, BPF_REG_1);
@@ -83,12 +82,12 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
     asm_return_zero(assembler);
     asm_place(assembler, &wanted);
 
-    emit_first_site_id(assembler);
+    emit_first_site_id(assembler, context);
     asm_alu(assembler, BPF_MOV, REGISTER_SITE_ID, BPF_REG_0);
     for (size_t i = 0; i < count; i++) {
         if (i)
             asm_alu_constant(assembler, BPF_ADD, REGISTER_SITE_ID, 1);
-        emit_site(&(struct site_emitter){assembler, sites[i], may_sleep});
+        emit_site(&(struct site_emitter){assembler, sites[i], context->may_sleep, context});
     }
     asm_return_zero(assembler);
 }

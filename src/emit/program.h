@@ -2,10 +2,9 @@
  * so sites that capture the same things get the same program. */
 #pragma once
 
-#include "emit/assembler.h"
-#include "plan/plan.h"
+#include "emit/context.h"
 
 /* `sites` share an address, and send their events in this order. The attach cookie is the id of
  * the first; the others follow on. The routines still have to be linked in. */
 void emit_program(struct assembler *assembler, const struct site *const *sites, size_t count,
-                  bool may_sleep);
+                  const struct program_context *context);

@@ -86,7 +86,8 @@ static struct error *load_for_point(struct programs *programs, struct point *poi
         .for_uprobe_multi = kind == OBJECT_PROGRAM && features->uprobe_multi,
     };
     CLEANUP(assembler_deinit) struct assembler program = {0};
-    emit_program(&program, point->sites, point->site_count, flavour.may_sleep);
+    emit_program(&program, point->sites, point->site_count,
+                 &(struct program_context){.may_sleep = flavour.may_sleep});
     if (program.jump_too_far)
         return explain_too_large(point);
     TRY(routines_link(routines, &program));

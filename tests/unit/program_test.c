@@ -94,7 +94,7 @@ static void hit_all(struct world *world, const struct site *const *sites, size_t
         SITE_ADDRESS + world->machine.load_bias + world->late_by;
 
     CLEANUP(assembler_deinit) struct assembler program = {0};
-    emit_program(&program, sites, count, world->may_sleep);
+    emit_program(&program, sites, count, &(struct program_context){.may_sleep = world->may_sleep});
     /* Any other result would also hand the hit to perf. */
     assert_int_equal(
         interpreter_run(&(struct interpreter){FIRST_SITE_ID, call, world}, &program, saved), 0);
@@ -303,8 +303,8 @@ static bool get_one_program(const struct site *a, const struct site *b)
 {
     CLEANUP(assembler_deinit) struct assembler first = {0};
     CLEANUP(assembler_deinit) struct assembler second = {0};
-    emit_program(&first, &a, 1, false);
-    emit_program(&second, &b, 1, false);
+    emit_program(&first, &a, 1, &(struct program_context){0});
+    emit_program(&second, &b, 1, &(struct program_context){0});
     return first.count == second.count && memcmp(first.instructions, second.instructions,
                                                  first.count * sizeof(struct bpf_insn)) == 0;
 }
