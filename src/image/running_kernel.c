@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "base/system.h"
+#include "image/side_file.h"
 
 #define NOTES_PATH "/sys/kernel/notes"
 
@@ -40,13 +41,12 @@ static struct error *read_build_id(struct arena *arena, struct bytes *build_id)
                       "no vmlinux can be matched to it; link the kernel with --build-id");
 }
 
-static struct error *with_install_hint(struct error *error)
+const char *running_kernel_debug_package(struct arena *arena)
 {
     struct utsname system;
     uname(&system);
-    error_hint(error, "install its debug package (Debian: apt install linux-image-%s-dbg),",
-               system.release);
-    return error_hint(error, "or name the vmlinux that it was built from with -k FILE");
+    return arena_printf(arena, "install its debug package (Debian: apt install linux-image-%s-dbg)",
+                        system.release);
 }
 
 static struct error *check_build_id(const struct elf_file *vmlinux, struct arena *arena,
@@ -58,7 +58,9 @@ static struct error *check_build_id(const struct elf_file *vmlinux, struct arena
         ERROR_FAILED, "%s is not the running kernel: it is from another build", vmlinux->path);
     error_hint(error, "its build id is %s, and the kernel's is %s;",
                build_id_text(arena, vmlinux->build_id), build_id_text(arena, build_id));
-    return with_install_hint(error);
+    error_hint(error, "%s,", running_kernel_debug_package(arena));
+    return error_hint(error,
+                      "name the vmlinux that it was built from with -k FILE, or leave out -k");
 }
 
 struct error *running_kernel_check(const struct elf_file *vmlinux, struct arena *arena)
@@ -68,21 +70,26 @@ struct error *running_kernel_check(const struct elf_file *vmlinux, struct arena 
     return check_build_id(vmlinux, arena, build_id);
 }
 
-static struct error *check_candidate(const char *path, struct arena *arena, struct bytes build_id)
+static const char *objection(const struct elf_file *vmlinux, struct arena *arena,
+                             const void *context)
 {
-    CLEANUP(elf_file_close) struct elf_file vmlinux;
-    TRY(elf_file_open(&vmlinux, path));
-    TRY(check_build_id(&vmlinux, arena, build_id));
-    if (!elf_file_has_dwarf(&vmlinux))
-        return with_install_hint(error_create(ERROR_FAILED, "the kernel's %s has no DWARF", path));
-    return NULL;
+    const struct bytes *build_id = context;
+    if (!elf_file_has_build_id(vmlinux, *build_id))
+        return side_file_other_build(arena, vmlinux->build_id, *build_id);
+    return elf_file_has_dwarf(vmlinux) ? NULL : "it has no DWARF";
 }
 
-struct error *running_kernel_find(const struct search_paths *paths, struct arena *arena,
-                                  const char **path)
+const char *running_kernel_find(const struct search_paths *paths, struct arena *arena,
+                                struct strings *problems)
 {
     struct bytes build_id = {0};
-    TRY(read_build_id(arena, &build_id));
+    struct error *error = read_build_id(arena, &build_id);
+    if (error) {
+        strings_add(problems, arena,
+                    arena_printf(arena, "no vmlinux is looked for: %s", error->message));
+        error_destroy(error);
+        return NULL;
+    }
     struct utsname system;
     uname(&system);
     const char *release = system.release;
@@ -102,22 +109,11 @@ struct error *running_kernel_find(const struct search_paths *paths, struct arena
     for (size_t i = 0; i < ARRAY_LENGTH(usual); i++)
         strings_add(&candidates, arena, search_paths_rooted(paths, arena, usual[i]));
 
-    /* A file that is there but will not do explains more than "not found". */
-    struct error *first_problem = NULL;
-    for (size_t i = 0; i < candidates.count; i++) {
-        struct error *error = check_candidate(candidates.items[i], arena, build_id);
-        if (!error) {
-            error_destroy(first_problem);
-            *path = candidates.items[i];
-            return NULL;
-        }
-        if (!first_problem && error->kind != ERROR_NOT_FOUND)
-            first_problem = error;
-        else
-            error_destroy(error);
-    }
-    if (first_problem)
-        return first_problem;
-    return with_install_hint(error_create(
-        ERROR_FAILED, "no DWARF for the running kernel %s: its vmlinux was not found", release));
+    struct side_search search = {
+        .arena = arena, .candidates = candidates, .objection = objection, .wanted = &build_id};
+    CLEANUP(elf_file_close) struct elf_file vmlinux = {0};
+    if (side_file_find(&search, &vmlinux))
+        return vmlinux.path;
+    *problems = search.problems;
+    return NULL;
 }

@@ -7,9 +7,12 @@
 #include "image/elf_file.h"
 #include "image/search_paths.h"
 
-/* Looks in the usual places for a matching file with DWARF. */
-MUST_CHECK struct error *running_kernel_find(const struct search_paths *paths, struct arena *arena,
-                                             const char **path);
+/* Looks in the usual places for a matching file with DWARF. If there is none, `problems` says why
+ * those that were there will not do. */
+const char *running_kernel_find(const struct search_paths *paths, struct arena *arena,
+                                struct strings *problems);
+/* How to get that file, as a clause. */
+NEVER_NULL const char *running_kernel_debug_package(struct arena *arena);
 MUST_CHECK struct error *running_kernel_check(const struct elf_file *vmlinux, struct arena *arena);
 
 /* The build id in a run of ELF notes; empty if there is none. */

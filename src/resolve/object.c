@@ -7,13 +7,18 @@ static struct error *check_kernel(const struct image *image, struct object *obje
     const char *path = image->file.path;
     uint64_t banner;
     object->anchor = image->arch->kernel_anchor;
+    if (image->module)
+        return NULL;
+    if (image->is_from_kallsyms &&
+        !image_symbol_address(image, object->anchor, &object->anchor_address))
+        object->anchor = "_stext";
     if (image->symbols.count == 0)
         return error_hint(error_create(ERROR_FAILED, "%s has no DWARF and no symbols", path),
                           "-k needs an unstripped vmlinux, such as the one in the kernel's debug "
                           "package");
 
     if (!image_symbol_address(image, object->anchor, &object->anchor_address) ||
-        !image_symbol_address(image, "linux_banner", &banner))
+        !(image->is_from_kallsyms || image_symbol_address(image, "linux_banner", &banner)))
         return error_hint(error_create(ERROR_FAILED, "%s is not a Linux kernel", path),
                           "-k takes a vmlinux; for a program or library, use -x");
     return NULL;
