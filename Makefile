@@ -1,17 +1,25 @@
 # make            builds build/xprobe
+# make ARCH=A     cross-builds build/A/xprobe, for ppc64le or arm64
 # make check      runs the unit tests; tools/test runs every test
 # make install    honours PREFIX and DESTDIR
 # No target installs packages.
 
 VERSION := 0.1.0
 
+# Only the command line counts: kernel builders keep an ARCH in their environment.
+ifeq ($(origin ARCH),command line)
+include tools/lib/cross.mk
+endif
+
 BUILD ?= build
+TARGET_GCC ?= gcc
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 CFLAGS ?= -O2 -g
 CLANG ?= clang
 CLANG_TIDY ?= clang-tidy
 PKG_CONFIG ?= pkg-config
+TARGET_PKG_CONFIG ?= $(PKG_CONFIG)
 # Debian keeps it where an ordinary user's PATH does not look.
 BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool),bpftool)
 
@@ -21,8 +29,9 @@ WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(
 # Kept apart from CFLAGS and LDLIBS, which a command line replaces.
 PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -DXPROBE_VERSION='"$(VERSION)"' $(WARNINGS) \
 	-iquote src -iquote . -isystem $(BUILD)/bpf \
-	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
-PROJECT_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lZydis -pthread
+	$(CROSS_CFLAGS) $(shell $(TARGET_PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
+PROJECT_LDLIBS := $(CROSS_LDFLAGS) $(shell $(TARGET_PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) \
+	-lZydis -pthread
 BPF_CFLAGS := -target bpf -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) \
 	-fdebug-prefix-map=$(CURDIR)=. -iquote . -iquote vmlinux/x86_64 \
 	$(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null)
@@ -55,7 +64,7 @@ $(SKELETON): $(BUILD)/bpf/runtime.bpf.o
 
 prerequisites:
 	@{ $(PKG_CONFIG) --exists $(LIBRARIES) && command -v $(CLANG) && command -v $(BPFTOOL) && \
-		$(CC) $(CPPFLAGS) $(CFLAGS) -E -include Zydis/Defines.h - </dev/null; } >/dev/null 2>&1 || { \
+		$(CC) $(CROSS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -E -include Zydis/Defines.h - </dev/null; } >/dev/null 2>&1 || { \
 		echo "A compiler, tool or library that the build needs is missing. On Debian 12:"; \
 		echo "  sudo apt-get install" $$(bash -c '. tools/lib/packages.sh; echo $${packages_build[@]}'); \
 		exit 1; } >&2

@@ -9,7 +9,14 @@
 bats_require_minimum_version 1.5.0
 
 checkout=${BATS_TEST_DIRNAME%/tests/*}
-xprobe=${XPROBE:-$checkout/build/xprobe}
+guest=${XPROBE_GUEST-}
+arch=${guest%-*}
+arch=${arch:-x86_64}
+if [[ $arch == x86_64 ]]; then
+	xprobe=${XPROBE:-$checkout/build/xprobe}
+else
+	xprobe=${XPROBE:-$checkout/build/$arch/xprobe}
+fi
 [[ $xprobe == /* ]] || xprobe=$PWD/$xprobe
 fixtures=${XPROBE_FIXTURES:-${xprobe%/*}/fixtures}
 values=$fixtures/builds/gcc-O2-pie/values
@@ -43,6 +50,19 @@ in_guest() {
 
 require_guest() {
 	in_guest || fail "these tests probe the whole machine; run them with: sudo tools/lab bats ..."
+}
+
+# guest_has dwarf|btf
+guest_has() {
+	case $1 in
+	dwarf) compgen -G '/usr/lib/debug/boot/vmlinux-*' >/dev/null ;;
+	btf) [[ -e /sys/kernel/btf/vmlinux ]] ;;
+	esac
+}
+
+# guest_root GUEST: prints the host's folder with that guest's boot/, usr/lib/modules and usr/lib/debug.
+guest_root() {
+	"$checkout/tools/lab" --guest "$1" --root
 }
 
 # Sets $builds to the folders that hold a build of `values`. Emulation is slow, and the resolver

@@ -24,7 +24,7 @@ boot_cleanup() {
 # shellcheck disable=SC2034
 boot_write_job() {
 	local job_mode=$1 job_command=("${@:2}") job_directory job_terminal_size=''
-	local job_environment=(XPROBE_LAB=1 HOME=/root USER=root LANG=C.UTF-8)
+	local job_environment=(XPROBE_LAB=1 "XPROBE_GUEST=$guest_name" HOME=/root USER=root LANG=C.UTF-8)
 
 	job_directory=$(pwd -P)
 	if [[ $job_mode == shell ]]; then
@@ -46,15 +46,12 @@ boot_add_port() {
 
 # boot_qemu TIMEOUT: starts QEMU and sets qemu_pid.
 boot_qemu() {
-	local machine
-	read -r -a machine <<<"$guest_machine"
-
 	# With thread=multi, x86 guests have crashed while patching their own text.
 	spawn timeout --foreground --kill-after=5 "$1" \
-		"$guest_qemu" "${machine[@]}" -accel tcg,thread=single -smp 2 -m "$guest_memory" \
+		"$arch_qemu" "${arch_machine[@]}" -accel tcg,thread=single -smp 2 -m "$guest_memory" \
 		-nodefaults -no-user-config -nic none -display none -no-reboot \
 		-kernel "$kernel_dir/root/boot/vmlinu"?"-$kernel_release" -initrd "$run_dir/initramfs" \
-		-append "console=$guest_console panic=-1 quiet no_timer_check" -serial "file:$run_dir/console" \
+		-append "console=$arch_console panic=-1 quiet no_timer_check" -serial "file:$run_dir/console" \
 		"${qemu_flags[@]}" 2>"$run_dir/qemu.log"
 	qemu_pid=$!
 }
@@ -108,7 +105,7 @@ boot() {
 
 	run_dir=$(mktemp -d -t xprobe-lab.XXXXXX)
 	trap boot_cleanup EXIT
-	"share_${guest_share}_start"
+	"share_${arch_share}_start"
 	boot_write_job "$mode" "$@" >"$run_dir/job"
 	initramfs_build "$run_dir/job" "$run_dir/initramfs" "${guest_modules[@]}"
 

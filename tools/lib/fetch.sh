@@ -6,16 +6,11 @@
 #   CACHE/GUEST/VERSION/busybox   for the initramfs
 #   CACHE/GUEST/VERSION/root/     the kernel's files, where Debian installs them
 
-cache_dir() {
-	if ((EUID == 0)); then
-		realpath -m "${XPROBE_CACHE:-/var/cache/xprobe}"
-	else
-		realpath -m "${XPROBE_CACHE:-$HOME/.cache/xprobe}"
-	fi
-}
+# It ends each VERSION, and grows when the lab needs files that older caches lack.
+fetch_layout=layout2
 
-# fetch_sources deb|deb-src
-# Prints a sources.list for the guest, on the mirrors that the system gets Debian from.
+# fetch_sources SUITE deb|deb-src
+# Prints a sources.list, on the mirrors that the system gets Debian from.
 fetch_sources() {
 	local codename uri release component
 	local options='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
@@ -27,30 +22,30 @@ fetch_sources() {
 		while read -r uri release component; do
 			if [[ $component == main && $uri != cdrom:* &&
 				$release =~ ^($codename|stable|oldstable)(-security)?$ ]]; then
-				echo "$1 $options $uri $guest_suite${BASH_REMATCH[2]} main"
+				echo "$2 $options $uri $1${BASH_REMATCH[2]} main"
 			fi
 		done | sort -u
 }
 
-# fetch_index [deb-src]
+# fetch_index SUITE [deb-src]
 # Sets up apt in the current folder. The system's proxies and keys still apply; its hooks don't.
-# shellcheck disable=SC2120 # the lab needs only the default
 fetch_index() {
-	mkdir -p state/lists/partial cache empty
+	mkdir -p state/lists/partial cache/archives/partial empty
 	touch state/status
-	fetch_sources "${1:-deb}" >sources.list
-	[[ -s sources.list ]] || die "apt's sources name no Debian mirror to get a kernel from"
+	fetch_sources "$1" "${2:-deb}" >sources.list
+	[[ -s sources.list ]] || die "apt's sources name no Debian mirror to download from"
 	cat >apt.conf <<-CONF
 		#clear APT::Architectures;
 		#clear APT::Update::Pre-Invoke;
 		#clear APT::Update::Post-Invoke;
 		#clear APT::Update::Post-Invoke-Success;
-		APT::Architecture "$guest_arch";
-		APT::Architectures { "$guest_arch"; };
+		APT::Architecture "$arch_debian";
+		APT::Architectures { "$arch_debian"; };
 		APT::Default-Release "";
 		APT::Sandbox::User "$(id -un)";
 		Acquire::Languages "none";
 		Acquire::Retries "3";
+		Dir::Cache::archives "$PWD/cache/archives";
 		Dir::State "$PWD/state";
 		Dir::State::status "$PWD/state/status";
 		Dir::Cache "$PWD/cache";
@@ -61,13 +56,13 @@ fetch_index() {
 		Dir::Etc::preferencesparts "$PWD/empty";
 	CONF
 	apt-get -c apt.conf -qq -o APT::Update::Error-Mode=any update ||
-		say "some package lists are missing, so the kernel may not be the newest"
+		say "some package lists are missing, so the packages may not be the newest"
 }
 
 # fetch_field PACKAGE FIELD
 fetch_field() {
 	apt-cache -c apt.conf show --no-all-versions "$1" 2>/dev/null | sed -n "s/^$2: //p" | grep . ||
-		die "found no $1 for $guest_suite/$guest_arch" "is the Debian mirror reachable?"
+		die "found no $1 for $guest_suite/$arch_debian" "is the Debian mirror reachable?"
 }
 
 # fetch_unpack RELEASE: unpacks the downloaded packages into ./new.
@@ -85,9 +80,10 @@ fetch_unpack() {
 	mv image/lib/modules new/root/usr/lib/
 	ln -s root/usr/lib new/lib
 
-	if [[ $guest_dbg == yes ]]; then
-		# tar stops at the one file, gigabytes early, so dpkg's broken pipe is no failure.
+	if [[ $guest_dwarf ]]; then
+		# tar stops after these, maybe gigabytes early, so dpkg's broken pipe is no failure.
 		tar -x -C new/root --occurrence=1 "./usr/lib/debug/boot/vmlinux-$release" \
+			"./usr/lib/debug/lib/modules/$release/$guest_dwarf" \
 			< <(dpkg --fsys-tarfile "linux-image-$release-dbg_"*.deb 2>/dev/null)
 	fi
 	echo "$release" >new/release
@@ -97,50 +93,40 @@ fetch_unpack() {
 fetch_newest() {
 	local dir=$1 image version packages
 
-	rm -rf "$dir/partial"
-	mkdir "$dir/partial"
-	# shellcheck disable=SC2064 # dir is out of scope by then
-	trap "rm -rf ${dir@Q}/partial" EXIT
-	cd "$dir/partial" || exit
-
+	require_programs apt-get dpkg depmod
 	say "looking up $guest_package in $guest_suite"
-	fetch_index
+	fetch_index "$guest_suite"
 	image=$(fetch_field "$guest_package" Depends)
 	image=${image%%[ ,]*}
 	version=$(fetch_field "$image" Version)
 
-	if [[ ! -d $dir/$version ]]; then
+	if [[ ! -d $dir/$version-$fetch_layout ]]; then
 		packages=("$image=$version" busybox-static)
-		[[ $guest_dbg == no ]] || packages+=("$image-dbg=$version")
+		[[ ! $guest_dwarf ]] || packages+=("$image-dbg=$version")
 		say "downloading into $dir: ${packages[*]}"
 		apt-get -c apt.conf -qq download "${packages[@]}" || die "the download failed"
 		fetch_unpack "${image#linux-image-}"
 		sync -f new
-		mv -T new "$dir/$version"
+		mv -T new "$dir/$version-$fetch_layout"
 	fi
-	ln -s "$version" current
+	ln -s "$version-$fetch_layout" current
 	mv -T current "$dir/current"
+}
+
+unless_cached() {
+	[[ -d $1/current && $(readlink "$1/current") == *-"$fetch_layout" ]] || "${@:2}"
 }
 
 # fetch_kernel UPDATE: sets kernel_dir and kernel_release. It goes to the
 # network only if UPDATE is yes or the cache has nothing for this guest.
 fetch_kernel() {
-	local update=$1 dir
+	local dir
 
 	dir=$(cache_dir)/$guest_name
-	if [[ $update == yes || ! -d $dir/current ]]; then
-		require_programs apt-get dpkg depmod flock
-		(
-			umask 022
-			if ! mkdir -p "$dir" || [[ ! -w $dir ]]; then
-				die "cannot write to the cache, $dir" "XPROBE_CACHE can name another folder"
-			fi
-			exec 9>"$dir/lock"
-			flock -n 9 || { say "waiting for another download into $dir" && flock 9; }
-			if [[ $update == yes || ! -d $dir/current ]]; then
-				fetch_newest "$dir"
-			fi
-		) >&2
+	if [[ $1 == yes ]]; then
+		cache_change "$dir" fetch_newest "$dir"
+	else
+		unless_cached "$dir" cache_change "$dir" unless_cached "$dir" fetch_newest "$dir"
 	fi
 	kernel_dir=$(realpath "$dir/current")
 	kernel_release=$(<"$kernel_dir/release")

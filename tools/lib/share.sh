@@ -24,3 +24,58 @@ share_virtiofs_start() {
 		-device 'vhost-user-fs-pci,chardev=share,tag=share'
 	)
 }
+
+# share_make_disk FOLDER IMAGE
+share_make_disk() {
+	local kilobytes files
+
+	kilobytes=$(du -sk "$1" | cut -f 1)
+	files=$(find "$1" | wc -l)
+	mke2fs -q -t ext4 -b 4096 -O ^has_journal -m 0 -N $((files + 100)) -d "$1" "$2" \
+		$((kilobytes * 11 / 10 + files + 8192))k >/dev/null || die "could not make a disk of $1"
+}
+
+# share_make_system_disk IMAGE
+share_make_system_disk() {
+	cp -al "$userland_dir" tree
+	cp -al "$kernel_dir/root/." tree
+	share_make_disk tree image
+	sync image
+	mv image "$1"
+}
+
+# Copies what a guest needs of the checkout, and what --copy named, under the folder $1.
+share_copy_files() {
+	local path
+
+	mkdir -p "$1$checkout" "$1$(pwd -P)"
+	tar -c -C "$checkout" --exclude=./{.git,build} . | tar -x -C "$1$checkout"
+	for path in "$checkout/build/$arch_name/"{xprobe,fixtures,demo} "${copies[@]}"; do
+		mkdir -p "$1${path%/*}"
+		[[ ! -e $path ]] || cp -aT "$path" "$1$path"
+	done
+}
+
+# share_add_disk NAME IMAGE
+share_add_disk() {
+	qemu_flags+=(
+		-drive "id=$1,file=${2//,/,,},format=raw,if=none,readonly=on"
+		-device "virtio-blk-pci,drive=$1,serial=$1"
+	)
+}
+
+# The host's programs are of no use to another architecture, so the guest gets a root of its own.
+share_disks_start() {
+	local system
+
+	require_programs mke2fs
+	userland_fetch guest
+	system=$kernel_dir/${userland_dir##*/}.ext4
+	cache_fill "$system" share_make_system_disk "$system"
+	share_copy_files "$run_dir/files"
+	share_make_disk "$run_dir/files" "$run_dir/files.ext4"
+
+	guest_modules+=(virtio_blk crc32c_generic ext4)
+	share_add_disk system "$system"
+	share_add_disk files "$run_dir/files.ext4"
+}
