@@ -19,16 +19,25 @@ struct arch_register {
     const char *low_half_name;
 };
 
-/* Holds if one of the flags in `any` is set, or exactly one of the two in `differ`. */
+/* A test of the register `source`, with the bits in `flip` inverted. It holds if one of the bits in
+ * `any` is set, or exactly one of the two in `differ`. */
 struct flag_test {
-    uint32_t any;
+    uint64_t any;
     uint32_t differ;
+    uint32_t flip;
+    uint8_t source;
     bool negated;
 };
 
 enum {
     NO_REGISTER = UINT8_MAX
 };
+
+/* Sets of registers have a bit for each DWARF number below 64, and never hold the others. */
+static inline uint64_t register_bit(uint64_t number)
+{
+    return number < 64 ? UINT64_C(1) << number : 0;
+}
 
 enum move_kind {
     MOVE_NONE,
@@ -38,7 +47,7 @@ enum move_kind {
 };
 
 /* An effect that data flow can follow. In a store, `base` is NO_REGISTER if the address is
- * computed in another way, and `value` if what is stored is. */
+ * computed in another way, and `value` if what is stored is. Only registers below 32 are named. */
 struct move {
     uint8_t kind;
     uint8_t value;
@@ -48,21 +57,24 @@ struct move {
 };
 
 struct instruction {
-    unsigned length;
+    unsigned length;    /* with any data that belongs to it, such as a jump table */
     bool falls_through; /* calls are taken to return */
     bool is_jump;       /* to a fixed address; calls do not count */
     bool is_indirect_jump;
     bool is_call;
     bool is_nop;
-    uint64_t jump_target;
+    uint64_t jump_target;       /* 0 for a conditional return */
     uint64_t call_target;       /* 0 unless it calls a fixed address */
     struct flag_test taken_if;  /* all zero if a conditional jump depends on something else */
-    uint64_t written_registers; /* a bit for each DWARF number */
+    uint64_t written_registers; /* all of them for a call */
     uint64_t copied_registers;  /* the source of a plain move */
     bool writes_memory;
     bool pops;
-    struct move moves[2];        /* in order; other written registers get unknown values */
+    struct move moves[3];        /* in order; other written registers get unknown values */
     uint64_t consumed_registers; /* read in a way that `moves` does not show */
+    /* The two halves of an atomic update. The store fails if a trap came since the load. */
+    bool reserves;
+    bool stores_conditionally;
     /* Why a uprobe here would harm the program or miscount; NULL when it is safe. */
     const char *uprobe_hazard;
     bool may_be_refused; /* by some kernels, so that a neighbour makes a better site */
@@ -70,29 +82,65 @@ struct instruction {
 
 static inline bool instruction_is_poor_site(const struct instruction *instruction)
 {
-    return instruction->uprobe_hazard || instruction->may_be_refused;
+    return instruction->uprobe_hazard || instruction->may_be_refused || instruction->reserves;
 }
+
+/* The types of dynamic relocation that fill a pointer. */
+struct pointer_relocations {
+    unsigned relative;
+    unsigned absolute;
+    unsigned got_slot;
+    unsigned jump_slot;
+};
+
+/* Where a function has two entries. Calls through a pointer or from another file come to the
+ * global one, which is the symbol's address and leads to the local one. Other calls skip it. */
+struct local_entries {
+    unsigned (*from_symbol)(unsigned st_other);
+    unsigned (*from_code)(struct bytes code);
+    unsigned usual_offset;     /* for a symbol of which only the address is known */
+    unsigned address_register; /* holds the global entry's address there */
+};
 
 struct arch {
     unsigned elf_machine;
+    const char *name;
+    const char *multiarch; /* the folder of its libraries, under /usr/lib */
 
-    /* Registers go by their DWARF numbers. */
+    /* Registers go by their DWARF numbers. One that has none takes a number that is not in use. */
     const struct arch_register *registers;
     unsigned register_count;
     unsigned stack_pointer;
     unsigned frame_pointer;
     unsigned instruction_pointer;
-    unsigned flags_register;
+    unsigned return_address;      /* its column in the unwind tables: the link register, if any */
+    uint64_t return_address_mask; /* clears a signature from one; 0 if they have none */
+    /* A number in this range that `registers` does not name is a float or vector register. */
     unsigned first_float_register;
     unsigned last_float_register;
     const unsigned *argument_registers; /* for integers, in order */
     unsigned argument_register_count;
+    /* A caller extends a shorter integer to this many bits, and leaves zeros above those. */
+    unsigned argument_bits;
+    /* From the frame address to the first argument that is in no register. The callee fills what
+     * lies between. */
+    unsigned stack_arguments_offset;
 
-    uint64_t preserved_registers; /* by a call, a bit for each; the stack pointer is not listed */
-    /* The bytes below the stack pointer that are safe to use, outside the kernel. */
+    uint64_t preserved_registers; /* by a call; the stack pointer is not listed */
+    /* The bytes below the stack pointer that are safe to use. */
     unsigned red_zone;
+    unsigned kernel_red_zone;
     /* At a function's first instruction, the frame address is the stack pointer plus this. */
     unsigned entry_frame_offset;
+    const struct local_entries *local_entries; /* NULL if a function has one entry */
+    /* A function that profiled code calls on entry, and that keeps every argument. Or NULL. */
+    const char *entry_hook;
+    /* A compiler may count this many bytes after a call as a part of it. */
+    unsigned call_trailer;
+    unsigned instruction_alignment;
+    bool has_reservations; /* see `struct instruction` */
+    struct pointer_relocations relocations;
+
     /* This bit is set in kernel addresses and clear in user addresses. */
     unsigned kernel_address_bit;
     /* Kernel sites count from this symbol, which the kernel's own symbol table always has. */

@@ -40,7 +40,8 @@ enum abi_slot_kind {
 
 struct abi_slot {
     enum abi_slot_kind kind;
-    unsigned registers[2]; /* DWARF numbers, one for each eight bytes */
+    unsigned registers[ABI_LARGEST_IN_REGISTERS / 8]; /* DWARF numbers, one for each eight bytes */
     unsigned register_count;
+    bool by_reference;     /* the slot holds the address of a copy */
     uint64_t stack_offset; /* from the frame address */
 };

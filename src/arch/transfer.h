@@ -39,12 +39,11 @@ struct transfer {
     enum transfer_control control;
     struct term target;  /* of a jump or a call */
     bool is_conditional; /* it may do nothing instead */
+    bool is_choice;      /* it makes just one of its assignments */
+    bool builds_address; /* it assigns a number that later instructions make an address from */
 
-    struct assignment assignments[2]; /* in order */
+    struct assignment assignments[3]; /* in order */
     size_t assignment_count;
     uint64_t spoiled_registers; /* written in some other way, or that a callee may write */
     unsigned result_register;   /* of a call or a return */
 };
-
-/* Decodes the first instruction of `code`, which is at `address`. */
-bool x86_64_decode_transfer(struct bytes code, uint64_t address, struct transfer *transfer);

@@ -33,4 +33,5 @@ struct abi_slot x86_64_place_result(const struct abi_type *result);
 void x86_64_place_parameters(const struct abi_type *result, const struct abi_type *parameters,
                              size_t count, struct abi_slot *slots);
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction);
+bool x86_64_decode_transfer(struct bytes code, uint64_t address, struct transfer *transfer);
 size_t x86_64_find_branch(struct bytes code, size_t start, int64_t *distance);

@@ -87,6 +87,7 @@ static struct flag_test jump_condition(const ZydisDecodedInstruction *decoded)
     if ((decoded->opcode & 0xf0) != family)
         return (struct flag_test){0};
     struct flag_test test = tests[(decoded->opcode & 0xf) / 2];
+    test.source = X86_64_FLAGS;
     test.negated = decoded->opcode & 1;
     return test;
 }

@@ -12,11 +12,6 @@ uint8_t x86_64_register_number(ZydisRegister part)
     return number < 8 ? first_eight[number] : number;
 }
 
-static uint64_t bit_of(uint8_t number)
-{
-    return number == NO_REGISTER ? 0 : UINT64_C(1) << number;
-}
-
 /* %ah and its like are not the low bits of their register. */
 static uint8_t low_part_of(const ZydisDecodedOperand *operand)
 {
@@ -29,7 +24,7 @@ static uint8_t low_part_of(const ZydisDecodedOperand *operand)
 uint64_t x86_64_register_bit(const ZydisDecodedOperand *operand)
 {
     return operand->type == ZYDIS_OPERAND_TYPE_REGISTER
-               ? bit_of(x86_64_register_number(operand->reg.value))
+               ? register_bit(x86_64_register_number(operand->reg.value))
                : 0;
 }
 
@@ -131,8 +126,9 @@ static void describe_other(const ZydisDecodedInstruction *decoded,
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)
             continue;
         if (plain_base(decoded, operand) == NO_REGISTER)
-            instruction->consumed_registers |= bit_of(x86_64_register_number(operand->mem.base)) |
-                                               bit_of(x86_64_register_number(operand->mem.index));
+            instruction->consumed_registers |=
+                register_bit(x86_64_register_number(operand->mem.base)) |
+                register_bit(x86_64_register_number(operand->mem.index));
         if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             instruction->moves[0] = access(MOVE_STORE, NO_REGISTER, decoded, operand);
     }

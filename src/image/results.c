@@ -125,11 +125,14 @@ static void store(struct state *state, struct term to, struct word word)
         *vacant = (struct slot){place.number, word};
 }
 
-static void assign(struct walk *walk, struct state *state, struct assignment assignment)
+static void assign(struct walk *walk, struct state *state, struct assignment assignment,
+                   bool builds_address)
 {
     const struct arch *arch = walk->image->arch;
     struct term to = assignment.to;
-    struct word word = worth_keeping(walk, value_of(walk, state, assignment.from));
+    struct word word = value_of(walk, state, assignment.from);
+    if (!builds_address)
+        word = worth_keeping(walk, word);
     if (!assignment.from.size && is_based_on_stack(state, assignment.from) &&
         (to.size || !word.kind ||
          (to.base != arch->stack_pointer && to.base != arch->frame_pointer)))
@@ -237,6 +240,21 @@ static bool decode(struct walk *walk, uint64_t address, struct transfer *transfe
     return code.size && walk->image->arch->decode_transfer(code, address, transfer);
 }
 
+static void go_onward(struct walk *walk, struct state state, const struct transfer *transfer)
+{
+    uint64_t next = state.address + transfer->length;
+    for (size_t i = 0; i < transfer->assignment_count; i++) {
+        struct state before = state;
+        assign(walk, &state, transfer->assignments[i], transfer->builds_address);
+        if (transfer->is_choice && i + 1 < transfer->assignment_count) {
+            go_to(walk, state, next);
+            state = before;
+        }
+    }
+    spoil(walk, &state, transfer->spoiled_registers);
+    go_to(walk, state, next);
+}
+
 static void step(struct walk *walk, struct state state)
 {
     struct transfer transfer;
@@ -253,10 +271,7 @@ static void step(struct walk *walk, struct state state)
     struct word target;
     switch (transfer.control) {
     case CONTROL_ONWARD:
-        for (size_t i = 0; i < transfer.assignment_count; i++)
-            assign(walk, &state, transfer.assignments[i]);
-        spoil(walk, &state, transfer.spoiled_registers);
-        go_to(walk, state, next);
+        go_onward(walk, state, &transfer);
         break;
     case CONTROL_JUMP:
         target = value_of(walk, &state, transfer.target);
@@ -288,7 +303,10 @@ static void follow(struct walk *walk, const struct state *caller, uint64_t entry
         if (caller->registers[i].kind == WORD_NUMBER)
             state.registers[i] = caller->registers[i];
     }
-    state.registers[walk->image->arch->stack_pointer].kind = WORD_IN_STACK;
+    const struct arch *arch = walk->image->arch;
+    state.registers[arch->stack_pointer].kind = WORD_IN_STACK;
+    if (arch->local_entries && walk->depth == 0)
+        state.registers[arch->local_entries->address_register] = (struct word){WORD_NUMBER, entry};
     go_to(walk, state, entry);
     /* Once a callee may return or write anything, there is no more to learn from it. */
     for (size_t i = 0; i < walk->count && !(walk->depth && walk->written_registers == UINT64_MAX);

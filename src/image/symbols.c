@@ -1,8 +1,10 @@
 #include "image/symbols.h"
 
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "base/memory.h"
 #include "base/sorted.h"
 #include "base/text.h"
@@ -114,10 +116,18 @@ bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsign
     symbols->items = items;
     /* One pass is quicker than a visit to each name. */
     bool has_versions = memchr(table.names.data, '@', table.names.size) != NULL;
+    GElf_Ehdr header;
+    const struct arch *arch =
+        gelf_getehdr(elf, &header) ? arch_for_machine(header.e_machine) : NULL;
     for (size_t i = 0; i < table.count; i++) {
         const char *name = is_function(&table.entries[i]) ? symbol_table_defined(&table, i) : NULL;
-        if (name)
-            items[symbols->count++] = read_function(&table, arena, i, name, has_versions);
+        if (!name)
+            continue;
+        struct symbol *symbol = &items[symbols->count++];
+        *symbol = read_function(&table, arena, i, name, has_versions);
+        if (arch && arch->local_entries)
+            symbol->local_entry =
+                (uint8_t)arch->local_entries->from_symbol(table.entries[i].st_other);
     }
     symbols_sort(symbols);
     return true;
@@ -189,7 +199,8 @@ bool symbol_is_fragment(const struct symbol *symbol)
 {
     const char *cold = strstr(symbol->name, ".cold");
     const char *after_cold = cold ? cold + strlen(".cold") : NULL;
-    return strstr(symbol->name, ".part.") || (cold && (*after_cold == '\0' || *after_cold == '.'));
+    return text_starts_with(symbol->name, "__pfx_") || text_starts_with(symbol->name, "__cfi_") ||
+           strstr(symbol->name, ".part.") || (cold && (*after_cold == '\0' || *after_cold == '.'));
 }
 
 bool symbol_is_clone(const struct symbol *symbol)

@@ -16,6 +16,7 @@ struct symbol {
     bool is_global;
     bool is_ifunc; /* the address is of code that picks an implementation */
     bool is_default_version;
+    uint8_t local_entry; /* its distance from `address`; see `struct local_entries` */
 };
 
 struct symbols {
@@ -41,7 +42,8 @@ bool elf_symbol_address(Elf *elf, const char *name, uint64_t *address);
 
 /* Whether this is `function`, in any version, or a clone of it (f.isra.0), but no fragment. */
 bool symbol_is_function(const struct symbol *symbol, const char *function);
-/* A .part or .cold piece, which runs in the middle of a call. */
+/* A .part or .cold piece, which runs in the middle of a call, or the padding before a kernel
+ * function. */
 bool symbol_is_fragment(const struct symbol *symbol);
 /* A clone may take other parameters than the source declares. */
 bool symbol_is_clone(const struct symbol *symbol);

@@ -3,20 +3,31 @@
 #include "image/extents.h"
 #include "resolve/code.h"
 
+uint64_t approach_site_address(const struct image *image, const struct instance *instance,
+                               uint64_t address)
+{
+    if (instance->approach.address)
+        return instance->approach.address;
+    bool moves = instance->position.kind != POSITION_INSTRUCTION &&
+                 code_is_entry(image, instance->function_entry, address);
+    return moves ? code_local_entry(image, instance->function_entry) : address;
+}
+
 struct approach approach_past_entry(const struct image *image, uint64_t entry)
 {
-    uint64_t address = entry;
+    uint64_t first = code_local_entry(image, entry);
+    uint64_t address = first;
     uint64_t written = 0;
     struct instruction next;
     while (code_instruction_at(image, address, &next) && instruction_is_poor_site(&next) &&
-           (!next.is_nop || address != entry || next.may_be_refused) && next.falls_through &&
+           (!next.is_nop || address != first || next.may_be_refused) && next.falls_through &&
            !next.is_jump && !next.writes_memory) {
         address += next.length;
         written |= next.written_registers;
     }
     uint64_t start;
     uint64_t end;
-    if (address == entry || !image_function_extent(image, entry, &start, &end) || address >= end ||
+    if (address == first || !image_function_extent(image, entry, &start, &end) || address >= end ||
         !code_runs_once_per_call(image, &(struct symbol){.address = entry, .size = end - entry},
                                  address))
         return (struct approach){0};
@@ -29,7 +40,9 @@ static bool is_changed_by(const struct instruction *instruction, const struct fe
     if (!fetch)
         return false;
     if (fetch->op == FETCH_REGISTER)
-        return instruction->written_registers >> fetch->number & 1;
+        return register_bit(fetch->number)
+                   ? instruction->written_registers & register_bit(fetch->number)
+                   : instruction->length && !instruction->is_nop;
     for (size_t i = 0; i < fetch->case_count; i++) {
         if (is_changed_by(instruction, fetch->cases[i].value))
             return true;
@@ -54,9 +67,11 @@ static void mark_changed(const struct approach *approach, struct arena *arena, s
 }
 
 /* 1 if `test` holds, else 0. */
-static const struct fetch *test_flags(struct arena *arena, const struct fetch *flags,
-                                      struct flag_test test)
+static const struct fetch *test_flags(struct arena *arena, struct flag_test test)
 {
+    const struct fetch *flags = fetch_register(arena, test.source);
+    if (test.flip)
+        flags = fetch_with_constant(arena, FETCH_XOR, flags, test.flip);
     const struct fetch *any = fetch_with_constant(arena, FETCH_AND, flags, test.any);
     const struct fetch *pair = fetch_with_constant(arena, FETCH_AND, flags, test.differ);
     const struct fetch *differ =
@@ -77,7 +92,6 @@ void approach_apply(const struct approach *approach, struct arena *arena, struct
     if (has_two_ways) {
         struct flag_test test = instruction->taken_if;
         test.negated ^= !approach->by_jumping;
-        unsigned flags = site->object->arch->flags_register;
-        site->guard = test_flags(arena, fetch_register(arena, flags), test);
+        site->guard = test_flags(arena, test);
     }
 }

@@ -5,6 +5,11 @@
 #include "plan/plan.h"
 #include "resolve/instance.h"
 
+/* Where the probe goes for the values that are described at `address`. Only a local entry sees
+ * every call, and the code before it changes no variable. */
+uint64_t approach_site_address(const struct image *image, const struct instance *instance,
+                               uint64_t address);
+
 /* For a function whose first instruction cannot be probed, and writes no memory: the first
  * good one that each call comes to once. Otherwise no approach. */
 struct approach approach_past_entry(const struct image *image, uint64_t entry);

@@ -148,6 +148,10 @@ static void add_caller(struct search *search, struct image *image, uint64_t addr
 
     uint64_t end = address + instruction.length;
     const struct call_site *found = find_call(image, &unit, (struct call_key){end, false});
+    struct instruction trailer;
+    if (!found && image->arch->call_trailer && code_instruction_at(image, end, &trailer) &&
+        trailer.is_nop)
+        found = find_call(image, &unit, (struct call_key){end + image->arch->call_trailer, false});
     if (!found && !instruction.is_call)
         found = find_call(image, &unit, (struct call_key){address, true});
     if (!found)

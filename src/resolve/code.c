@@ -42,6 +42,25 @@ uint64_t code_entry_of(Dwarf_Die *function)
     return dwarf_ranges(function, 0, &base, &start, &end) > 0 ? start : 0;
 }
 
+uint64_t code_local_entry(const struct image *image, uint64_t start)
+{
+    const struct local_entries *entries = image->arch->local_entries;
+    if (!entries)
+        return start;
+    const struct symbol *symbol = symbols_containing(&image->symbols, start, NULL);
+    if (symbol && symbol->address == start && symbol->local_entry)
+        return start + symbol->local_entry;
+    /* The file may be stripped, and a linker script's alias has no offset. */
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    return start + entries->from_code(read_through(image, &arena, start, start));
+}
+
+bool code_is_entry(const struct image *image, uint64_t start, uint64_t address)
+{
+    return address == start ||
+           (address - start <= UINT8_MAX && address <= code_local_entry(image, start));
+}
+
 const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64_t address)
 {
     struct instruction instruction;
@@ -83,11 +102,11 @@ uint64_t code_after_hooks(const struct image *image, const struct symbol *functi
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct bytes code = read_start(image, function, &arena);
     struct instruction instruction;
-    uint64_t at = function->address;
+    uint64_t at = code_local_entry(image, function->address);
     while (decode_at(image, code, function->address, at, &instruction) &&
-           (instruction.is_nop || instruction.is_call)) {
+           (instruction.is_nop || (instruction.is_call && image->arch->entry_frame_offset))) {
         at += instruction.length;
-        /* An ordinary call cannot come this early: the stack is not aligned yet. */
+        /* Where calls push, an ordinary one cannot come this early: the stack is not aligned. */
         if (instruction.is_call)
             break;
     }

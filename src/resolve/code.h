@@ -11,8 +11,13 @@
 bool code_instruction_at(const struct image *image, uint64_t address,
                          struct instruction *instruction);
 
-/* Where calls enter a function: the start of its first range. 0 if it has no code. */
+/* A function's global entry: the start of its first range. 0 if it has no code. */
 uint64_t code_entry_of(Dwarf_Die *function);
+
+/* The first instruction that every call of the function at `start` passes: its local entry. */
+uint64_t code_local_entry(const struct image *image, uint64_t start);
+/* Whether `address` is from the global entry at `start` up to and including the local one. */
+bool code_is_entry(const struct image *image, uint64_t start, uint64_t address);
 
 /* Why a uprobe at `address` could harm the program, or NULL. Decodes from `start`, the
  * function's first instruction, where there are no local variables yet for a nop to endanger. */

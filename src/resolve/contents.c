@@ -98,7 +98,8 @@ static void store(struct contents *contents, const struct arch *arch, const stru
         return;
     }
     /* The caller's part of the stack is memory like any other. */
-    contents->memory_changed |= address.kind == KNOWN_ENTRY && address.offset >= 0;
+    contents->memory_changed |=
+        address.kind == KNOWN_ENTRY && address.offset >= (int32_t)arch->stack_arguments_offset;
     struct slot *vacant = NULL;
     for (struct slot *slot = contents->slots; slot < contents->slots + CONTENTS_SLOTS; slot++) {
         int64_t distance = (int64_t)slot->address.offset - address.offset;
@@ -143,11 +144,12 @@ static uint64_t apply_move(struct contents *contents, const struct arch *arch,
 }
 
 /* Signals and interrupts write below the stack pointer, and so does a call. */
-static void free_slots_below_stack(struct contents *contents, const struct arch *arch)
+static void free_slots_below_stack(struct contents *contents, const struct arch *arch, bool by_call)
 {
     struct known top = contents->registers[arch->stack_pointer];
+    int64_t lowest = (int64_t)top.offset - (by_call ? 0 : arch->kernel_red_zone);
     for (struct slot *slot = contents->slots; slot < contents->slots + CONTENTS_SLOTS; slot++) {
-        if (known_same_base(slot->address, top) ? slot->address.offset < top.offset
+        if (known_same_base(slot->address, top) ? slot->address.offset < lowest
                                                 : !is_save(arch, slot))
             *slot = (struct slot){0};
     }
@@ -180,9 +182,16 @@ void contents_apply(struct contents *contents, const struct arch *arch,
     contents->popped_registers &= ~written;
     if (instruction->pops)
         contents->popped_registers |= written & arch->preserved_registers;
+    for (size_t i = 0; i < ARRAY_LENGTH(instruction->moves); i++) {
+        const struct move *move = &instruction->moves[i];
+        if (move->kind == MOVE_LOAD &&
+            known_equal(contents->registers[move->value],
+                        (struct known){KNOWN_ENTRY, WORD, move->value, 0}))
+            contents->popped_registers |= register_bit(move->value) & arch->preserved_registers;
+    }
     if (written & stack_bit & ~moved)
         contents->registers[arch->stack_pointer] = (struct known){KNOWN_STACK, WORD, step, 0};
-    free_slots_below_stack(contents, arch);
+    free_slots_below_stack(contents, arch, instruction->is_call);
 }
 
 void contents_forget(struct contents *contents, const struct arch *arch)

@@ -5,8 +5,8 @@
 #include "arch/arch.h"
 
 enum {
-    CONTENTS_REGISTERS = 16,
-    CONTENTS_SLOTS = 12
+    CONTENTS_REGISTERS = 32,
+    CONTENTS_SLOTS = 24
 };
 
 enum known_kind {

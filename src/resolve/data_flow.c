@@ -181,18 +181,21 @@ static void solve(struct data_flow *data, const struct image *image)
     arena_deinit(&search.arena);
 }
 
-/* __fentry__ keeps every register, and the kernel turns the call into a nop. */
+/* The hook keeps every argument, and the kernel turns the call into a nop. Where a call needs it,
+ * the link register is saved first. */
 static void ignore_entry_hook(struct flow *flow, const struct image *image)
 {
-    for (size_t i = flow->entry; i < flow->count; i++) {
+    const struct arch *arch = image->arch;
+    for (size_t i = flow->entry; arch->entry_hook && i < flow->count; i++) {
         struct instruction *instruction = &flow->steps[i].instruction;
         const struct symbol *callee =
             instruction->call_target
-                ? symbols_containing(&image->symbols, instruction->call_target, "__fentry__")
+                ? symbols_containing(&image->symbols, instruction->call_target, arch->entry_hook)
                 : NULL;
-        if (callee && strcmp(callee->name, "__fentry__") == 0)
+        if (callee && strcmp(callee->name, arch->entry_hook) == 0)
             *instruction = (struct instruction){.length = instruction->length, .is_nop = true};
-        else if (!instruction->is_nop)
+        else if (instruction->is_jump || !instruction->falls_through ||
+                 instruction->written_registers & register_bit(arch->stack_pointer))
             return;
     }
 }
@@ -239,10 +242,13 @@ bool data_flow_reloads(const struct data_flow *data, struct known address)
 {
     for (size_t step = 0; step < data->flow.count; step++) {
         const struct instruction *instruction = &data->flow.steps[step].instruction;
-        const struct move *move = &instruction->moves[0];
-        if (move->kind == MOVE_LOAD && !instruction->pops &&
-            known_equal(contents_address(&data->before[step], move->base, move->offset), address))
-            return true;
+        for (size_t i = 0; i < ARRAY_LENGTH(instruction->moves) && !instruction->pops; i++) {
+            const struct move *move = &instruction->moves[i];
+            if (move->kind == MOVE_LOAD &&
+                known_equal(contents_address(&data->before[step], move->base, move->offset),
+                            address))
+                return true;
+        }
     }
     return false;
 }

@@ -71,7 +71,8 @@ static const struct fetch *frame_slot(struct dwarf_state *state, uint64_t offset
     /* At the entry, only what the caller pushed is on the stack. After a tail call, not even that.
      */
     bool from_frame_address = base.count == 1 && base.ops[0].atom == DW_OP_call_frame_cfa;
-    if (frame->at_entry && !(from_frame_address && (int64_t)offset >= 0))
+    if (frame->at_entry &&
+        !(from_frame_address && (int64_t)offset >= frame->image->arch->stack_arguments_offset))
         return unavailable(state, STATUS_NOT_STORED_YET);
     if (frame->made_by)
         return unavailable(state, STATUS_OPTIMIZED_OUT);

@@ -11,7 +11,7 @@ enum {
     LARGEST_KEPT_WHOLE = 16
 };
 
-static struct place place_of_slot(const struct frame *frame, const struct abi_slot *slot)
+static struct place contents_of_slot(const struct frame *frame, const struct abi_slot *slot)
 {
     if (slot->kind == ABI_SLOT_STACK)
         return place_in_memory(
@@ -24,6 +24,14 @@ static struct place place_of_slot(const struct frame *frame, const struct abi_sl
             &place, frame->arena,
             (struct piece){.fetch = frame_register(frame, slot->registers[i]), .bit_size = 64});
     return place;
+}
+
+static struct place place_of_slot(const struct frame *frame, const struct abi_slot *slot)
+{
+    struct place place = contents_of_slot(frame, slot);
+    return slot->by_reference
+               ? place_in_memory(frame->arena, place_read(frame->arena, place, 64), frame->space)
+               : place;
 }
 
 static bool is_pending(const struct variable *parameter)
@@ -77,12 +85,12 @@ static bool code_contradicts(struct scope *scope, const struct symbol *symbol,
         if (slots[i].kind == ABI_SLOT_UNKNOWN)
             return false;
         for (unsigned j = 0; j < slots[i].register_count; j++)
-            named |= UINT64_C(1) << slots[i].registers[j];
+            named |= register_bit(slots[i].registers[j]);
     }
     uint64_t taken = code_registers_taken_in(scope->frame.image, symbol);
     uint64_t carriers = 0;
     for (unsigned number = 0; number < arch->register_count; number++)
-        carriers |= (uint64_t)arch->registers[number].carries_arguments << number;
+        carriers |= arch->registers[number].carries_arguments ? register_bit(number) : 0;
     taken &= carriers;
 
     bool has_unnamed = scope->is_variadic ||
@@ -127,8 +135,10 @@ void entry_places_correct(struct scope *scope)
         }
     }
 
-    /* The first statement begins in view 1. In a later one, it may have changed a parameter. */
-    if (frame->point.view > 1 || (from_gcc && code_contradicts(scope, symbol, slots)))
+    /* The first statement begins in view 1, or in view 0 of a local entry. In a later one, it may
+     * have changed a parameter. */
+    unsigned first_view = frame->point.address == symbol->address;
+    if (frame->point.view > first_view || (from_gcc && code_contradicts(scope, symbol, slots)))
         return;
 
     for (size_t i = 0; i < scope->parameter_count; i++) {

@@ -128,7 +128,8 @@ static void add_case(struct choice *choice, const struct frame *frame, const str
 {
     if (++*frame->calls_tried > MOST_CALLS_TRIED)
         return;
-    struct fetch_case found = {call->return_address,
+    uint64_t mask = frame->image->arch->return_address_mask;
+    struct fetch_case found = {mask ? call->return_address & mask : call->return_address,
                                passed_at(frame, entered, entered == call ? NULL : call, wanted)};
     if (found.value->op == FETCH_UNAVAILABLE || choice->nodes + found.value->nodes >= MOST_NODES)
         return;
@@ -141,7 +142,7 @@ static void add_tail_call(struct choice *choice, const struct frame *frame, uint
                           const struct call_site *jump, struct wanted wanted)
 {
     Dwarf_Die function = jump->function;
-    uint64_t start = code_entry_of(&function);
+    uint64_t start = code_local_entry(frame->image, code_entry_of(&function));
     if (tail_calls_into(frame->image, start, entry) != 1 ||
         tail_calls_into(frame->image, start, start) != 0)
         return;
@@ -160,7 +161,7 @@ static const struct fetch *ask_callers(const struct frame *asking, struct wanted
         frame.calls_tried = &calls_tried;
     if (frame.made_by)
         return passed_at(&frame, frame.made_by, NULL, wanted);
-    uint64_t entry = code_entry_of(&frame.function);
+    uint64_t entry = code_local_entry(frame.image, code_entry_of(&frame.function));
     if (frame.depth >= DEEPEST_CALLER || tail_calls_into(frame.image, entry, entry) != 0)
         return optimized_out(&frame);
 
@@ -178,6 +179,9 @@ static const struct fetch *ask_callers(const struct frame *asking, struct wanted
     const struct fetch *linked =
         fetch_binary(frame.arena, FETCH_SUBTRACT, frame_return_address(&frame),
                      fetch_link_address(frame.arena, 0));
+    if (frame.image->arch->return_address_mask)
+        linked = fetch_with_constant(frame.arena, FETCH_AND, linked,
+                                     frame.image->arch->return_address_mask);
     const struct fetch *value =
         fetch_switch(frame.arena, linked, choice.cases, choice.count, optimized_out(&frame));
     return value->op == FETCH_UNAVAILABLE ? optimized_out(&frame) : value;

@@ -5,6 +5,7 @@
 
 #include "base/sorted.h"
 #include "image/die.h"
+#include "resolve/code.h"
 
 void flow_deinit(struct flow *flow)
 {
@@ -40,7 +41,7 @@ size_t flow_find(const struct flow *flow, uint64_t address)
     return found ? (size_t)(found - flow->steps) : FLOW_NONE;
 }
 
-static void connect(struct flow *flow)
+static void connect(struct flow *flow, uint64_t start)
 {
     bool *is_led_to = arena_alloc(&flow->arena, flow->count);
     is_led_to[flow->entry] = true;
@@ -54,8 +55,9 @@ static void connect(struct flow *flow)
     for (size_t i = 0; i < flow->count; i++) {
         struct step *step = &flow->steps[i];
         const struct instruction *instruction = &step->instruction;
-        step->is_padding = !is_led_to[i] && instruction->is_nop;
-        step->is_orphan = !is_led_to[i] && !instruction->is_nop;
+        bool is_skipped = instruction->is_nop || (step->address >= start && i < flow->entry);
+        step->is_padding = !is_led_to[i] && is_skipped;
+        step->is_orphan = !is_led_to[i] && !is_skipped;
         step->next = instruction->falls_through && !step->is_padding
                          ? flow_find(flow, step->address + instruction->length)
                          : FLOW_NONE;
@@ -64,11 +66,11 @@ static void connect(struct flow *flow)
     }
 }
 
-static void finish(struct flow *flow, bool decoded, uint64_t entry)
+static void finish(struct flow *flow, const struct image *image, bool decoded, uint64_t start)
 {
-    flow->entry = flow_find(flow, entry);
+    flow->entry = flow_find(flow, code_local_entry(image, start));
     if (decoded && flow->entry != FLOW_NONE)
-        connect(flow);
+        connect(flow, start);
     else
         flow_deinit(flow);
 }
@@ -95,6 +97,8 @@ static void end_at_noreturn_calls(struct flow *flow, Dwarf_Die *parent, unsigned
                                   &attribute),
                        &next) == 0) {
             size_t call = COUNT_UP_TO(flow->steps, flow->count, address, next - 1);
+            /* The compiler may count a nop after the call as a part of it. */
+            call -= call > 1 && flow->steps[call - 1].instruction.is_nop;
             if (call && flow->steps[call - 1].instruction.is_call)
                 flow->steps[call - 1].instruction.falls_through = false;
         }
@@ -114,13 +118,13 @@ void flow_load(struct flow *flow, const struct image *image, Dwarf_Die *function
     if (flow->count)
         qsort(flow->steps, flow->count, sizeof *flow->steps, by_address);
     end_at_noreturn_calls(flow, function, 0);
-    finish(flow, decoded, entry);
+    finish(flow, image, decoded, entry);
 }
 
 void flow_load_range(struct flow *flow, const struct image *image, uint64_t start, uint64_t end)
 {
     flow_deinit(flow);
-    finish(flow, decode_range(flow, image, start, end), start);
+    finish(flow, image, decode_range(flow, image, start, end), start);
 }
 
 void flow_spread(const struct flow *flow, size_t start, const bool *region, bool inside,

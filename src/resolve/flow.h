@@ -11,7 +11,7 @@ struct step {
     struct instruction instruction;
     size_t next;     /* the step that it falls through to, or FLOW_NONE */
     size_t target;   /* the step that it jumps to, or FLOW_NONE */
-    bool is_padding; /* fills a gap, and never runs */
+    bool is_padding; /* fills a gap, and never runs; or comes before a local entry */
     bool is_target;  /* of a jump that is seen */
     bool is_orphan;  /* no step is seen to lead here */
 };
@@ -21,7 +21,7 @@ struct flow {
     struct arena arena;
     struct step *steps; /* sorted by address */
     size_t count;
-    size_t entry;
+    size_t entry; /* the local one */
     bool has_indirect_jump;
 };
 

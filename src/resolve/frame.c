@@ -23,7 +23,8 @@ static struct place run_rule(const struct frame *frame, Dwarf_Op *ops, size_t co
 
 unsigned frame_red_zone(const struct frame *frame)
 {
-    return frame->space == SPACE_USER ? frame->image->arch->red_zone : 0;
+    const struct arch *arch = frame->image->arch;
+    return frame->space == SPACE_USER ? arch->red_zone : arch->kernel_red_zone;
 }
 
 /* An epilogue's unwind rules may still name the slots that it has popped. */
@@ -62,7 +63,7 @@ static const struct fetch *register_in_caller(const struct frame *frame, unsigne
     const struct arch *arch = frame->image->arch;
     if (number == arch->stack_pointer && !frame->made_by)
         return frame_address(frame->callee);
-    if (arch->preserved_registers >> number & 1)
+    if (arch->preserved_registers & register_bit(number))
         return unwind_register(frame->callee, number);
     return fetch_unavailable(frame->arena, STATUS_OPTIMIZED_OUT);
 }
@@ -70,11 +71,11 @@ static const struct fetch *register_in_caller(const struct frame *frame, unsigne
 const struct fetch *frame_register(const struct frame *frame, uint64_t number)
 {
     const struct arch *arch = frame->image->arch;
-    if (number >= arch->first_float_register && number <= arch->last_float_register)
+    bool is_named = number < arch->register_count && arch->registers[number].name;
+    if (!is_named && number >= arch->first_float_register && number <= arch->last_float_register)
         return fetch_unavailable(frame->arena, STATUS_FLOAT_REGISTER);
     /* In a kprobe, the saved instruction pointer is not the site's address. */
-    if (number >= arch->register_count || number == arch->instruction_pointer ||
-        !arch->registers[number].name)
+    if (!is_named || number == arch->instruction_pointer)
         return unsupported(frame);
     return frame->callee ? register_in_caller(frame, (unsigned)number)
                          : fetch_register(frame->arena, (unsigned)number);
@@ -104,5 +105,5 @@ const struct fetch *frame_address(const struct frame *frame)
 
 const struct fetch *frame_return_address(const struct frame *frame)
 {
-    return unwind_register(frame, frame->image->arch->instruction_pointer);
+    return unwind_register(frame, frame->image->arch->return_address);
 }

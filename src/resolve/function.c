@@ -41,7 +41,8 @@ const char *function_of_symbol(struct arena *arena, const struct symbol *symbol)
 bool function_is_boot_code(const struct image *image, uint64_t address)
 {
     const char *section = image_code_section(image, address);
-    return section && (strcmp(section, ".init.text") == 0 || strcmp(section, ".exit.text") == 0);
+    return section && (strcmp(section, ".init.text") == 0 ||
+                       (!image->module && strcmp(section, ".exit.text") == 0));
 }
 
 bool instances_are_boot_code(const struct image *image, const struct instances *instances)

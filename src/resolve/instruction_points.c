@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "image/extents.h"
 #include "resolve/boundary.h"
+#include "resolve/code.h"
 #include "resolve/function.h"
 #include "resolve/lines.h"
 
@@ -62,13 +63,14 @@ static struct error *add_instruction(struct point_search *search, const struct i
                                 .function_entry = start};
     if (count)
         instance = copy_instance(&copies[chosen]);
-    else if (function && address == function->entry.address)
+    else if (function && code_is_entry(search->image, function->entry.address, address))
         instance = *function;
     instance.name = function ? function->name : instance.name;
     instance.position = position_at(copies, count, chosen, address);
     /* The statements that have no code of their own are done by then, except at an entry, where
      * it is the caller's values that matter. */
-    bool is_entry = instance.kind != INSTANCE_INLINED && address == instance.function_entry;
+    bool is_entry = instance.kind != INSTANCE_INLINED &&
+                    code_is_entry(search->image, instance.function_entry, address);
     instance.entry = (struct code_point){.address = address, .view = is_entry ? 0 : UINT_MAX};
     instances_add(&search->found, search->arena, instance);
     return NULL;

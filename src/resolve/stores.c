@@ -5,14 +5,15 @@ enum {
     MOST_BYTES_CHECKED = 8
 };
 
-/* The size is 0 if the step stores nothing. */
+/* The size is 0 if the step stores nothing. A pair of registers is stored side by side. */
 static struct frame_part stored_by(const struct data_flow *data, size_t step)
 {
-    const struct move *move = &data->flow.steps[step].instruction.moves[0];
+    const struct move *move = data->flow.steps[step].instruction.moves;
     if (move->kind != MOVE_STORE)
         return (struct frame_part){0};
+    unsigned size = move->size + (move[1].kind == MOVE_STORE ? move[1].size : 0U);
     return (struct frame_part){contents_address(&data->before[step], move->base, move->offset),
-                               LARGER(move->size, 1)};
+                               LARGER(size, 1U)};
 }
 
 static bool overlap(struct frame_part a, struct frame_part b)

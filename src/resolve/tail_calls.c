@@ -49,7 +49,7 @@ static struct exits find_exits(struct image *image, const struct symbol *symbol)
         const struct instruction *instruction = &step->instruction;
         if (instruction->is_indirect_jump) {
             exits.are_unknown |= may_be_tail_call(image, step->address);
-        } else if (instruction->is_jump && instruction->jump_target != return_thunk(image) &&
+        } else if (instruction->jump_target && instruction->jump_target != return_thunk(image) &&
                    (step->target == FLOW_NONE || step->target == flow.entry)) {
             exits.targets = arena_grow(&image->arena, exits.targets, exits.count, sizeof(uint64_t));
             exits.targets[exits.count++] = instruction->jump_target;

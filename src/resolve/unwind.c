@@ -39,7 +39,7 @@ static bool saves_registers(const struct arch *arch, Dwarf_Frame *row)
         Dwarf_Op room[3];
         Dwarf_Op *ops;
         size_t count;
-        if ((arch->preserved_registers >> number & 1) &&
+        if ((arch->preserved_registers & register_bit(number)) &&
             dwarf_frame_register(row, (int)number, room, &ops, &count) == 0 && count)
             return true;
     }

@@ -70,6 +70,9 @@ enum value_status validity_of_register(const struct frame *frame, unsigned numbe
     if (number == arch->stack_pointer)
         return stack_is_settled(frame) ? STATUS_OK : STATUS_OPTIMIZED_OUT;
 
+    if (number >= CONTENTS_REGISTERS)
+        return from_list ? STATUS_OK : STATUS_UNSUPPORTED_LOCATION;
+
     /* Unoptimised code may move one parameter into the register that another came in. */
     bool is_argument = arch->registers[number].carries_arguments;
     if (frame->callee || (from_list ? !(arch->preserved_registers >> number & 1)
@@ -127,7 +130,8 @@ enum value_status validity_of_slot(const struct frame *frame, struct slot_use us
         return STATUS_OK;
     const struct contents *contents = &data->before[step];
     struct frame_part part = {stack_address(frame, contents, use.address), LARGER(use.size, 1)};
-    bool is_from_caller = part.address.kind == KNOWN_ENTRY && part.address.offset >= 0;
+    bool is_from_caller = part.address.kind == KNOWN_ENTRY &&
+                          part.address.offset >= (int32_t)data->arch->stack_arguments_offset;
     if (part.address.kind == KNOWN_NOTHING || is_from_caller)
         return STATUS_OK;
 
