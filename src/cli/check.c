@@ -47,7 +47,7 @@ static void add_refinement(struct buffer *out, const struct features *features, 
 static struct error *require_live_probes(const struct features *features, enum object_kind kind)
 {
     TRY(features_require_probes(features, kind));
-    if (features->load_errno || !features->attach_cookies)
+    if (features->load_errno)
         return error_create(ERROR_FAILED, "the kernel has them, but they need BPF programs");
     return NULL;
 }

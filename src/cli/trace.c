@@ -165,7 +165,7 @@ struct error *action_trace(const struct options *options, int *exit_status)
                         .features = &features,
                         .ring_size = options->buffer_size,
                         .command_only = options->command != NULL,
-                        .show_verifier_log = options->verbosity == VERBOSITY_DETAILED,
+                        .is_verbose = options->verbosity == VERBOSITY_DETAILED,
                     }));
     TRY(job_open_output(&job));
     return run(&job, &tracer, open_files, exit_status);

@@ -2,16 +2,18 @@
 
 #include <bpf/bpf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/system.h"
 
-/* Linux 6.6 added uprobe_multi, so libbpf 1.1 and its headers do not know it. */
+/* Both in a perf event's configuration and in the flags of a link. */
 enum {
-    ATTACH_UPROBE_MULTI = 48
+    RETURN_FLAG = 1
 };
 
 struct uprobe_multi_request {
@@ -29,17 +31,16 @@ struct uprobe_multi_request {
     uint32_t padding;
 };
 
-/* struct bpf_link_info for a kprobe, as of Linux 6.7. */
+/* struct bpf_link_info for a kprobe or a kprobe_multi link, as of Linux 6.7. */
 struct kprobe_link_info {
     uint32_t link_type;
     uint32_t id;
     uint32_t program_id;
     uint32_t padding;
-    uint64_t event_type;
-    uint64_t name;
-    uint32_t name_length;
-    uint32_t offset;
-    uint64_t address;
+    uint64_t event_type_or_addresses;
+    uint64_t name_or_count;
+    uint64_t missed_by_multi; /* for a single kprobe, its name's length and its offset */
+    uint64_t address_or_cookies;
     uint64_t missed;
 };
 
@@ -53,17 +54,18 @@ int bpf_load_probe(const struct assembler *program, struct program_flavour flavo
     /* libbpf checks the padding too. */
     memset(&options, 0, sizeof options);
     options.sz = sizeof options;
-    options.prog_flags = flavour.may_sleep ? BPF_F_SLEEPABLE : 0;
-    options.expected_attach_type =
-        (enum bpf_attach_type)(flavour.for_uprobe_multi ? ATTACH_UPROBE_MULTI : 0);
+    options.prog_flags = flavour.flags;
+    options.expected_attach_type = (enum bpf_attach_type)flavour.attach_type;
+    options.attach_btf_id = flavour.btf_id;
+    options.attach_btf_obj_fd = (uint32_t)flavour.btf_fd;
     if (log) {
         options.log_buf = buffer_room(log, LOG_SIZE);
         options.log_buf[0] = '\0';
         options.log_size = LOG_SIZE;
         options.log_level = 1;
     }
-    int fd = bpf_prog_load(BPF_PROG_TYPE_KPROBE, "xprobe", "GPL", program->instructions,
-                           program->count, &options);
+    int fd = bpf_prog_load(flavour.type, "xprobe", "GPL", program->instructions, program->count,
+                           &options);
     if (log)
         log->length += strnlen(options.log_buf, LOG_SIZE);
     return fd;
@@ -79,51 +81,86 @@ int perf_source_type(const char *name)
     return (int)strtol(buffer_text(&type), NULL, 10);
 }
 
-int bpf_attach_perf_probe(int program, int source_type, const char *target, uint64_t offset,
-                          uint64_t cookie)
+static int or_errno(long result)
 {
-    struct perf_event_attr event = {
-        .type = (uint32_t)source_type,
-        .size = sizeof event,
-        .config1 = (uintptr_t)target,
-        .config2 = offset,
-    };
-    /* An event must name a CPU or a task, but its program runs on all of them. */
-    CLEANUP(fd_close)
-    int event_fd = (int)syscall(SYS_perf_event_open, &event, -1, 0, -1, PERF_FLAG_FD_CLOEXEC);
-    if (event_fd < 0)
-        return -errno;
-
-    struct bpf_link_create_opts options;
-    memset(&options, 0, sizeof options);
-    options.sz = sizeof options;
-    options.perf_event.bpf_cookie = cookie;
-    /* The link keeps the event alive. */
-    return bpf_link_create(program, event_fd, BPF_PERF_EVENT, &options);
+    return result < 0 ? -errno : (int)result;
 }
 
-int bpf_attach_uprobe_multi(int program, const char *path, const uint64_t *offsets,
-                            const uint64_t *cookies, size_t count)
+static int open_event(struct perf_event_attr event)
 {
+    event.size = sizeof event;
+    /* An event must name a CPU or a task, but its program runs on all of them. */
+    return or_errno(syscall(SYS_perf_event_open, &event, -1, 0, -1, PERF_FLAG_FD_CLOEXEC));
+}
+
+int perf_open_probe(int source_type, const char *target, uint64_t offset, bool at_return)
+{
+    return open_event((struct perf_event_attr){
+        .type = (uint32_t)source_type,
+        .config = at_return ? RETURN_FLAG : 0,
+        .config1 = (uintptr_t)target,
+        .config2 = offset,
+    });
+}
+
+/* The program runs although the event is disabled, which saves counting the hits. */
+int perf_open_tracepoint(uint64_t id)
+{
+    return open_event(
+        (struct perf_event_attr){.type = PERF_TYPE_TRACEPOINT, .config = id, .disabled = true});
+}
+
+static struct bpf_link_create_opts *no_link_options(struct bpf_link_create_opts *options)
+{
+    memset(options, 0, sizeof *options);
+    options->sz = sizeof *options;
+    return options;
+}
+
+int bpf_attach_perf_event(int program, int event, const uint64_t *cookie)
+{
+    if (!cookie)
+        return ioctl(event, PERF_EVENT_IOC_SET_BPF, program) == 0
+                   ? or_errno(fcntl(event, F_DUPFD_CLOEXEC, 0))
+                   : -errno;
+    struct bpf_link_create_opts options;
+    no_link_options(&options)->perf_event.bpf_cookie = *cookie;
+    return bpf_link_create(program, event, BPF_PERF_EVENT, &options);
+}
+
+static int attach_kprobe_multi(int program, const struct multi_sites *sites)
+{
+    struct bpf_link_create_opts options;
+    no_link_options(&options)->kprobe_multi.flags = sites->at_return ? RETURN_FLAG : 0;
+    options.kprobe_multi.cnt = (uint32_t)sites->count;
+    options.kprobe_multi.addrs = sites->places;
+    options.kprobe_multi.cookies = (const __u64 *)sites->cookies;
+    return bpf_link_create(program, 0, BPF_TRACE_KPROBE_MULTI, &options);
+}
+
+int bpf_attach_multi(int program, const struct multi_sites *sites)
+{
+    if (!sites->path)
+        return attach_kprobe_multi(program, sites);
     struct uprobe_multi_request request = {
         .program_fd = (uint32_t)program,
         .attach_type = ATTACH_UPROBE_MULTI,
-        .path = (uintptr_t)path,
-        .offsets = (uintptr_t)offsets,
-        .cookies = (uintptr_t)cookies,
-        .count = (uint32_t)count,
+        .path = (uintptr_t)sites->path,
+        .offsets = (uintptr_t)sites->places,
+        .cookies = (uintptr_t)sites->cookies,
+        .count = (uint32_t)sites->count,
+        .flags = sites->at_return ? RETURN_FLAG : 0,
     };
-    int link = (int)syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request);
-    return link < 0 ? -errno : link;
+    return or_errno(syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request));
 }
 
-bool bpf_add_kprobe_misses(int link, uint64_t *misses)
+bool bpf_add_kprobe_misses(int link, bool is_multi, uint64_t *misses)
 {
     struct kprobe_link_info info = {0};
     uint32_t size = sizeof info;
     /* An older kernel shortens the size to what it knows. */
     if (bpf_obj_get_info_by_fd(link, &info, &size) != 0 || size < sizeof info)
         return false;
-    *misses += info.missed;
+    *misses += is_multi ? info.missed_by_multi : info.missed;
     return true;
 }

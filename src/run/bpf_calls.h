@@ -9,9 +9,18 @@
 #include "base/buffer.h"
 #include "emit/assembler.h"
 
+/* Linux 6.6 added it, so libbpf 1.1 and its headers do not know it. */
+enum {
+    ATTACH_UPROBE_MULTI = 48
+};
+
 struct program_flavour {
-    bool may_sleep;
-    bool for_uprobe_multi;
+    enum bpf_prog_type type;
+    uint32_t attach_type;
+    uint32_t flags;
+    /* The function of an fentry program. The descriptor is 0 unless that is in a module. */
+    uint32_t btf_id;
+    int btf_fd;
 };
 
 /* With `log`, the verifier's report is put there. */
@@ -21,12 +30,23 @@ int bpf_load_probe(const struct assembler *program, struct program_flavour flavo
 /* The type number of the "kprobe" or "uprobe" event source; negative if the kernel has none. */
 int perf_source_type(const char *name);
 
-/* `target` is a kernel symbol or the path of a file, and `offset` counts from it. */
-int bpf_attach_perf_probe(int program, int source_type, const char *target, uint64_t offset,
-                          uint64_t cookie);
+/* `target` is a kernel symbol or the path of a file, and `offset` counts from it. Without one,
+ * `offset` is a kernel address. */
+int perf_open_probe(int source_type, const char *target, uint64_t offset, bool at_return);
+int perf_open_tracepoint(uint64_t id);
+/* Without a cookie, for a kernel that has none. The result keeps the event alive. */
+int bpf_attach_perf_event(int program, int event, const uint64_t *cookie);
 
-int bpf_attach_uprobe_multi(int program, const char *path, const uint64_t *offsets,
-                            const uint64_t *cookies, size_t count);
+/* The sites of one link. */
+struct multi_sites {
+    const char *path;       /* NULL for the kernel */
+    const uint64_t *places; /* offsets in the file, or kernel addresses */
+    const uint64_t *cookies;
+    size_t count;
+    bool at_return;
+};
+
+int bpf_attach_multi(int program, const struct multi_sites *sites);
 
 /* False on a kernel that does not report them. */
-bool bpf_add_kprobe_misses(int link, uint64_t *misses);
+bool bpf_add_kprobe_misses(int link, bool is_multi, uint64_t *misses);

@@ -23,6 +23,8 @@ static void read_with_faults(struct assembler *program)
     asm_call_helper(program, BPF_FUNC_copy_from_user_task);
 }
 
+static const struct program_flavour plain = {.type = BPF_PROG_TYPE_KPROBE};
+
 static int load_trial(struct program_flavour flavour, void (*emit_body)(struct assembler *))
 {
     CLEANUP(assembler_deinit) struct assembler program = {0};
@@ -42,24 +44,28 @@ static int try_loading(struct program_flavour flavour, void (*emit_body)(struct 
 static bool has_uprobe_multi(void)
 {
     CLEANUP(fd_close)
-    int program = load_trial((struct program_flavour){.for_uprobe_multi = true}, NULL);
+    int program = load_trial(
+        (struct program_flavour){.type = BPF_PROG_TYPE_KPROBE, .attach_type = ATTACH_UPROBE_MULTI},
+        NULL);
     uint64_t zero = 0;
     /* Only a kernel that knows this kind of link gets as far as seeing that "/" is no file. */
-    return program >= 0 && bpf_attach_uprobe_multi(program, "/", &zero, &zero, 1) == -EBADF;
+    return program >= 0 &&
+           bpf_attach_multi(program, &(struct multi_sites){"/", &zero, &zero, 1, false}) == -EBADF;
 }
 
 void features_detect(struct features *features)
 {
     *features = (struct features){
-        .load_errno = try_loading((struct program_flavour){0}, NULL),
+        .load_errno = try_loading(plain, NULL),
         .kprobe_source = perf_source_type("kprobe"),
         .uprobe_source = perf_source_type("uprobe"),
     };
     if (features->load_errno)
         return;
-    features->attach_cookies = try_loading((struct program_flavour){0}, read_cookie) == 0;
-    features->sleepable_uprobes =
-        try_loading((struct program_flavour){.may_sleep = true}, read_with_faults) == 0;
+    features->attach_cookies = try_loading(plain, read_cookie) == 0;
+    features->sleepable_uprobes = try_loading((struct program_flavour){.type = BPF_PROG_TYPE_KPROBE,
+                                                                       .flags = BPF_F_SLEEPABLE},
+                                              read_with_faults) == 0;
     features->uprobe_multi = has_uprobe_multi();
 }
 
@@ -96,9 +102,6 @@ struct error *features_require_bpf(const struct features *features)
         return error_hint(
             error_from_errno(features->load_errno, "this kernel does not load BPF probe programs"),
             "boot one built with CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS");
-    if (!features->attach_cookies)
-        return error_hint(error_create(ERROR_FAILED, "this kernel has no BPF attach cookies"),
-                          "xprobe needs Linux 5.15 or later");
     return NULL;
 }
 

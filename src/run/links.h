@@ -1,20 +1,30 @@
-/* Attaches each point's program. A point that the kernel refuses is marked, and the rest go on.
- * Everything hangs on descriptors, so even `kill -9` leaves no probe behind. */
+/* The descriptors that keep a trace's programs attached. Everything hangs on them, so even
+ * `kill -9` leaves no probe behind. */
 #pragma once
 
-#include "run/features.h"
-#include "run/points.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+/* Who knows how many hits a link's program missed, besides the program itself. */
+enum link_kind {
+    LINK_PLAIN,
+    LINK_KPROBE,
+    LINK_KPROBE_MULTI,
+};
 
 /* A zeroed struct is empty. */
 struct links {
     struct arena arena;
     int *fds;
-    bool *is_kprobe;
+    enum link_kind *kinds;
     size_t count;
 };
 
-MUST_CHECK struct error *links_attach(struct links *links, struct points *points,
-                                      const struct features *features);
+void links_add(struct links *links, int fd, enum link_kind kind);
+/* Closes those that were added since there were `count`. */
+void links_truncate(struct links *links, size_t count);
 /* False if that goes on in the background. */
 bool links_detach(struct links *links);
 void links_deinit(struct links *links);
@@ -22,6 +32,3 @@ void links_deinit(struct links *links);
 /* Adds the hits that came while another kprobe was being handled. False if the kernel keeps no
  * count. */
 bool links_count_nested_hits(const struct links *links, uint64_t *hits);
-
-/* Why the kernel refused `point`, in words. */
-const char *point_refusal_text(const struct point *point);

@@ -7,10 +7,26 @@ struct ranked_site {
     size_t rank;
 };
 
+static const struct tracepoint *entry_tracepoint(const struct site *site)
+{
+    return site->tracepoint;
+}
+
+const struct tracepoint *point_tracepoint(const struct point *point, bool at_return)
+{
+    return at_return ? point->return_site->tracepoint : entry_tracepoint(point->sites[0]);
+}
+
 static int compare_places(const struct site *a, const struct site *b)
 {
-    if (a->object != b->object)
+    if (a->tracepoint && b->tracepoint)
+        return COMPARE(entry_tracepoint(a)->id, entry_tracepoint(b)->id);
+    if (a->tracepoint || b->tracepoint)
+        return a->tracepoint ? 1 : -1;
+    if (a->object->fd != b->object->fd)
         return COMPARE(a->object->fd, b->object->fd);
+    if (a->object != b->object)
+        return COMPARE((uintptr_t)a->object, (uintptr_t)b->object);
     return COMPARE(a->address, b->address);
 }
 
@@ -41,7 +57,10 @@ void points_init(struct points *points, struct arena *arena, const struct plan *
         points->sites[id] = ranked[id].site;
         if (id == 0 || compare_places(ranked[id - 1].site, ranked[id].site) != 0)
             points->items[points->count++] =
-                (struct point){.sites = &points->sites[id], .first_site_id = id, .program_fd = -1};
-        points->items[points->count - 1].site_count++;
+                (struct point){.sites = &points->sites[id], .first_site_id = id};
+        struct point *point = &points->items[points->count - 1];
+        point->site_count++;
+        if (ranked[id].site->at_return)
+            point->return_site = ranked[id].site;
     }
 }

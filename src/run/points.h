@@ -1,15 +1,18 @@
 /* Groups a plan's sites by instruction. The kernel runs the programs on one instruction in an
- * order of its own, so each instruction gets a single program that serves its sites in turn. */
+ * order of its own, so each instruction gets a single program that serves its sites in turn, and
+ * a second one for the return if any of them fires there. */
 #pragma once
 
 #include "plan/plan.h"
+#include "run/ways.h"
 
 struct point {
     const struct site *const *sites; /* in command-line order */
     size_t site_count;
     size_t first_site_id;
-    int program_fd;
-    int refusal; /* the errno with which the kernel refused it, or 0 */
+    const struct site *return_site; /* one that fires at the return, or NULL */
+    enum attach_way way;            /* WAY_AUTO until it is attached */
+    int refusal;                    /* the errno with which the kernel refused it, or 0 */
 };
 
 struct points {
@@ -25,3 +28,16 @@ static inline const struct object *point_object(const struct point *point)
 {
     return point->sites[0]->object;
 }
+
+static inline bool point_is_attached(const struct point *point)
+{
+    return point->way != WAY_AUTO;
+}
+
+static inline bool point_is_pending(const struct point *point)
+{
+    return !point_is_attached(point) && !point->refusal;
+}
+
+/* NULL unless the point is a tracepoint. */
+const struct tracepoint *point_tracepoint(const struct point *point, bool at_return);

@@ -4,18 +4,10 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "emit/program.h"
-#include "run/bpf_calls.h"
+#include "emit/wrapper.h"
 
 enum {
     LOG_LINES_SHOWN = 30
-};
-
-struct loaded_program {
-    const struct bpf_insn *instructions;
-    size_t count;
-    enum object_kind kind;
-    int fd;
 };
 
 static struct error *explain_too_large(const struct point *point)
@@ -63,66 +55,52 @@ static struct error *explain_refusal(const struct point *point, const struct ass
     return error;
 }
 
-static int find_loaded(const struct programs *programs, const struct assembler *program,
-                       enum object_kind kind)
+/* `*fd` is a descriptor, or a negative errno. */
+static struct error *load_once(struct programs *programs, struct assembler *program,
+                               struct program_flavour flavour, int *fd)
 {
-    for (size_t i = 0; i < programs->count; i++) {
-        const struct loaded_program *loaded = &programs->items[i];
-        if (loaded->kind == kind && loaded->count == program->count &&
-            memcmp(loaded->instructions, program->instructions,
-                   program->count * sizeof(struct bpf_insn)) == 0)
-            return loaded->fd;
+    TRY(routines_link(programs->routines, program));
+    CLEANUP(buffer_deinit) struct buffer key = {0};
+    buffer_add(&key, &flavour, sizeof flavour);
+    buffer_add(&key, program->instructions, program->count * sizeof(struct bpf_insn));
+    struct arena *arena = &programs->arena;
+    void **known = table_at(&programs->by_code, arena, key.data, key.length);
+    if (*known) {
+        *fd = *(int *)*known;
+        return NULL;
     }
-    return -1;
+    *fd = bpf_load_probe(program, flavour, NULL);
+    *known = arena_copy(arena, fd, sizeof *fd);
+    if (*fd >= 0) {
+        programs->fds = arena_grow(arena, programs->fds, programs->count, sizeof *fd);
+        programs->fds[programs->count++] = *fd;
+    }
+    return NULL;
 }
 
-static struct error *load_for_point(struct programs *programs, struct point *point,
-                                    const struct routines *routines,
-                                    const struct features *features, bool show_log)
+struct error *programs_get(struct programs *programs, const struct point *point,
+                           struct program_request request, int *fd)
 {
-    enum object_kind kind = point_object(point)->kind;
-    struct program_flavour flavour = {
-        .may_sleep = kind == OBJECT_PROGRAM && features->sleepable_uprobes,
-        .for_uprobe_multi = kind == OBJECT_PROGRAM && features->uprobe_multi,
-    };
+    request.context.first_site_id = point->first_site_id;
+    request.context.lacks_cookie |= !programs->features->attach_cookies;
+    request.context.may_sleep =
+        point_object(point)->kind == OBJECT_PROGRAM && programs->features->sleepable_uprobes;
+    request.flavour.flags = request.context.may_sleep ? BPF_F_SLEEPABLE : 0;
+
     CLEANUP(assembler_deinit) struct assembler program = {0};
-    emit_program(&program, point->sites, point->site_count,
-                 &(struct program_context){.may_sleep = flavour.may_sleep});
+    emit_wrapped_program(&program, point->sites, point->site_count, &request.context);
     if (program.jump_too_far)
         return explain_too_large(point);
-    TRY(routines_link(routines, &program));
-    point->program_fd = find_loaded(programs, &program, kind);
-    if (point->program_fd >= 0)
+    TRY(load_once(programs, &program, request.flavour, fd));
+    if (*fd >= 0 || request.may_be_refused)
         return NULL;
-
-    point->program_fd = bpf_load_probe(&program, flavour, NULL);
-    if (point->program_fd < 0)
-        return explain_refusal(point, &program, flavour, -point->program_fd, show_log);
-    struct arena *arena = &programs->arena;
-    programs->items = arena_grow(arena, programs->items, programs->count, sizeof *programs->items);
-    programs->items[programs->count++] = (struct loaded_program){
-        .instructions =
-            arena_copy(arena, program.instructions, program.count * sizeof(struct bpf_insn)),
-        .count = program.count,
-        .kind = kind,
-        .fd = point->program_fd,
-    };
-    return NULL;
-}
-
-struct error *programs_load(struct programs *programs, struct points *points,
-                            const struct routines *routines, const struct features *features,
-                            bool show_verifier_log)
-{
-    for (size_t i = 0; i < points->count; i++)
-        TRY(load_for_point(programs, &points->items[i], routines, features, show_verifier_log));
-    return NULL;
+    return explain_refusal(point, &program, request.flavour, -*fd, programs->show_verifier_log);
 }
 
 void programs_deinit(struct programs *programs)
 {
     for (size_t i = 0; i < programs->count; i++)
-        close(programs->items[i].fd);
+        close(programs->fds[i]);
     arena_deinit(&programs->arena);
 }
 
@@ -132,7 +110,7 @@ uint64_t programs_skipped_hits(const struct programs *programs)
     for (size_t i = 0; i < programs->count; i++) {
         struct bpf_prog_info info = {0};
         uint32_t size = sizeof info;
-        if (bpf_obj_get_info_by_fd(programs->items[i].fd, &info, &size) == 0)
+        if (bpf_obj_get_info_by_fd(programs->fds[i], &info, &size) == 0)
             skipped += info.recursion_misses;
     }
     return skipped;

@@ -2,6 +2,7 @@
 
 #include <bpf/libbpf.h>
 #include <errno.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <sys/sysmacros.h>
@@ -70,16 +71,20 @@ static struct error *explain(int number, const char *step)
 static struct error *load_routines(struct runtime *runtime)
 {
     const struct runtime_bpf *skeleton = runtime->skeleton;
-    const struct map_binding maps[] = {
-        {"events", bpf_map__fd(skeleton->maps.events)},
-        {"scratches", bpf_map__fd(skeleton->maps.scratches)},
-        {"followed_tasks", bpf_map__fd(skeleton->maps.followed_tasks)},
-        {".rodata", bpf_map__fd(skeleton->maps.rodata)},
-        {".bss", bpf_map__fd(skeleton->maps.bss)},
-    };
+    struct map_binding *maps = NULL;
+    size_t count = 0;
+    struct bpf_map *map;
+    bpf_object__for_each_map(map, skeleton->obj)
+    {
+        /* libbpf puts the object's name before that of a section. */
+        const char *section = strchr(bpf_map__name(map), '.');
+        maps = arena_grow(&runtime->arena, maps, count, sizeof *maps);
+        maps[count++] =
+            (struct map_binding){section ? section : bpf_map__name(map), bpf_map__fd(map)};
+    }
     struct bytes object;
     object.data = runtime_bpf__elf_bytes(&object.size);
-    return routines_load(&runtime->routines, &runtime->arena, object, maps, ARRAY_LENGTH(maps));
+    return routines_load(&runtime->routines, &runtime->arena, object, maps, count);
 }
 
 struct error *runtime_init(struct runtime *runtime, const struct runtime_options *options)

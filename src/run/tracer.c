@@ -1,5 +1,8 @@
 #include "run/tracer.h"
 
+#include "run/attach.h"
+#include "run/untraced.h"
+
 static struct error *check_ring_size(const struct points *points, size_t ring_size)
 {
     for (size_t i = 0; i < points->site_count; i++) {
@@ -23,23 +26,6 @@ static size_t largest_record(const struct points *points)
     return largest;
 }
 
-static struct error *report_refusals(struct tracer *tracer)
-{
-    for (size_t i = 0; i < tracer->points.count; i++) {
-        const struct point *point = &tracer->points.items[i];
-        for (size_t j = 0; point->refusal && j < point->site_count; j++) {
-            const struct site *site = point->sites[j];
-            if (tracer_attached_sites(tracer, site->probe) == 0)
-                return error_hint(error_create(ERROR_FAILED, "cannot probe %s: %s", site->name,
-                                               point_refusal_text(point)),
-                                  "probe a function that calls it, or one that it calls");
-            strings_add(&tracer->warnings, &tracer->arena,
-                        site_untraced_warning(&tracer->arena, site, point_refusal_text(point)));
-        }
-    }
-    return NULL;
-}
-
 struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                           const struct tracer_options *options)
 {
@@ -51,10 +37,13 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                                            .largest_record = largest_record(&tracer->points),
                                            .command_only = options->command_only,
                                        }));
-    TRY(programs_load(&tracer->programs, &tracer->points, &tracer->runtime.routines,
-                      options->features, options->show_verifier_log));
-    TRY(links_attach(&tracer->links, &tracer->points, options->features));
-    return report_refusals(tracer);
+    tracer->programs = (struct programs){.routines = &tracer->runtime.routines,
+                                         .features = options->features,
+                                         .show_verifier_log = options->is_verbose};
+    TRY(attach_points(&(struct attacher){options->features, &tracer->programs, &tracer->links},
+                      &tracer->points));
+    return untraced_report(&tracer->points, plan, options->is_verbose, &tracer->arena,
+                           &tracer->warnings);
 }
 
 void tracer_deinit(struct tracer *tracer)
@@ -75,7 +64,7 @@ size_t tracer_attached_sites(const struct tracer *tracer, const struct probe *pr
     size_t count = 0;
     for (size_t i = 0; i < tracer->points.count; i++) {
         const struct point *point = &tracer->points.items[i];
-        for (size_t j = 0; !point->refusal && j < point->site_count; j++)
+        for (size_t j = 0; point_is_attached(point) && j < point->site_count; j++)
             count += !probe || point->sites[j]->probe == probe;
     }
     return count;

@@ -12,7 +12,7 @@ struct tracer_options {
     const struct features *features;
     size_t ring_size;
     bool command_only;
-    bool show_verifier_log;
+    bool is_verbose;
 };
 
 /* A zeroed struct can be given to tracer_deinit. */
@@ -22,7 +22,7 @@ struct tracer {
     struct runtime runtime;
     struct programs programs;
     struct links links;
-    struct strings warnings; /* one for each site that the kernel refused */
+    struct strings warnings; /* about the sites that the kernel refused */
 };
 
 /* Fails if the kernel refuses every site of a probe. */

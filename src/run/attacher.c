@@ -1,0 +1,36 @@
+#include "run/attacher.h"
+
+#include <signal.h>
+
+struct error *attacher_check_interruption(void)
+{
+    sigset_t pending;
+    if (sigpending(&pending) == 0 &&
+        (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM)))
+        return error_create(ERROR_FAILED, "interrupted while attaching");
+    return NULL;
+}
+
+struct error *attacher_attach(struct attacher *attacher, const struct point *point,
+                              half_attacher *attach_half, const void *details, enum link_kind kind,
+                              int *refusal)
+{
+    size_t earlier = attacher->links->count;
+    *refusal = 0;
+    for (int at_return = point->return_site != NULL; at_return >= 0 && !*refusal; at_return--) {
+        int link;
+        TRY(attach_half(attacher, point, at_return, details, &link));
+        if (link >= 0)
+            links_add(attacher->links, link, kind);
+        else
+            *refusal = -link;
+    }
+    if (*refusal)
+        links_truncate(attacher->links, earlier);
+    return attacher_check_interruption();
+}
+
+const char *attacher_file_path(struct arena *arena, const struct object *object)
+{
+    return arena_printf(arena, "/proc/self/fd/%d", object->fd);
+}

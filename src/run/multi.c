@@ -1,0 +1,99 @@
+#include "run/multi.h"
+
+#include <stdlib.h>
+
+#include "run/refusal.h"
+
+struct run {
+    const struct multi_member *members;
+    size_t count;
+};
+
+static bool is_in_kernel(const struct point *point)
+{
+    return point_object(point)->kind == OBJECT_KERNEL;
+}
+
+static struct error *attach_half(struct attacher *attacher, const struct point *point,
+                                 bool at_return, const void *details, int *link)
+{
+    (void)attacher;
+    const struct run *run = details;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    uint64_t *places = arena_alloc(&arena, run->count * sizeof *places);
+    uint64_t *cookies = arena_alloc(&arena, run->count * sizeof *cookies);
+    for (size_t i = 0; i < run->count; i++) {
+        places[i] = run->members[i].place;
+        cookies[i] = run->members[i].point->first_site_id;
+    }
+    const char *path = is_in_kernel(point) ? NULL : attacher_file_path(&arena, point_object(point));
+    *link = bpf_attach_multi(run->members->programs[at_return],
+                             &(struct multi_sites){path, places, cookies, run->count, at_return});
+    return NULL;
+}
+
+/* The kernel does not say which site it refused, so a run that fails is halved. */
+static struct error *attach_run(struct attacher *attacher, struct run run)
+{
+    struct point *first = run.members->point;
+    int refusal;
+    TRY(attacher_attach(attacher, first, attach_half, &run,
+                        is_in_kernel(first) ? LINK_KPROBE_MULTI : LINK_PLAIN, &refusal));
+    if (!refusal) {
+        for (size_t i = 0; i < run.count; i++)
+            run.members[i].point->way = WAY_MULTI;
+        return NULL;
+    }
+    if (!refusal_is_about_site(first->sites[0], refusal))
+        return is_in_kernel(first) ? NULL : refusal_error(first->sites[0], refusal);
+    if (run.count == 1) {
+        first->refusal = is_in_kernel(first) ? 0 : refusal;
+        return NULL;
+    }
+    size_t half = run.count / 2;
+    TRY(attach_run(attacher, (struct run){run.members, half}));
+    return attach_run(attacher, (struct run){run.members + half, run.count - half});
+}
+
+static struct error *load_programs(struct attacher *attacher, struct multi_member *member)
+{
+    const struct point *point = member->point;
+    struct program_request request = {
+        .flavour = {.type = BPF_PROG_TYPE_KPROBE,
+                    .attach_type =
+                        is_in_kernel(point) ? BPF_TRACE_KPROBE_MULTI : ATTACH_UPROBE_MULTI},
+    };
+    TRY(programs_get(attacher->programs, point, request, &member->programs[0]));
+    member->programs[1] = -1;
+    request.context.at_return = true;
+    return point->return_site
+               ? programs_get(attacher->programs, point, request, &member->programs[1])
+               : NULL;
+}
+
+static int by_programs(const struct multi_member *a, const struct multi_member *b)
+{
+    return a->programs[0] != b->programs[0] ? COMPARE(a->programs[0], b->programs[0])
+                                            : COMPARE(a->programs[1], b->programs[1]);
+}
+
+static int by_programs_then_place(const void *left, const void *right)
+{
+    const struct multi_member *a = left;
+    const struct multi_member *b = right;
+    int order = by_programs(a, b);
+    return order ? order : COMPARE(a->place, b->place);
+}
+
+struct error *multi_attach(struct attacher *attacher, struct multi_member *members, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(load_programs(attacher, &members[i]));
+    qsort(members, count, sizeof *members, by_programs_then_place);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && by_programs(&members[first], &members[end]) == 0)
+            end++;
+        TRY(attach_run(attacher, (struct run){&members[first], end - first}));
+    }
+    return NULL;
+}
