@@ -47,3 +47,14 @@ struct transfer {
     uint64_t spoiled_registers; /* written in some other way, or that a callee may write */
     unsigned result_register;   /* of a call or a return */
 };
+
+struct arch;
+struct instruction;
+
+struct term term_constant(uint64_t number);
+/* Appends an assignment. A register that it fills no longer counts as spoiled. */
+void transfer_assign(struct transfer *transfer, struct term to, struct term from);
+/* All that a decoded instruction shows, which leaves out constants, choices and traps. `pointer` is
+ * the register that an indirect branch, or a store that is not followed, gets its address from. */
+struct transfer transfer_of(const struct arch *arch, const struct instruction *instruction,
+                            uint8_t pointer);
