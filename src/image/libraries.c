@@ -4,14 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arch/arch.h"
+#include "arch/tables.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "image/loader_cache.h"
 #include "image/side_file.h"
-
-#define SYSTEM_FOLDERS                                                                             \
-    "/usr/local/lib:/usr/lib/x86_64-linux-gnu:/lib/x86_64-linux-gnu:/usr/lib64:/lib64:/usr/lib:/lib"
 
 struct dynamic_section {
     const char *soname;
@@ -54,13 +51,32 @@ static struct dynamic_section read_dynamic_section(const struct elf_file *file, 
     return dynamic;
 }
 
-/* Leaves it closed unless xprobe can probe it: lib32's files and linker scripts are passed over. */
-static bool open_library(struct elf_file *library, const char *path)
+/* NULL for what xprobe cannot probe, such as lib32's files and linker scripts. */
+static const struct arch *arch_of(const char *path)
+{
+    CLEANUP(elf_file_close) struct elf_file file;
+    error_destroy(elf_file_open(&file, path));
+    return file.elf ? arch_for_machine(file.header.e_machine) : NULL;
+}
+
+/* The loader's cache also lists the libraries of other architectures, which nothing here loads. */
+static bool open_library(struct elf_file *library, const char *path, const struct arch *arch)
 {
     error_destroy(elf_file_open(library, path));
-    if (library->elf && !arch_for_machine(library->header.e_machine))
+    if (library->elf && library->header.e_machine != arch->elf_machine)
         elf_file_close(library);
     return library->elf != NULL;
+}
+
+static struct strings system_folders(struct arena *arena, const struct arch *arch)
+{
+    struct strings folders = {0};
+    path_list_split(
+        arena,
+        arena_printf(arena, "/usr/local/lib:/usr/lib/%s:/lib/%s:/usr/lib64:/lib64:/usr/lib:/lib",
+                     arch->multiarch, arch->multiarch),
+        &folders);
+    return folders;
 }
 
 static void add_environment_folders(struct arena *arena, struct strings *folders)
@@ -79,6 +95,7 @@ static void add_in_folders(struct arena *arena, struct strings folders, const ch
 
 struct loading {
     struct arena *arena;
+    const struct arch *arch;
     struct strings cache;
     struct strings rpath; /* the program's serves its libraries too */
     struct strings names;
@@ -90,9 +107,7 @@ static void load_one(struct loading *loading, const struct dynamic_section *from
     struct arena *arena = loading->arena;
     struct strings candidates = {0};
     struct strings environment = {0};
-    struct strings system = {0};
     add_environment_folders(arena, &environment);
-    path_list_split(arena, SYSTEM_FOLDERS, &system);
     if (strchr(name, '/'))
         strings_add(&candidates, arena, name);
     if (from->runpath.count == 0) {
@@ -105,11 +120,11 @@ static void load_one(struct loading *loading, const struct dynamic_section *from
         if (strcmp(basename(loading->cache.items[i]), name) == 0)
             strings_add(&candidates, arena, loading->cache.items[i]);
     }
-    add_in_folders(arena, system, name, &candidates);
+    add_in_folders(arena, system_folders(arena, loading->arch), name, &candidates);
 
     for (size_t i = 0; i < candidates.count; i++) {
         CLEANUP(elf_file_close) struct elf_file library;
-        if (open_library(&library, candidates.items[i])) {
+        if (open_library(&library, candidates.items[i], loading->arch)) {
             strings_add(&loading->names, arena, name);
             strings_add(&loading->paths, arena, path_absolute(arena, library.path));
             return;
@@ -137,12 +152,14 @@ static void load_needed(struct loading *loading, struct dynamic_section from)
 static struct loading load_all(const struct elf_file *program, struct arena *arena)
 {
     struct dynamic_section dynamic = read_dynamic_section(program, arena);
-    struct loading loading = {.arena = arena, .rpath = dynamic.rpath};
+    struct loading loading = {.arena = arena,
+                              .arch = arch_for_machine(program->header.e_machine),
+                              .rpath = dynamic.rpath};
     loader_cache_read(LOADER_CACHE, arena, &loading.cache);
     load_needed(&loading, dynamic);
     for (size_t i = 0; i < loading.paths.count; i++) {
         CLEANUP(elf_file_close) struct elf_file library;
-        if (open_library(&library, loading.paths.items[i]))
+        if (open_library(&library, loading.paths.items[i], loading.arch))
             load_needed(&loading, read_dynamic_section(&library, arena));
     }
     return loading;
@@ -169,6 +186,7 @@ static bool fits(const char *path, const char *name)
 
 struct fitting {
     struct arena *arena;
+    const struct arch *arch;
     struct strings sonames;
     struct strings paths;
 };
@@ -178,7 +196,7 @@ struct fitting {
 static void offer(struct fitting *fitting, const char *path)
 {
     CLEANUP(elf_file_close) struct elf_file library;
-    if (!open_library(&library, path))
+    if (!open_library(&library, path, fitting->arch))
         return;
     path = path_absolute(fitting->arena, path);
     const char *soname = read_dynamic_section(&library, fitting->arena).soname;
@@ -215,7 +233,6 @@ static void offer_installed(struct fitting *fitting, const char *name,
     struct arena *arena = fitting->arena;
     struct strings environment = {0};
     struct strings cache = {0};
-    struct strings system = {0};
     if (!paths->symfs)
         add_environment_folders(arena, &environment);
     offer_folders(fitting, environment, name, paths);
@@ -224,25 +241,39 @@ static void offer_installed(struct fitting *fitting, const char *name,
         if (fits(cache.items[i], name))
             offer(fitting, search_paths_rooted(paths, arena, cache.items[i]));
     }
-    path_list_split(arena, SYSTEM_FOLDERS, &system);
-    offer_folders(fitting, system, name, paths);
+    offer_folders(fitting, system_folders(arena, fitting->arch), name, paths);
+}
+
+/* A folder that stands for another machine may hold the libraries of any architecture. */
+static void offer_of_any_arch(struct fitting *fitting, const char *name,
+                              const struct search_paths *paths)
+{
+    for (size_t i = 0; (fitting->arch = arch_at(i)); i++) {
+        fitting->sonames = (struct strings){0};
+        offer_installed(fitting, name, paths);
+    }
 }
 
 struct error *library_by_short_name(const char *name, const char *program,
                                     const struct search_paths *paths, struct arena *arena,
                                     const char **path)
 {
-    struct fitting fitting = {.arena = arena};
+    struct fitting fitting = {.arena = arena, .arch = program ? arch_of(program) : NULL};
     CLEANUP(elf_file_close) struct elf_file file = {0};
-    if (program && open_library(&file, program)) {
+    if (fitting.arch && open_library(&file, program, fitting.arch)) {
         struct loading loading = load_all(&file, arena);
         for (size_t i = 0; i < loading.names.count; i++) {
             if (fits(loading.names.items[i], name))
                 offer(&fitting, loading.paths.items[i]);
         }
     }
-    if (fitting.paths.count == 0)
+    if (!fitting.arch)
+        fitting.arch =
+            arch_of(paths->symfs ? search_paths_rooted(paths, arena, "/bin/sh") : "/proc/self/exe");
+    if (fitting.paths.count == 0 && fitting.arch)
         offer_installed(&fitting, name, paths);
+    else if (!fitting.arch)
+        offer_of_any_arch(&fitting, name, paths);
     *path = fitting.paths.count ? fitting.paths.items[0] : NULL;
     if (fitting.paths.count <= 1)
         return NULL;

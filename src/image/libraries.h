@@ -11,7 +11,8 @@ void libraries_needed_by(const struct elf_file *program, struct arena *arena,
                          struct strings *paths);
 
 /* The file for a name such as libc or libssl.so.3; `*path` is NULL if there is none. What `program`
- * (which may be NULL) needs comes first. It fails if several libraries fit. */
+ * (which may be NULL) needs comes first. Only files of its architecture count, or else of the
+ * system's. It fails if several libraries fit. */
 MUST_CHECK struct error *library_by_short_name(const char *name, const char *program,
                                                const struct search_paths *paths,
                                                struct arena *arena, const char **path);
