@@ -40,6 +40,9 @@ struct operand operand_element(struct operand array, uint64_t index);
 /* Where the first element of an array is, or what any other operand points to. */
 struct place operand_target(const struct evaluation *evaluation, struct operand operand);
 
+/* The bytes in an array whose size only a hit can tell; NULL for any other operand. */
+const struct fetch *operand_length(struct operand operand);
+
 /* An integer or a pointer, extended as its type says. Of a wider one, the low 64 bits. */
 const struct fetch *operand_number(struct arena *arena, struct operand operand);
 

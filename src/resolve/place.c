@@ -44,6 +44,13 @@ struct place place_in_memory(struct arena *arena, const struct fetch *address,
     return whole(arena, (struct piece){.in_memory = true, .fetch = address, .space = space});
 }
 
+struct place place_of_sized_array(struct arena *arena, const struct fetch *address,
+                                  const struct fetch *length, enum address_space space)
+{
+    return whole(arena, (struct piece){
+                            .in_memory = true, .fetch = address, .space = space, .length = length});
+}
+
 struct place place_of_value(struct arena *arena, const struct fetch *value)
 {
     return whole(arena, (struct piece){.fetch = value});
@@ -174,6 +181,13 @@ bool place_implicit_target(struct place pointer, struct place *target)
         return false;
     *target = *piece->target;
     return true;
+}
+
+const struct fetch *place_length(struct place place)
+{
+    uint64_t offset;
+    const struct piece *piece = first_piece(place, &offset);
+    return piece && offset == 0 ? piece->length : NULL;
 }
 
 bool place_has_status(struct place place, enum value_status status)

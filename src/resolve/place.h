@@ -19,6 +19,7 @@ struct piece {
     uint64_t bit_offset;        /* into the memory or the number */
     bool is_unwritten;          /* memory that is set aside, but holds nothing yet */
     const struct place *target; /* of a pointer that the compiler removed */
+    const struct fetch *length; /* in bytes, of an array whose size only a hit can tell */
 };
 
 /* Only the functions below look inside. */
@@ -31,6 +32,8 @@ struct place {
 
 struct place place_in_memory(struct arena *arena, const struct fetch *address,
                              enum address_space space);
+struct place place_of_sized_array(struct arena *arena, const struct fetch *address,
+                                  const struct fetch *length, enum address_space space);
 struct place place_of_value(struct arena *arena, const struct fetch *value);
 struct place place_of_bytes(struct arena *arena, struct bytes bytes);
 struct place place_unavailable(struct arena *arena, enum value_status status);
@@ -55,5 +58,8 @@ const struct fetch *place_address(struct arena *arena, struct place place, uint6
 
 /* A pointer that the compiler removed has no value, but what it pointed to may. */
 bool place_implicit_target(struct place pointer, struct place *target);
+
+/* What place_of_sized_array was given; NULL for any other place. */
+const struct fetch *place_length(struct place place);
 
 bool place_has_status(struct place place, enum value_status status);

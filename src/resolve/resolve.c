@@ -9,6 +9,7 @@
 #include "resolve/function.h"
 #include "resolve/kernel_place.h"
 #include "resolve/missing_dwarf.h"
+#include "resolve/reservation.h"
 #include "resolve/site.h"
 #include "resolve/twins.h"
 
@@ -28,8 +29,9 @@ static void warn(struct plan *plan, const char *event, const char *format, ...)
 static const char *hazard_at(const struct resolve_request *request, const struct instance *instance,
                              const struct site *site)
 {
-    if (request->object->kind == OBJECT_KERNEL)
-        return NULL;
+    const char *in_atomic = reservation_hazard(request->image, site->address);
+    if (in_atomic || request->object->kind == OBJECT_KERNEL)
+        return in_atomic;
     uint64_t start = instance->function_entry;
     uint64_t end;
     if (site->symbol[0])
@@ -45,7 +47,7 @@ static void warn_about_loop(const struct resolve_request *request, struct plan *
     const struct symbol *symbol = symbols_containing(&request->image->symbols, site->address, NULL);
     bool at_symbol = instance->kind != INSTANCE_INLINED &&
                      instance->position.kind == POSITION_CALL && symbol &&
-                     symbol->address == site->address;
+                     code_is_entry(request->image, symbol->address, site->address);
     if (instance->entry_in_loop ||
         (at_symbol && !code_runs_once_per_call(request->image, symbol, site->address)))
         warn(plan, site->event,

@@ -13,8 +13,7 @@ static void place_site(struct site *site, const struct instance *instance,
 {
     struct arena *arena = frame->arena;
     const struct image *image = frame->image;
-    uint64_t address =
-        instance->approach.address ? instance->approach.address : frame->point.address;
+    uint64_t address = approach_site_address(image, instance, frame->point.address);
     const struct symbol *symbol = symbols_containing(&image->symbols, address, instance->name);
     site->address = address;
     site->starts_function = site_starts_function(image, instance, address);
