@@ -76,7 +76,7 @@ static struct error *load(struct image *image, const char *path)
         const char *name = dwelf_elf_e_machine_string((int)machine);
         return error_hint(error_create(ERROR_FAILED, "%s is for another architecture (%s)", path,
                                        name ? name : "unknown"),
-                          "this version traces x86-64 code only");
+                          "xprobe traces x86-64, arm64 and ppc64le code");
     }
     image->unwound = arena_alloc(&image->arena, sizeof *image->unwound);
     image->unwound->arena = &image->arena;

@@ -45,7 +45,7 @@ bool image_got_slot(const struct image *image, const char *name, uint64_t *slot)
     for (struct cursor cursor = {0}; next_relocation(table.elf, &cursor);) {
         size_t index = GELF_R_SYM(cursor.entry.r_info);
         bool is_own = symbol_name_is(symbol_table_name(&table, index), name);
-        if (GELF_R_TYPE(cursor.entry.r_info) != R_X86_64_GLOB_DAT ||
+        if (GELF_R_TYPE(cursor.entry.r_info) != image->arch->relocations.got_slot ||
             !(is_own || is_alias(&table, index, defined)))
             continue;
         *slot = cursor.entry.r_offset;
@@ -95,10 +95,11 @@ static bool relocated_value(const struct image *image, const GElf_Rela *entry, u
     unsigned type = GELF_R_TYPE(entry->r_info);
     size_t index = GELF_R_SYM(entry->r_info);
     *pointer = (uint64_t)entry->r_addend;
-    if (type == R_X86_64_RELATIVE)
+    if (type == image->arch->relocations.relative)
         return true;
     struct symbol_table table;
-    if ((type != R_X86_64_GLOB_DAT && type != R_X86_64_JUMP_SLOT && type != R_X86_64_64) ||
+    if ((type != image->arch->relocations.got_slot && type != image->arch->relocations.jump_slot &&
+         type != image->arch->relocations.absolute) ||
         !symbol_table_open(&table, image->file.elf, SHT_DYNSYM) || index >= table.count ||
         !symbol_table_defined(&table, index) ||
         ELF64_ST_TYPE(table.entries[index].st_info) != STT_FUNC)
@@ -113,7 +114,7 @@ bool image_constant_pointer(const struct image *image, uint64_t address, uint64_
     bool is_constant = find_constant(&image->file, address, &offset);
     GElf_Rela entry;
     if (find_relocation(image->file.elf, address, &entry))
-        return (is_constant || GELF_R_TYPE(entry.r_info) == R_X86_64_JUMP_SLOT) &&
+        return (is_constant || GELF_R_TYPE(entry.r_info) == image->arch->relocations.jump_slot) &&
                relocated_value(image, &entry, pointer);
     /* Without a relocation, only code is sure: libc fills some of its RELRO data itself. */
     return is_constant &&
