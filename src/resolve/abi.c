@@ -127,3 +127,26 @@ bool abi_may_be_rewritten(const struct scope *scope, const struct symbol *symbol
     Dwarf_Die function = scope->frame.function;
     return !symbol->is_global && !die_is_from_gcc(&prototype) && !die_is_unoptimized(&function);
 }
+
+static struct place contents_of_slot(const struct frame *frame, const struct abi_slot *slot)
+{
+    if (slot->kind == ABI_SLOT_STACK)
+        return place_in_memory(
+            frame->arena,
+            fetch_with_constant(frame->arena, FETCH_ADD, frame_address(frame), slot->stack_offset),
+            frame->space);
+    struct place place = {0};
+    for (unsigned i = 0; i < slot->register_count; i++)
+        place_append(
+            &place, frame->arena,
+            (struct piece){.fetch = frame_register(frame, slot->registers[i]), .bit_size = 64});
+    return place;
+}
+
+struct place abi_place_of_slot(const struct frame *frame, const struct abi_slot *slot)
+{
+    struct place place = contents_of_slot(frame, slot);
+    return slot->by_reference
+               ? place_in_memory(frame->arena, place_read(frame->arena, place, 64), frame->space)
+               : place;
+}
