@@ -98,7 +98,6 @@ struct pointer_relocations {
 struct local_entries {
     unsigned (*from_symbol)(unsigned st_other);
     unsigned (*from_code)(struct bytes code);
-    unsigned usual_offset;     /* for a symbol of which only the address is known */
     unsigned address_register; /* holds the global entry's address there */
 };
 
