@@ -1,13 +1,14 @@
 #include "arch/arch.h"
 
 #include "arch/arm64.h"
+#include "arch/ppc64le.h"
 #include "arch/tables.h"
 #include "arch/x86_64.h"
 #include "base/attributes.h"
 
 const struct arch *arch_at(size_t index)
 {
-    static const struct arch *const tables[] = {&arch_x86_64, &arch_arm64};
+    static const struct arch *const tables[] = {&arch_x86_64, &arch_arm64, &arch_ppc64le};
     return index < ARRAY_LENGTH(tables) ? tables[index] : NULL;
 }
 

@@ -125,6 +125,11 @@ struct arch {
      * lies between. */
     unsigned stack_arguments_offset;
 
+    bool char_is_signed;
+    /* 80 for the x87's format and 128 for IEEE's. 0 where there are two, which DWARF names alike.
+     */
+    unsigned long_double_bits;
+
     uint64_t preserved_registers; /* by a call; the stack pointer is not listed */
     /* The bytes below the stack pointer that are safe to use. */
     unsigned red_zone;

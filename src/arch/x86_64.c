@@ -43,6 +43,8 @@ const struct arch arch_x86_64 = {
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
     .argument_bits = 32,
+    .char_is_signed = true,
+    .long_double_bits = 80,
     .preserved_registers = 1 << X86_64_BX | 1 << X86_64_BP | 1 << X86_64_R12 | 1 << X86_64_R13 |
                            1 << X86_64_R14 | 1 << X86_64_R15,
     .red_zone = 128,

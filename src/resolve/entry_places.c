@@ -11,29 +11,6 @@ enum {
     LARGEST_KEPT_WHOLE = 16
 };
 
-static struct place contents_of_slot(const struct frame *frame, const struct abi_slot *slot)
-{
-    if (slot->kind == ABI_SLOT_STACK)
-        return place_in_memory(
-            frame->arena,
-            fetch_with_constant(frame->arena, FETCH_ADD, frame_address(frame), slot->stack_offset),
-            frame->space);
-    struct place place = {0};
-    for (unsigned i = 0; i < slot->register_count; i++)
-        place_append(
-            &place, frame->arena,
-            (struct piece){.fetch = frame_register(frame, slot->registers[i]), .bit_size = 64});
-    return place;
-}
-
-static struct place place_of_slot(const struct frame *frame, const struct abi_slot *slot)
-{
-    struct place place = contents_of_slot(frame, slot);
-    return slot->by_reference
-               ? place_in_memory(frame->arena, place_read(frame->arena, place, 64), frame->space)
-               : place;
-}
-
 static bool is_pending(const struct variable *parameter)
 {
     return place_has_status(parameter->location.place, STATUS_NOT_STORED_YET);
@@ -49,7 +26,7 @@ static bool contradicts(const struct frame *frame, const struct variable *parame
     if (described->nodes == 1 && described->op != FETCH_REGISTER &&
         described->status != STATUS_FLOAT_REGISTER)
         return may_drop;
-    return !fetch_equal(described, place_read(frame->arena, place_of_slot(frame, slot), 8));
+    return !fetch_equal(described, place_read(frame->arena, abi_place_of_slot(frame, slot), 8));
 }
 
 static bool follows_c_convention(struct scope *scope, const struct symbol *symbol)
@@ -147,6 +124,6 @@ void entry_places_correct(struct scope *scope)
         bool is_passed =
             from_gcc && place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT);
         if (slots[i].kind != ABI_SLOT_UNKNOWN && (is_pending(parameter) || is_passed))
-            parameter->location.place = place_of_slot(frame, &slots[i]);
+            parameter->location.place = abi_place_of_slot(frame, &slots[i]);
     }
 }
