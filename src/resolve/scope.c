@@ -228,7 +228,7 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
     *variable = *variable ? *variable : find_in(scope->unborn, scope->unborn_count, name);
     /* Whoever names one of the function's own locals does not mean some other file's global. */
     Dwarf_Die prototype = scope->prototype;
-    if (!*variable)
+    if (!*variable && !scope->tracepoint)
         TRY(global_find(scope, name, span, !prototype.addr || !local_declared_on(&prototype, name),
                         variable));
     if (*variable)

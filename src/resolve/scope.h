@@ -35,6 +35,7 @@ struct scope {
     struct variable *borrowed; /* the enumerators and externs that its blocks declare */
     size_t borrowed_count;
     bool at_inlined_entry;        /* the site stands for the call of an inlined copy */
+    const struct tracepoint_match *tracepoint; /* NULL in code */
     struct table *searched_names; /* what global_find has learnt, for all of a probe's sites */
 };
 
