@@ -87,7 +87,7 @@ static bool parse_field(struct arena *arena, char *line, struct event_format *fo
     if ((field.storage == FIELD_DATA_LOC || field.storage == FIELD_REL_LOC) &&
         field.size != sizeof(uint32_t))
         return false;
-    if (field.offset < sizeof(uint64_t) && text_starts_with(field.name, "common_"))
+    if (format->field_count == 0 && text_starts_with(field.name, "common_"))
         return true;
     format->fields = arena_grow(arena, format->fields, format->field_count, sizeof field);
     format->fields[format->field_count++] = field;
@@ -97,7 +97,7 @@ static bool parse_field(struct arena *arena, char *line, struct event_format *fo
 struct error *event_format_parse(struct arena *arena, const char *text, const char *path,
                                  struct event_format *format)
 {
-    *format = (struct event_format){.print = ""};
+    *format = (struct event_format){0};
     uint32_t id = 0;
     char *rest = arena_strdup(arena, text);
     for (unsigned number = 1; rest && !take(&rest, "print fmt: "); number++) {
@@ -113,8 +113,6 @@ struct error *event_format_parse(struct arena *arena, const char *text, const ch
     if (id == 0)
         return error_create(ERROR_FAILED, "%s is not the format of an event: it has no ID", path);
     format->id = id;
-    if (rest)
-        format->print = rest;
     return NULL;
 }
 

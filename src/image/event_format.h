@@ -30,7 +30,6 @@ struct event_format {
     uint64_t id;
     struct event_field *fields; /* without the common_ ones that every record starts with */
     size_t field_count;
-    const char *print; /* what follows "print fmt: ", or "" */
 };
 
 /* `path` is for messages. */

@@ -9,13 +9,12 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-#define USUAL_PLACE "/sys/kernel/tracing"
-
 struct error *tracefs_error(int number, const char *verb, const char *path)
 {
     struct error *error = error_from_errno(number, "cannot %s %s", verb, path);
     if (number == EROFS)
-        return error_hint(error, "tracefs is mounted read-only: mount -o remount,rw " USUAL_PLACE);
+        return error_hint(error,
+                          "tracefs is mounted read-only: mount -o remount,rw " TRACEFS_USUAL_PLACE);
     if (number != EACCES && number != EPERM)
         return error;
     if (geteuid() != 0)
@@ -52,7 +51,7 @@ static int check_place(struct arena *arena, const char *place)
 struct error *tracefs_find(struct arena *arena, const char **path)
 {
     struct strings places = {0};
-    strings_add(&places, arena, USUAL_PLACE);
+    strings_add(&places, arena, TRACEFS_USUAL_PLACE);
     add_mounts(arena, "tracefs", "", &places);
     add_mounts(arena, "debugfs", "/tracing", &places);
 
@@ -69,5 +68,5 @@ struct error *tracefs_find(struct arena *arena, const char **path)
     if (forbidden)
         return tracefs_error(EACCES, "read", forbidden);
     return error_hint(error_create(ERROR_FAILED, "tracefs is not mounted"),
-                      "as root: mount -t tracefs nodev " USUAL_PLACE);
+                      "as root: mount -t tracefs nodev " TRACEFS_USUAL_PLACE);
 }

@@ -5,7 +5,9 @@
 #include "base/arena.h"
 #include "base/error.h"
 
-/* `*path` is a folder that this user may enter, such as /sys/kernel/tracing. */
+#define TRACEFS_USUAL_PLACE "/sys/kernel/tracing"
+
+/* `*path` is a folder that this user may enter. */
 MUST_CHECK struct error *tracefs_find(struct arena *arena, const char **path);
 
 /* For a file in tracefs that failed with the errno `number`. Has the cure, if there is one. */

@@ -130,7 +130,8 @@ static struct error *capture_declared(const struct capture *capture, struct oper
     value->type_name = type->name;
     TRY(count_value(capture));
     TRY(type_complete(type));
-    if ((type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->target->is_plain_char) {
+    if (((type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->target->is_plain_char) ||
+        operand_length(operand)) {
         capture_declared_text(capture, operand, value);
         return NULL;
     }

@@ -71,11 +71,13 @@ static uint64_t bound_of(struct operand operand)
 void capture_declared_text(const struct capture *capture, struct operand operand,
                            struct value *value)
 {
-    capture_at(capture,
-               (struct text){.kind = VALUE_STRING,
-                             .place = operand_target(capture->evaluation, operand),
-                             .bound = bound_of(operand)},
-               value);
+    capture_at(
+        capture,
+        (struct text){.kind = operand.type->target->is_plain_char ? VALUE_STRING : VALUE_BYTES,
+                      .place = operand_target(capture->evaluation, operand),
+                      .bound = bound_of(operand),
+                      .length = operand_length(operand)},
+        value);
 }
 
 struct error *capture_data_place(const struct capture *capture, struct operand operand,
@@ -112,12 +114,13 @@ static struct error *evaluate_length(const struct evaluation *evaluation, const 
 struct error *capture_text(const struct capture *capture, struct operand operand,
                            const struct cast *cast, struct value *value)
 {
-    struct text text = {.kind = cast->kind == CAST_BYTES ? VALUE_BYTES : VALUE_STRING};
+    struct text text = {.kind = cast->kind == CAST_BYTES ? VALUE_BYTES : VALUE_STRING,
+                        .length = operand_length(operand)};
     TRY(capture_data_place(capture, operand, cast, &text.place));
     text.bound = text.kind == VALUE_BYTES && cast->length ? NO_BOUND : bound_of(operand);
     if (cast->length)
         TRY(evaluate_length(capture->evaluation, cast->length, &text.length));
-    else if (text.kind == VALUE_BYTES && text.bound == NO_BOUND)
+    else if (text.kind == VALUE_BYTES && text.bound == NO_BOUND && !text.length)
         return error_hint(error_at(ERROR_FAILED, cast->span, "the number of bytes is not known"),
                           "give a length, as in bytes(16) or bytes(count)");
     capture_at(capture, text, value);

@@ -16,6 +16,11 @@ const struct fetch *operand_number(struct arena *arena, struct operand operand)
                         operand.type->is_signed);
 }
 
+const struct fetch *operand_length(struct operand operand)
+{
+    return operand.type->kind == TYPE_ARRAY ? place_length(operand.place) : NULL;
+}
+
 struct operand operand_of_number(struct arena *arena, struct type *type, const struct fetch *number)
 {
     return (struct operand){.type = type, .place = place_of_value(arena, number)};
@@ -167,8 +172,15 @@ static bool is_written_out(const struct expr *expr)
 }
 
 static struct error *keep_in_bounds(struct arena *arena, const struct expr *index,
-                                    const struct type *array, const struct fetch **position)
+                                    struct operand whole, const struct fetch **position)
 {
+    const struct type *array = whole.type;
+    if (operand_length(whole)) {
+        const struct fetch *count =
+            fetch_with_constant(arena, FETCH_DIVIDE, operand_length(whole), array->target->size);
+        *position = fetch_select(arena, fetch_binary(arena, FETCH_LESS_UNSIGNED, *position, count),
+                                 *position, fetch_unavailable(arena, STATUS_INDEX_OUT_OF_RANGE));
+    }
     if (array->kind != TYPE_ARRAY || array->open_ended)
         return NULL;
     if ((*position)->op == FETCH_CONSTANT && (*position)->number >= array->element_count &&
@@ -213,7 +225,7 @@ struct error *operand_select_element(const struct evaluation *evaluation, const 
             "for a variable-length array, compute the place: ((int *)m)[i*columns+j]");
     const struct fetch *position = operand_number(arena, index);
     if (is_read)
-        TRY(keep_in_bounds(arena, expr->right, whole.type, &position));
+        TRY(keep_in_bounds(arena, expr->right, whole, &position));
 
     enum address_space space = evaluation->space;
     uint64_t extent = whole.type->kind == TYPE_ARRAY ? LARGER(whole.type->size, size) : size;

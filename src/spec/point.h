@@ -6,12 +6,15 @@
 #include "spec/cursor.h"
 #include "spec/pattern.h"
 
+#define POINT_SYSCALLS "syscalls:"
+
 enum point_kind {
-    POINT_ENTRY,   /* FUNC */
-    POINT_OFFSET,  /* FUNC+number */
-    POINT_ADDRESS, /* number */
-    POINT_LINE,    /* FUNC:number or SRC:number */
-    POINT_PATTERN, /* FUNC;lazy_pattern or SRC;lazy_pattern */
+    POINT_ENTRY,      /* FUNC */
+    POINT_OFFSET,     /* FUNC+number */
+    POINT_ADDRESS,    /* number */
+    POINT_LINE,       /* FUNC:number or SRC:number */
+    POINT_PATTERN,    /* FUNC;lazy_pattern or SRC;lazy_pattern */
+    POINT_TRACEPOINT, /* %function, in which each of `names` is GROUP:NAME */
 };
 
 struct point_spec {
