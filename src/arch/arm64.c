@@ -41,6 +41,7 @@ const struct arch arch_arm64 = {
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
     .argument_bits = 32,
+    .long_double_bits = 128,
     .preserved_registers = UINT64_C(0x7ff) << 19, /* x19 to x29 */
     .instruction_alignment = 4,
     .has_reservations = true,
