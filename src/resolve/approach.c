@@ -2,12 +2,17 @@
 
 #include "image/extents.h"
 #include "resolve/code.h"
+#include "resolve/patch_area.h"
 
 uint64_t approach_site_address(const struct image *image, const struct instance *instance,
                                uint64_t address)
 {
     if (instance->approach.address)
         return instance->approach.address;
+    /* A return probe has to be at the symbol, and no loop leads back there. */
+    if (instance->position.kind == POSITION_CALL && instance->kind != INSTANCE_INLINED &&
+        address == instance->function_entry)
+        return code_local_entry(image, patch_area_start(image, address));
     bool moves = instance->position.kind != POSITION_INSTRUCTION &&
                  code_is_entry(image, instance->function_entry, address);
     return moves ? code_local_entry(image, instance->function_entry) : address;
@@ -15,7 +20,7 @@ uint64_t approach_site_address(const struct image *image, const struct instance 
 
 struct approach approach_past_entry(const struct image *image, uint64_t entry)
 {
-    uint64_t first = code_local_entry(image, entry);
+    uint64_t first = code_local_entry(image, patch_area_start(image, entry));
     uint64_t address = first;
     uint64_t written = 0;
     struct instruction next;

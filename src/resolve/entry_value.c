@@ -7,6 +7,7 @@
 #include "resolve/code.h"
 #include "resolve/data_flow.h"
 #include "resolve/dwarf_machine.h"
+#include "resolve/patch_area.h"
 #include "resolve/tail_calls.h"
 
 /* How many frames up a value is followed, and how much of a BPF program it may take. */
@@ -138,11 +139,16 @@ static void add_case(struct choice *choice, const struct frame *frame, const str
     choice->cases[choice->count++] = found;
 }
 
+static uint64_t called_at(const struct image *image, Dwarf_Die *function)
+{
+    return code_local_entry(image, patch_area_start(image, code_entry_of(function)));
+}
+
 static void add_tail_call(struct choice *choice, const struct frame *frame, uint64_t entry,
                           const struct call_site *jump, struct wanted wanted)
 {
     Dwarf_Die function = jump->function;
-    uint64_t start = code_local_entry(frame->image, code_entry_of(&function));
+    uint64_t start = called_at(frame->image, &function);
     if (tail_calls_into(frame->image, start, entry) != 1 ||
         tail_calls_into(frame->image, start, start) != 0)
         return;
@@ -161,7 +167,7 @@ static const struct fetch *ask_callers(const struct frame *asking, struct wanted
         frame.calls_tried = &calls_tried;
     if (frame.made_by)
         return passed_at(&frame, frame.made_by, NULL, wanted);
-    uint64_t entry = code_local_entry(frame.image, code_entry_of(&frame.function));
+    uint64_t entry = called_at(frame.image, &frame.function);
     if (frame.depth >= DEEPEST_CALLER || tail_calls_into(frame.image, entry, entry) != 0)
         return optimized_out(&frame);
 

@@ -7,6 +7,7 @@
 #include "base/table.h"
 #include "image/die.h"
 #include "image/ifunc.h"
+#include "resolve/patch_area.h"
 #include "resolve/source_path.h"
 
 struct collector {
@@ -134,6 +135,7 @@ static struct error *add_code_at(struct collector *collector, uint64_t address, 
     struct point_search *search = collector->search;
     struct copy *copies = NULL;
     size_t count = 0;
+    TRY(patch_area_skip(search->image, search->arena, &address));
     /* A function that was merged into another keeps its own prototype. */
     if (collector->prototype_count != 1)
         TRY(copies_at(search->image, search->arena, address, &copies, &count));

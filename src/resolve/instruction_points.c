@@ -10,6 +10,7 @@
 #include "resolve/code.h"
 #include "resolve/function.h"
 #include "resolve/lines.h"
+#include "resolve/patch_area.h"
 
 /* What cannot be decoded is left to the kernel, or for a program to the check of every site. */
 static struct error *check_boundary(const struct point_search *search, uint64_t start,
@@ -56,6 +57,8 @@ static struct error *add_instruction(struct point_search *search, const struct i
     const struct symbol *symbol = symbols_containing(&search->image->symbols, address, NULL);
     struct copy *copies;
     size_t count;
+    struct approach nop = {.address = address, .instruction.is_nop = true};
+    TRY(patch_area_skip(search->image, search->arena, &address));
     TRY(copies_at(search->image, search->arena, address, &copies, &count));
     size_t chosen = function || count == 0 || search->no_inlines ? 0 : count - 1;
     struct instance instance = {.kind = INSTANCE_UNDESCRIBED,
@@ -65,6 +68,8 @@ static struct error *add_instruction(struct point_search *search, const struct i
         instance = copy_instance(&copies[chosen]);
     else if (function && code_is_entry(search->image, function->entry.address, address))
         instance = *function;
+    if (address != nop.address)
+        instance.approach = nop;
     instance.name = function ? function->name : instance.name;
     instance.position = position_at(copies, count, chosen, address);
     /* The statements that have no code of their own are done by then, except at an entry, where
@@ -103,7 +108,7 @@ static const struct symbol *symbol_of(const struct image *image, const struct in
 static struct error *add_offset(struct point_search *search, const struct instance *function)
 {
     const struct point_spec *point = search->point;
-    uint64_t entry = function->entry.address;
+    uint64_t entry = patch_area_start(search->image, function->entry.address);
     uint64_t start = entry;
     uint64_t end = entry + 1;
     image_function_extent(search->image, entry, &start, &end);
