@@ -95,8 +95,9 @@ static unsigned look_up(const struct family *families, size_t count, unsigned op
 static bool vector_writes_rt(uint32_t word)
 {
     unsigned opcode = bits(word, 10, 0);
-    return bits(word, 5, 2) == 12 || (opcode & 0x63f) == 0x60d || opcode == 1538 ||
-           opcode == 1602 || opcode == 1228;
+    unsigned variant = register_in(word, RA);
+    return bits(word, 5, 2) == 12 || (opcode & 0x63f) == 0x60d || opcode == 1228 ||
+           (opcode == 1538 && variant <= 1) || (opcode == 1602 && (variant & 8));
 }
 
 static unsigned effects_of(uint32_t word, uint32_t suffix)
