@@ -6,6 +6,7 @@
 #include "resolve/abi.h"
 #include "resolve/conversion.h"
 #include "resolve/global.h"
+#include "resolve/tracepoint_scope.h"
 
 enum {
     WORD_SIZE = 8
@@ -137,6 +138,8 @@ static struct error *find_argument(const struct evaluation *evaluation, const st
 struct error *raw_operand(const struct evaluation *evaluation, const struct expr *expr,
                           struct operand *operand)
 {
+    if (evaluation->scope->tracepoint && expr->kind != EXPR_IMMEDIATE)
+        return tracepoint_raw_operand(evaluation, expr, operand);
     const struct frame *frame = &evaluation->scope->frame;
     const struct fetch *stack = frame_register(frame, frame->image->arch->stack_pointer);
     const struct fetch *number = fetch_constant(frame->arena, expr->number);

@@ -3,6 +3,7 @@
 #include "image/die.h"
 #include "resolve/code.h"
 #include "resolve/lines.h"
+#include "resolve/patch_area.h"
 
 /* Unoptimised code stores every parameter before its first statement. A probe may wait for that,
  * unless the first statement is the top of a loop. */
@@ -12,8 +13,9 @@ bool site_prologue_end(const struct image *image, const struct instance *instanc
     Dwarf_Die function = instance->function;
     uint64_t entry = instance->entry.address;
     const struct symbol *symbol = symbols_containing(&image->symbols, entry, "");
-    return instance->kind == INSTANCE_OUT_OF_LINE && symbol && symbol->address == entry &&
-           die_is_unoptimized(&function) && lines_prologue_end(&function, entry, address) &&
+    return instance->kind == INSTANCE_OUT_OF_LINE && symbol &&
+           symbol->address == patch_area_start(image, entry) && die_is_unoptimized(&function) &&
+           lines_prologue_end(&function, entry, address) &&
            code_runs_once_per_call(image, symbol, *address);
 }
 
