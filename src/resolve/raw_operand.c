@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "resolve/abi.h"
+#include "resolve/approach.h"
 #include "resolve/conversion.h"
 #include "resolve/global.h"
 #include "resolve/tracepoint_scope.h"
@@ -24,9 +25,12 @@ static bool is_spelled(const char *spelling, const char *name)
     return spelling && strcmp(spelling, name) == 0;
 }
 
-static struct error *find_register(const struct frame *frame, const struct expr *expr,
+static struct error *find_register(const struct evaluation *evaluation, const struct expr *expr,
                                    struct place *place)
 {
+    const struct frame *frame = &evaluation->scope->frame;
+    uint64_t address =
+        approach_site_address(frame->image, evaluation->instance, frame->point.address);
     struct arena *arena = frame->arena;
     const struct arch *arch = frame->image->arch;
     struct strings names = {0};
@@ -36,7 +40,7 @@ static struct error *find_register(const struct frame *frame, const struct expr 
         if (is_half || is_spelled(known->name, expr->name) ||
             is_spelled(known->assembly_name, expr->name)) {
             const struct fetch *contents = number == arch->instruction_pointer
-                                               ? fetch_link_address(arena, frame->point.address)
+                                               ? fetch_link_address(arena, address)
                                                : frame_register(frame, number);
             *place = place_of_value(arena, fetch_extend(arena, contents, is_half ? 32 : 64, false));
             return NULL;
@@ -53,7 +57,9 @@ static struct place argument_by_convention(const struct frame *frame, uint64_t i
     const struct arch *arch = frame->image->arch;
     if (index < arch->argument_register_count)
         return place_of_value(frame->arena, frame_register(frame, arch->argument_registers[index]));
-    return word_at(frame, frame_address(frame), index - arch->argument_register_count);
+    return word_at(frame, frame_address(frame),
+                   index - arch->argument_register_count +
+                       arch->stack_arguments_offset / WORD_SIZE);
 }
 
 /* Which word of the parameter in `slot` is the argument at `index`, if any is. */
@@ -61,7 +67,8 @@ static bool find_word(const struct arch *arch, const struct abi_slot *slot, uint
                       uint64_t index, uint64_t *word)
 {
     if (index >= arch->argument_register_count) {
-        *word = index - arch->argument_register_count - slot->stack_offset / WORD_SIZE;
+        *word = index - arch->argument_register_count + arch->stack_arguments_offset / WORD_SIZE -
+                slot->stack_offset / WORD_SIZE;
         return slot->kind == ABI_SLOT_STACK && *word < ROUND_UP(size, WORD_SIZE) / WORD_SIZE;
     }
     for (*word = 0; slot->kind == ABI_SLOT_REGISTERS && *word < slot->register_count; ++*word) {
@@ -86,11 +93,12 @@ static struct place argument_by_parameters(const struct scope *scope, uint64_t i
         struct place place = place_advance(parameter->location.place, 64 * word);
         if (size - WORD_SIZE * word >= WORD_SIZE)
             return place;
-        /* A caller widens a short integer to 32 bits, and leaves zeros above those. */
         unsigned bits = 8 * (unsigned)(size % WORD_SIZE);
         const struct fetch *number =
             fetch_extend(arena, place_read(arena, place, bits), bits, parameter->type->is_signed);
-        return place_of_value(arena, fetch_extend(arena, number, LARGER(bits, 32U), false));
+        return place_of_value(
+            arena,
+            fetch_extend(arena, number, LARGER(bits, frame->image->arch->argument_bits), false));
     }
     return place_unavailable(arena, STATUS_NOT_AT_THIS_SITE);
 }
@@ -150,7 +158,7 @@ struct error *raw_operand(const struct evaluation *evaluation, const struct expr
     if (expr->kind == EXPR_STACK_ENTRY)
         operand->place = word_at(frame, stack, expr->number);
     if (expr->kind == EXPR_REGISTER)
-        return find_register(frame, expr, &operand->place);
+        return find_register(evaluation, expr, &operand->place);
     return expr->kind == EXPR_ARGUMENT ? find_argument(evaluation, expr, &operand->place) : NULL;
 }
 

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "image/die.h"
+#include "resolve/code.h"
 
 /* An aggregate that is in pieces is small, and one in memory is the same all through. */
 enum {
@@ -52,7 +53,7 @@ static bool is_readable_at(const struct survey *survey, uint64_t address)
         return false;
     frame.arena = &scratch;
     frame.point = (struct code_point){.address = address};
-    frame.at_entry = address == survey->instance->function_entry;
+    frame.at_entry = code_is_entry(frame.image, survey->instance->function_entry, address);
     return status_of(&scratch, survey->variable->type, location_of(&frame, &die).place) ==
            STATUS_OK;
 }

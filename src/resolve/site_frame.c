@@ -23,7 +23,7 @@ bool site_prologue_end(const struct image *image, const struct instance *instanc
 static bool is_at_entry(const struct image *image, const struct instance *instance)
 {
     uint64_t address = instance->entry.address;
-    if (address != instance->function_entry)
+    if (!code_is_entry(image, instance->function_entry, address))
         return false;
     const struct symbol *symbol = symbols_containing(&image->symbols, address, NULL);
     return instance->position.kind != POSITION_LINE || !symbol ||
@@ -47,6 +47,6 @@ bool site_starts_function(const struct image *image, const struct instance *inst
                           uint64_t address)
 {
     const struct symbol *symbol = symbols_containing(&image->symbols, address, NULL);
-    return symbol ? symbol->address == address && !symbol_is_fragment(symbol)
-                  : address == instance->function_entry;
+    return symbol ? code_is_entry(image, symbol->address, address) && !symbol_is_fragment(symbol)
+                  : code_is_entry(image, instance->function_entry, address);
 }
