@@ -18,6 +18,7 @@ struct settings {
     __u64 kernel_address_mask;
     __u64 wake_at_bytes;
     __u64 scratch_size;
+    __u64 kretprobe_trampoline; /* 0 if it is not known */
     __u32 own_pid;
     __u32 command_only;
 };
@@ -28,4 +29,5 @@ struct control {
     __u32 consumer_asleep;
     __u64 lost_events;
     __u64 unfollowed_tasks;
+    __u64 missed_returns;
 };

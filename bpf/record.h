@@ -19,6 +19,7 @@ enum value_status {
     STATUS_INDEX_OUT_OF_RANGE,
     STATUS_SHIFT_OUT_OF_RANGE,
     STATUS_NEGATIVE_LENGTH,
+    STATUS_ENTRY_NOT_SEEN,
 
     /* Known before anything is attached. */
     STATUS_OPTIMIZED_OUT,

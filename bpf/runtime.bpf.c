@@ -5,9 +5,11 @@
 
 #include <bpf/bpf_helpers.h>
 
+#include "bpf/calls.bpf.h"
 #include "bpf/events.bpf.h"
 #include "bpf/memory.bpf.h"
 #include "bpf/scope.bpf.h"
+#include "bpf/trampolines.bpf.h"
 
 /* The kernel reserves the helpers that read memory for programs that declare this. */
 char LICENSE[] SEC("license") = "GPL";

@@ -50,7 +50,13 @@ void asm_address(struct assembler *assembler, unsigned target, unsigned base, in
 
 void asm_load(struct assembler *assembler, unsigned target, unsigned base, int offset)
 {
-    put(assembler, BPF_LDX | BPF_MEM | BPF_DW, target, base, offset, 0);
+    asm_load_part(assembler, BPF_DW, target, base, offset);
+}
+
+void asm_load_part(struct assembler *assembler, unsigned size, unsigned target, unsigned base,
+                   int offset)
+{
+    put(assembler, BPF_LDX | BPF_MEM | size, target, base, offset, 0);
 }
 
 void asm_store(struct assembler *assembler, unsigned size, unsigned base, int offset,

@@ -41,7 +41,9 @@ void asm_constant(struct assembler *assembler, unsigned target, uint64_t constan
 void asm_address(struct assembler *assembler, unsigned target, unsigned base, int32_t offset);
 
 void asm_load(struct assembler *assembler, unsigned target, unsigned base, int offset);
-/* `size` is BPF_B or BPF_DW. */
+/* `size` is BPF_B, BPF_W or BPF_DW. */
+void asm_load_part(struct assembler *assembler, unsigned size, unsigned target, unsigned base,
+                   int offset);
 void asm_store(struct assembler *assembler, unsigned size, unsigned base, int offset,
                unsigned source);
 

@@ -1,12 +1,7 @@
 #include "emit/fetch.h"
 
 #include "emit/context.h"
-
-/* On the BPF stack. The temporaries are below the slot that loads go to. */
-enum {
-    STACK_SLOT_SIZE = 8,
-    LOADED_SLOT = -STACK_SLOT_SIZE
-};
+#include "emit/pairing.h"
 
 const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routine reading,
                          enum address_space space)
@@ -26,12 +21,12 @@ static void emit_load(struct fetch_emitter *emitter, const struct fetch *load)
     emit_fetch(emitter, load->left);
     asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
     asm_constant(assembler, BPF_REG_2, 0);
-    asm_store(assembler, BPF_DW, BPF_REG_10, LOADED_SLOT, BPF_REG_2);
-    asm_address(assembler, BPF_REG_1, BPF_REG_10, LOADED_SLOT);
+    asm_store(assembler, BPF_DW, BPF_REG_10, SLOT_LOADED, BPF_REG_2);
+    asm_address(assembler, BPF_REG_1, BPF_REG_10, SLOT_LOADED);
     asm_constant(assembler, BPF_REG_2, load->bits / 8);
     asm_call_routine(assembler, pick_routine(emitter, READ_NUMBER, load->space));
     asm_jump_unless_zero(assembler, BPF_REG_0, &emitter->failed);
-    asm_load(assembler, BPF_REG_0, BPF_REG_10, LOADED_SLOT);
+    asm_load(assembler, BPF_REG_0, BPF_REG_10, SLOT_LOADED);
 }
 
 static void emit_extend(struct fetch_emitter *emitter, const struct fetch *extend)
@@ -54,7 +49,7 @@ static void emit_operands(struct fetch_emitter *emitter, const struct fetch *fet
         asm_constant(assembler, BPF_REG_1, fetch->right->number);
         return;
     }
-    int slot = LOADED_SLOT - STACK_SLOT_SIZE * ++emitter->temporaries;
+    int slot = SLOT_LOADED - SLOT_SIZE * ++emitter->temporaries;
     asm_store(assembler, BPF_DW, BPF_REG_10, slot, BPF_REG_0);
     emit_fetch(emitter, right_first ? fetch->left : fetch->right);
     if (!right_first)
@@ -197,6 +192,15 @@ static void emit_binary(struct fetch_emitter *emitter, const struct fetch *fetch
     }
 }
 
+/* A return instruction has yet to pop its address. */
+static void emit_site_register(const struct site_emitter *emitter, uint64_t number)
+{
+    const struct arch *arch = emitter->site->object->arch;
+    emit_register(emitter, number);
+    if (emitter->site->exit_kind && !emitter->site->at_return && number == arch->stack_pointer)
+        asm_alu_constant(emitter->assembler, BPF_ADD, BPF_REG_0, (int32_t)arch->entry_frame_offset);
+}
+
 void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
 {
     switch (fetch->op) {
@@ -216,10 +220,19 @@ void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
         asm_constant(emitter->assembler, BPF_REG_0, fetch->number);
         break;
     case FETCH_REGISTER:
-        emit_register(emitter->site, fetch->number);
+        emit_site_register(emitter->site, fetch->number);
         break;
     case FETCH_LOAD_BIAS:
-        emit_load_bias(emitter->site);
+        if (emitter->site->site->kept)
+            emit_kept_number(emitter, fetch);
+        else
+            emit_load_bias(emitter->site);
+        break;
+    case FETCH_AT_ENTRY:
+        emit_kept_number(emitter, fetch);
+        break;
+    case FETCH_DURATION:
+        emit_duration(emitter);
         break;
     case FETCH_RECORD:
         emit_record_address(emitter->site);

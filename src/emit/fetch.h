@@ -12,6 +12,14 @@ enum {
     REGISTER_IN_SCRATCH = BPF_REG_9,
 };
 
+/* On the BPF stack. Temporaries are below these. */
+enum {
+    SLOT_SIZE = 8,
+    SLOT_ARMING = -SLOT_SIZE,
+    SLOT_KEPT_RECORD = -2 * SLOT_SIZE,
+    SLOT_LOADED = -3 * SLOT_SIZE,
+};
+
 struct site_emitter {
     struct assembler *assembler;
     const struct site *site;

@@ -1,5 +1,6 @@
 #include "emit/program.h"
 
+#include "emit/pairing.h"
 #include "emit/value.h"
 
 static bool reads_memory(const struct value *value)
@@ -58,17 +59,35 @@ static void emit_submit_record(const struct site_emitter *emitter, struct label 
     asm_call_routine(assembler, "ring_submit");
 }
 
-static void emit_site(const struct site_emitter *emitter)
+static void emit_event(const struct site_emitter *emitter)
 {
     struct label done = {0};
-    if (emitter->site->guard)
-        emit_guard(emitter, &done);
     emit_open_record(emitter, &done);
     for (size_t i = 0; i < emitter->site->capture_count; i++)
         emit_value(emitter, emitter->site->captures[i]);
     for (size_t i = 0; i < emitter->site->block_count; i++)
         emit_block(emitter, emitter->site->blocks[i]);
     emit_submit_record(emitter, &done);
+    asm_place(emitter->assembler, &done);
+}
+
+static void emit_site(const struct site_emitter *emitter)
+{
+    const struct site *site = emitter->site;
+    struct label done = {0};
+    if (emitter->context->at_return && !site_has_return_probe(site))
+        return;
+    if (site->guard)
+        emit_guard(emitter, &done);
+    if (!site->kept) {
+        emit_event(emitter);
+    } else if (is_end_of_call(emitter)) {
+        emit_call_find(emitter, &done);
+        emit_event(emitter);
+        emit_call_close(emitter);
+    } else {
+        emit_call_step(emitter);
+    }
     asm_place(emitter->assembler, &done);
 }
 
@@ -82,6 +101,13 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
     asm_return_zero(assembler);
     asm_place(assembler, &wanted);
 
+    for (size_t i = 0; i < count; i++) {
+        if (site_has_return_probe(sites[i])) {
+            emit_trampoline_tracking(
+                &(struct site_emitter){assembler, sites[i], context->may_sleep, context});
+            break;
+        }
+    }
     emit_first_site_id(assembler, context);
     asm_alu(assembler, BPF_MOV, REGISTER_SITE_ID, BPF_REG_0);
     for (size_t i = 0; i < count; i++) {

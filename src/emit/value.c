@@ -1,5 +1,7 @@
 #include "emit/value.h"
 
+#include "emit/pairing.h"
+
 /* Leaves the address in r3, and in r4 the size, with a bound that the verifier can see. */
 static void emit_text_extent(struct fetch_emitter *emitter, const struct value *value)
 {
@@ -58,7 +60,9 @@ void emit_guard(const struct site_emitter *emitter, struct label *skip)
 void emit_value(const struct site_emitter *emitter, const struct value *value)
 {
     struct fetch_emitter fetches = {.site = emitter, .assembler = emitter->assembler};
-    if (value_is_text(value))
+    if (value->is_kept)
+        emit_kept_text(&fetches, value);
+    else if (value_is_text(value))
         emit_text(&fetches, value);
     else
         emit_number(&fetches, value);

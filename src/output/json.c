@@ -144,8 +144,8 @@ static void print_summary(struct printer *printer, const struct summary *summary
     struct buffer *out = printer->out;
     add_number_field(out, "{\"type\":\"summary\",\"events\":", summary->events);
     add_number_field(out, ",\"lost\":", summary->lost);
-    /* Only aggregates drop keys, and only return probes miss returns. */
-    buffer_add_text(out, ",\"dropped_keys\":0,\"missed_returns\":0");
+    /* Only aggregates drop keys. */
+    add_number_field(out, ",\"dropped_keys\":0,\"missed_returns\":", summary->missed_returns);
     if (summary->skips_uncounted)
         buffer_add_text(out, ",\"skipped_hits\":null");
     else
@@ -168,8 +168,10 @@ static void print_site(struct buffer *out, const struct site *site)
 {
     const struct object *object = site->object;
     add_string_field(out, "{\"type\":\"site\",\"event\":", site->event);
-    add_string_field(out, ",\"kind\":", object_probe_kind(object));
+    add_string_field(out, ",\"kind\":", site_probe_kind(site));
     add_string_field(out, ",\"object\":", object->path);
+    if (object->module)
+        add_string_field(out, ",\"module\":", object->module);
     add_string_field(out, ",\"symbol\":", site->symbol);
     add_number_field(out, ",\"offset\":", site->symbol_offset);
     add_number_field(out, ",\"file_offset\":", site->file_offset);
@@ -180,6 +182,11 @@ static void print_site(struct buffer *out, const struct site *site)
         add_source_line(out, "call_", site->call);
     if (site->guard)
         buffer_add_text(out, ",\"conditional\":true");
+    if (site->at_return)
+        buffer_add_text(out, ",\"return\":true");
+    for (size_t i = 0; i < site->exit_count; i++)
+        buffer_printf(out, "%s\"0x%" PRIx64 "\"%s", i ? "," : ",\"exits\":[",
+                      site->exits[i].address, i + 1 == site->exit_count ? "]" : "");
 
     buffer_add_text(out, ",\"args\":[");
     for (size_t i = 0; i < site->value_count; i++) {

@@ -108,6 +108,17 @@ static void add_fetch(struct buffer *out, const struct arch *arch, const struct 
     case FETCH_LOAD_BIAS:
         buffer_add_text(out, "load_bias");
         break;
+    case FETCH_RECORD:
+        buffer_add_text(out, "record");
+        break;
+    case FETCH_AT_ENTRY:
+        buffer_add_text(out, "$entry(");
+        add_fetch(out, arch, fetch->left);
+        buffer_add_char(out, ')');
+        break;
+    case FETCH_DURATION:
+        buffer_add_text(out, "$duration");
+        break;
     case FETCH_LOAD:
         add_load(out, arch, fetch->left);
         break;
@@ -164,6 +175,7 @@ void location_text_add(struct buffer *out, const struct arch *arch, const struct
             buffer_add_text(out, ", length ");
             add_fetch(out, arch, value->fetch_length);
         }
+        buffer_add_text(out, value->is_kept ? ", copied at the entry" : "");
         return;
     }
     buffer_add_char(out, '{');

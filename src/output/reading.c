@@ -100,10 +100,28 @@ static long double extended_of(const struct reading *reading)
     return reading->high & SIGN ? -magnitude : magnitude;
 }
 
+/* A sign and 15 bits of exponent, above 112 bits that leave the leading one out. */
+static long double quad_of(const struct reading *reading)
+{
+    enum {
+        HIGH_BITS = 48,
+        NOT_FINITE = 0x7fff,
+        BIAS = 16383 + HIGH_BITS
+    };
+    int exponent = (int)(reading->high >> HIGH_BITS & NOT_FINITE);
+    long double fraction = (long double)extend_bits(reading->high, HIGH_BITS, false) +
+                           ldexpl((long double)reading->low, -64);
+    long double magnitude =
+        ldexpl(fraction + (exponent ? ldexpl(1, HIGH_BITS) : 0), LARGER(exponent, 1) - BIAS);
+    if (exponent == NOT_FINITE)
+        magnitude = fraction > 0 ? NAN : INFINITY;
+    return reading->high >> 63 ? -magnitude : magnitude;
+}
+
 static long double float_of(const struct value *value, const struct reading *reading)
 {
     if (value->fetch_high)
-        return extended_of(reading);
+        return value->is_quad ? quad_of(reading) : extended_of(reading);
     union {
         uint64_t bits;
         uint32_t single_bits;

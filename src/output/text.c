@@ -163,10 +163,18 @@ static void print_site(struct buffer *out, const struct site *site)
 {
     buffer_repeat(out, ' ', GAP);
     add_name(out, site->name);
+    if (site->object->module) {
+        buffer_add_text(out, " [");
+        add_name(out, site->object->module);
+        buffer_add_char(out, ']');
+    }
     add_source_line(out, "  ", site->definition);
     buffer_add_text(out, site->inlined ? ", inlined" : "");
     add_source_line(out, " at ", site->call);
     buffer_add_text(out, site->guard ? ", when this branch leads into it" : "");
+    if (site->exit_count)
+        buffer_printf(out, ", left through %zu probed instruction%s", site->exit_count,
+                      site->exit_count == 1 ? "" : "s");
     buffer_add_char(out, '\n');
 
     size_t name_width = 0;
@@ -186,11 +194,21 @@ static void print_site(struct buffer *out, const struct site *site)
     }
 }
 
+/* Where a function's returns are caught in both ways, each is a kind of uprobe. */
+static const char *kind_of_probe(const struct probe *probe)
+{
+    for (size_t i = 0; i < probe->site_count; i++) {
+        if (probe->sites[i].exit_count)
+            return site_probe_kind(&probe->sites[i]);
+    }
+    return site_probe_kind(probe->sites);
+}
+
 static void print_sites(struct printer *printer, const struct probe *probe)
 {
     struct buffer *out = printer->out;
     add_name(out, probe->event);
-    buffer_printf(out, ": %zu %s site%s in ", probe->site_count, object_probe_kind(probe->object),
+    buffer_printf(out, ": %zu %s site%s in ", probe->site_count, kind_of_probe(probe),
                   probe->site_count == 1 ? "" : "s");
     add_name(out, probe->object->path);
     buffer_add_char(out, '\n');

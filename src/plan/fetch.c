@@ -15,7 +15,8 @@ static const struct fetch *make(struct arena *arena, struct fetch node)
     node.nodes = 1;
     node.reads_memory = node.op == FETCH_LOAD;
     node.may_fail = node.op == FETCH_LOAD || node.op == FETCH_UNAVAILABLE ||
-                    node.op == FETCH_BELOW ||
+                    node.op == FETCH_BELOW || node.op == FETCH_AT_ENTRY ||
+                    node.op == FETCH_DURATION ||
                     (fetch_op_divides(node.op) && node.right->op != FETCH_CONSTANT);
     count_operand(&node, node.condition);
     count_operand(&node, node.left);
@@ -50,6 +51,18 @@ const struct fetch *fetch_register(struct arena *arena, unsigned number)
 const struct fetch *fetch_record(struct arena *arena)
 {
     return make(arena, (struct fetch){.op = FETCH_RECORD});
+}
+
+const struct fetch *fetch_at_entry(struct arena *arena, const struct fetch *value)
+{
+    if (value->op == FETCH_UNAVAILABLE || value->op == FETCH_CONSTANT)
+        return value;
+    return make(arena, (struct fetch){.op = FETCH_AT_ENTRY, .left = value});
+}
+
+const struct fetch *fetch_duration(struct arena *arena)
+{
+    return make(arena, (struct fetch){.op = FETCH_DURATION});
 }
 
 const struct fetch *fetch_link_address(struct arena *arena, uint64_t address)
@@ -268,6 +281,8 @@ const char *status_text(enum value_status status)
         return "shift out of range";
     case STATUS_NEGATIVE_LENGTH:
         return "negative length";
+    case STATUS_ENTRY_NOT_SEEN:
+        return "entry not seen";
     case STATUS_OPTIMIZED_OUT:
         return "optimized out";
     case STATUS_FLOAT_REGISTER:

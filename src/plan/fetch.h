@@ -19,6 +19,8 @@ enum fetch_op {
     FETCH_REGISTER,    /* number, as DWARF counts registers */
     FETCH_LOAD_BIAS,   /* a run-time address minus its link-time address */
     FETCH_RECORD,      /* the kernel address of a tracepoint's record */
+    FETCH_AT_ENTRY,    /* at a return: what `left` was at the call's entry */
+    FETCH_DURATION,    /* at a return: the nanoseconds since then */
     FETCH_LOAD,        /* `bits` at the address `left` in `space`, zero-extended */
     FETCH_ZERO_EXTEND, /* the low `bits` of `left` */
     FETCH_SIGN_EXTEND,
@@ -83,6 +85,8 @@ const struct fetch *fetch_unavailable(struct arena *arena, enum value_status sta
 const struct fetch *fetch_constant(struct arena *arena, uint64_t number);
 const struct fetch *fetch_register(struct arena *arena, unsigned number);
 const struct fetch *fetch_record(struct arena *arena);
+const struct fetch *fetch_at_entry(struct arena *arena, const struct fetch *value);
+const struct fetch *fetch_duration(struct arena *arena);
 const struct fetch *fetch_link_address(struct arena *arena, uint64_t address);
 const struct fetch *fetch_load(struct arena *arena, const struct fetch *address, unsigned size,
                                enum address_space space);

@@ -1,6 +1,6 @@
 /* The record layout, which the emitter writes and the formatters read. See bpf/record.h. */
 #include "bpf/control.h"
-#include "plan/plan.h"
+#include "plan/kept.h"
 
 /* Copying this many bytes that nobody wants costs less than starting another read. */
 enum {
@@ -102,4 +102,6 @@ void site_lay_out(struct site *site, struct arena *arena)
         }
     }
     site->largest_size = offset;
+    if (site->at_return)
+        site_list_kept(site, arena);
 }

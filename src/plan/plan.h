@@ -48,6 +48,7 @@ struct value {
 
     const struct fetch *fetch;      /* the number, or the address of a string */
     const struct fetch *fetch_high; /* the upper half of a 16-byte number */
+    bool is_quad;                   /* a 16-byte float is IEEE's, not the x87's */
     struct named_number *enumerators;
     size_t enumerator_count;
     bool has_flags; /* a number without a name is a set of those that have one */
@@ -62,6 +63,7 @@ struct value {
     enum address_space string_space;
     uint32_t string_read_size; /* the most that is read, and one for a NUL */
     uint32_t string_limit;     /* what is longer than this is shown cut */
+    bool is_kept;              /* at a return: it is read, fetches and all, at the call's entry */
 
     /* Set by site_lay_out, for a leaf that is read. */
     uint32_t status_offset;
@@ -107,7 +109,18 @@ struct kernel_place {
 struct tracepoint {
     const char *group;
     const char *name;
-    uint64_t id; /* the running kernel's */
+    uint64_t id;                    /* the running kernel's */
+    const struct tracepoint *entry; /* of a system call's exit */
+};
+
+/* What an instruction does to a call whose return is traced without a uretprobe. */
+enum exit_kind {
+    EXIT_NOT,
+    EXIT_RETURNS,        /* with `at_return`, it jumps to code that is safe under a uretprobe */
+    EXIT_RETURNS_SHARED, /* the same in a function that was tail-called, and has other callers */
+    EXIT_JUMPS,          /* to the start of such a function, or back to its own */
+    EXIT_ARRIVES,        /* it is that start */
+    EXIT_ESCAPES,        /* it may jump to where no probe can follow */
 };
 
 struct site {
@@ -132,7 +145,18 @@ struct site {
     struct value *values;
     size_t value_count;
 
+    /* For a site that is `at_return`. */
+    bool reads_at_entry;                /* its memory is gone by the return, as after execve */
+    const struct fetch *return_address; /* at the entry */
+    const char *uretprobe_hazard;       /* why one could harm the program, or NULL */
+    struct site *exits; /* if there are any, these instructions are probed instead of the return */
+    size_t exit_count;
+    enum exit_kind exit_kind; /* an exit is a copy of its site, but for its place and guard */
+    uint64_t pairing_key;     /* what they and the site share; 0 without exits */
+    bool needs_entry;         /* each return has to be paired with its entry */
+
     /* Set by site_lay_out. */
+    struct site *kept;       /* at a return: its values are read at the entry */
     struct value **captures; /* the leaves that are read one by one */
     size_t capture_count;
     struct block **blocks;
@@ -140,6 +164,21 @@ struct site {
     uint32_t fixed_size; /* of a record, without the text of its strings */
     uint32_t largest_size;
 };
+
+/* Whether it takes a uretprobe, a kretprobe or the like, besides a probe on its instruction. */
+static inline bool site_has_return_probe(const struct site *site)
+{
+    return site->at_return && !site->exit_count;
+}
+
+static inline const char *site_probe_kind(const struct site *site)
+{
+    if (site->tracepoint)
+        return "tracepoint";
+    if (!site_has_return_probe(site))
+        return object_probe_kind(site->object);
+    return site->object->kind == OBJECT_KERNEL ? "kretprobe" : "uretprobe";
+}
 
 struct probe {
     const char *event;

@@ -7,6 +7,7 @@
 struct summary {
     uint64_t events;
     uint64_t lost;
+    uint64_t missed_returns;
     uint64_t skipped_hits;
     bool skips_uncounted; /* the kernel may have skipped hits, and keeps no count */
     uint64_t unfollowed_tasks;

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "plan/kept.h"
 #include "resolve/evaluate.h"
+#include "resolve/return_values.h"
 
 /* In members and elements. More would drown the other variables; named, it is read whole. */
 enum {
@@ -144,8 +146,28 @@ static void capture_variable(struct capture capture, const struct variable *vari
 }
 
 static struct error *capture_expression(struct capture capture, const struct arg_spec *arg,
+                                        struct value *value);
+
+/* Shown as it is, $entry(EXPR) is what a probe on the entry would show: a string's text too. */
+static struct error *capture_entry(struct capture capture, struct arg_spec arg, struct value *value)
+{
+    capture.evaluation = &capture.evaluation->returning->entry;
+    arg.expr = arg.expr->operand;
+    if (arg.expr->kind == EXPR_TYPED && arg.cast.kind == CAST_NONE) {
+        arg.cast = arg.expr->cast;
+        arg.expr = arg.expr->operand;
+    }
+    TRY(capture_expression(capture, &arg, value));
+    value_move_to_entry(value, evaluation_arena(capture.evaluation));
+    return NULL;
+}
+
+static struct error *capture_expression(struct capture capture, const struct arg_spec *arg,
                                         struct value *value)
 {
+    /* A length outside the brackets is one of the return, as in $entry(buf):string($retval). */
+    if (arg->expr->kind == EXPR_ENTRY && capture.evaluation->returning && !arg->cast.length)
+        return capture_entry(capture, *arg, value);
     struct evaluation evaluation = *capture.evaluation;
     if (arg->user_memory)
         evaluation.space = SPACE_USER;

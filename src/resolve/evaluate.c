@@ -6,6 +6,7 @@
 #include "resolve/arithmetic.h"
 #include "resolve/conversion.h"
 #include "resolve/raw_operand.h"
+#include "resolve/return_values.h"
 
 static struct error *find_variable(const struct evaluation *evaluation, const struct expr *expr,
                                    struct operand *operand)
@@ -16,6 +17,15 @@ static struct error *find_variable(const struct evaluation *evaluation, const st
     return NULL;
 }
 
+/* Whether C's own char has a sign depends on the architecture. */
+static struct type *built_in_type(const struct evaluation *evaluation, const char *name)
+{
+    struct type *type = type_built_in(evaluation_arena(evaluation), name);
+    if (type->is_plain_char)
+        type->is_signed = evaluation->scope->frame.image->arch->char_is_signed;
+    return type;
+}
+
 static struct error *find_type(const struct evaluation *evaluation, const struct type_name *name,
                                struct type **type)
 {
@@ -24,6 +34,8 @@ static struct error *find_type(const struct evaluation *evaluation, const struct
         named_type_find(scope->frame.image, scope->prototype, name->keyword, name->name, type);
     if (error)
         return error_underline(error, name->span);
+    if (!name->keyword && strcmp(name->name, "char") == 0)
+        *type = built_in_type(evaluation, name->name);
     for (unsigned i = 0; i < name->stars; i++)
         *type = type_pointer_to(scope->frame.arena, *type);
     return NULL;
@@ -46,16 +58,18 @@ bool evaluation_names_type(const struct evaluation *evaluation, const char *name
            succeeded(find_type(evaluation, &(struct type_name){.name = name, .span = span}, &type));
 }
 
-static struct operand number_literal(struct arena *arena, const struct expr *expr)
+static struct operand number_literal(const struct evaluation *evaluation, const struct expr *expr)
 {
-    return operand_of_number(arena, type_built_in(arena, expr->type.name),
+    struct arena *arena = evaluation_arena(evaluation);
+    return operand_of_number(arena, built_in_type(evaluation, expr->type.name),
                              fetch_constant(arena, expr->number));
 }
 
-static struct operand string_literal(struct arena *arena, const struct expr *expr)
+static struct operand string_literal(const struct evaluation *evaluation, const struct expr *expr)
 {
+    struct arena *arena = evaluation_arena(evaluation);
     struct operand text = {
-        .type = type_array_of(arena, type_built_in(arena, "char"), expr->number + 1, false)};
+        .type = type_array_of(arena, built_in_type(evaluation, "char"), expr->number + 1, false)};
     for (size_t i = 0; i <= expr->number; i++)
         place_append(
             &text.place, arena,
@@ -100,8 +114,12 @@ static struct error *evaluate_address(const struct evaluation *evaluation,
 static struct error *apply_type(const struct evaluation *evaluation, const struct expr *expr,
                                 struct operand *operand)
 {
-    if (cast_is_number(&expr->cast))
-        return convert_by_cast(evaluation_arena(evaluation), &expr->cast, operand);
+    if (cast_is_number(&expr->cast)) {
+        TRY(convert_by_cast(evaluation_arena(evaluation), &expr->cast, operand));
+        if (expr->cast.kind == CAST_CHAR)
+            operand->type = built_in_type(evaluation, "char");
+        return NULL;
+    }
     return error_hint(error_at(ERROR_FAILED, expr->span, "a value read as %.*s can only be printed",
                                SPAN_TEXT(expr->cast.span)),
                       "put the type last, as in (EXPRESSION):%.*s", SPAN_TEXT(expr->cast.span));
@@ -147,10 +165,10 @@ struct error *evaluate(const struct evaluation *evaluation, const struct expr *e
     case EXPR_VARIABLE:
         return find_variable(evaluation, expr, operand);
     case EXPR_NUMBER:
-        *operand = number_literal(evaluation_arena(evaluation), expr);
+        *operand = number_literal(evaluation, expr);
         return NULL;
     case EXPR_STRING:
-        *operand = string_literal(evaluation_arena(evaluation), expr);
+        *operand = string_literal(evaluation, expr);
         return NULL;
     case EXPR_SIZEOF:
         return evaluate_sizeof(evaluation, expr, operand);
@@ -158,6 +176,14 @@ struct error *evaluate(const struct evaluation *evaluation, const struct expr *e
         return evaluate_element(evaluation, expr, true, operand);
     case EXPR_ADDRESS:
         return evaluate_address(evaluation, expr->operand, operand);
+    case EXPR_RESULT:
+    case EXPR_DURATION:
+    case EXPR_ENTRY:
+        return return_operand(evaluation, expr, operand);
+    case EXPR_ARGUMENT:
+    case EXPR_REGISTER:
+        return evaluation->returning ? return_operand(evaluation, expr, operand)
+                                     : raw_operand(evaluation, expr, operand);
     default:
         return expr->operand ? evaluate_operator(evaluation, expr, operand)
                              : raw_operand(evaluation, expr, operand);

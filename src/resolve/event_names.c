@@ -20,6 +20,8 @@ static const char *wanted_name(const struct event_namer *namer, const struct ins
 const char *event_name(struct event_namer *namer, const struct instance *instance)
 {
     const char *wanted = wanted_name(namer, instance);
+    if (namer->point->at_return && !namer->point->event)
+        wanted = arena_printf(namer->arena, "%s__return", wanted);
     void **given = table_at(&namer->given, namer->arena, wanted, strlen(wanted));
     for (unsigned suffix = 0; !*given; suffix++) {
         const char *name = suffix ? arena_printf(namer->arena, "%s_%u", wanted, suffix) : wanted;

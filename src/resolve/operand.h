@@ -18,8 +18,10 @@ struct operand {
 struct evaluation {
     const struct scope *scope;
     const struct instance *instance;
-    enum address_space space; /* where pointers point */
-    const char *where;        /* for messages: "vfs_read (fs/read_write.c:450)" */
+    enum address_space space;          /* where pointers point */
+    const char *where;                 /* for messages: "vfs_read (fs/read_write.c:450)" */
+    const struct returning *returning; /* NULL except at a return */
+    bool is_entry_of_return;           /* inside $entry() */
 };
 
 static inline struct arena *evaluation_arena(const struct evaluation *evaluation)

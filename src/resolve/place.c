@@ -74,6 +74,21 @@ struct place place_unavailable(struct arena *arena, enum value_status status)
     return place_of_value(arena, fetch_unavailable(arena, status));
 }
 
+/* What a removed pointer pointed to was passed by value, and says nothing about the return. */
+struct place place_at_entry(struct arena *arena, struct place place)
+{
+    place = settle(place);
+    struct place kept = {.bit_offset = place.bit_offset};
+    for (size_t i = 0; i < place.count; i++) {
+        struct piece piece = place.pieces[i];
+        piece.is_from_entry = true;
+        piece.target = NULL;
+        piece.length = NULL;
+        place_append(&kept, arena, piece);
+    }
+    return kept;
+}
+
 struct place place_advance(struct place place, uint64_t bits)
 {
     place.bit_offset += bits;
@@ -116,6 +131,12 @@ void place_append_window(struct place *place, struct arena *arena, struct place 
     }
 }
 
+static const struct fetch *in_its_time(struct arena *arena, const struct piece *piece,
+                                       const struct fetch *fetch)
+{
+    return piece->is_from_entry ? fetch_at_entry(arena, fetch) : fetch;
+}
+
 /* Reads as many of `*bits` as one fetch can take from `piece`, and says how many that was. */
 static const struct fetch *read_piece(struct arena *arena, const struct piece *piece,
                                       uint64_t offset, unsigned *bits)
@@ -129,13 +150,14 @@ static const struct fetch *read_piece(struct arena *arena, const struct piece *p
     if (!piece->in_memory) {
         if (offset + *bits > 64)
             return fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
-        return fetch_with_constant(arena, FETCH_SHIFT_RIGHT, piece->fetch, offset);
+        return fetch_with_constant(arena, FETCH_SHIFT_RIGHT,
+                                   in_its_time(arena, piece, piece->fetch), offset);
     }
     unsigned skipped = offset % 8;
     *bits = SMALLER(*bits, 64 - skipped);
     const struct fetch *address = fetch_with_constant(arena, FETCH_ADD, piece->fetch, offset / 8);
     const struct fetch *bytes = fetch_load(arena, address, (skipped + *bits + 7) / 8, piece->space);
-    return fetch_with_constant(arena, FETCH_SHIFT_RIGHT, bytes, skipped);
+    return fetch_with_constant(arena, FETCH_SHIFT_RIGHT, in_its_time(arena, piece, bytes), skipped);
 }
 
 const struct fetch *place_read(struct arena *arena, struct place place, unsigned bits)
@@ -165,7 +187,7 @@ const struct fetch *place_address(struct arena *arena, struct place place, uint6
     if (piece->fetch->op == FETCH_UNAVAILABLE)
         return piece->fetch;
     offset += piece->bit_offset;
-    if (!piece->in_memory || offset % 8)
+    if (!piece->in_memory || piece->is_from_entry || offset % 8)
         return NULL;
     if (piece->is_unwritten && size)
         return fetch_unavailable(arena, STATUS_NOT_STORED_YET);

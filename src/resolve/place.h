@@ -18,6 +18,7 @@ struct piece {
     uint64_t bit_size;
     uint64_t bit_offset;        /* into the memory or the number */
     bool is_unwritten;          /* memory that is set aside, but holds nothing yet */
+    bool is_from_entry;         /* at a return: it is read at the entry, and has no address */
     const struct place *target; /* of a pointer that the compiler removed */
     const struct fetch *length; /* in bytes, of an array whose size only a hit can tell */
 };
@@ -45,6 +46,8 @@ void place_append(struct place *place, struct arena *arena, struct piece piece);
 /* Appends the first `bits` bits of `source`, or all with PIECE_ALL_BITS. */
 void place_append_window(struct place *place, struct arena *arena, struct place source,
                          uint64_t bits);
+/* What `place` held at a call's entry, for its return. */
+struct place place_at_entry(struct arena *arena, struct place place);
 struct place place_advance(struct place place, uint64_t bits);
 
 /* The first `bits` bits, 64 at most. The result's higher bits are junk. */

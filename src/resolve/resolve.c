@@ -7,9 +7,11 @@
 #include "resolve/code.h"
 #include "resolve/event_names.h"
 #include "resolve/function.h"
+#include "resolve/inlined_returns.h"
 #include "resolve/kernel_place.h"
 #include "resolve/missing_dwarf.h"
 #include "resolve/reservation.h"
+#include "resolve/return_site.h"
 #include "resolve/site.h"
 #include "resolve/twins.h"
 
@@ -48,6 +50,8 @@ static void warn_about_loop(const struct resolve_request *request, struct plan *
     bool at_symbol = instance->kind != INSTANCE_INLINED &&
                      instance->position.kind == POSITION_CALL && symbol &&
                      code_is_entry(request->image, symbol->address, site->address);
+    if (site->exit_count)
+        return;
     if (instance->entry_in_loop ||
         (at_symbol && !code_runs_once_per_call(request->image, symbol, site->address)))
         warn(plan, site->event,
@@ -92,7 +96,8 @@ static struct error *explain_no_site(const struct point_spec *point, const char 
     };
     return error_hint(
         error_at(ERROR_FAILED, point->span, "cannot probe '%.*s': %s", SPAN_TEXT(point->span), why),
-        "%s", cures[point->kind]);
+        "%s",
+        point->at_return ? "probe its entry, or the line after a call of it" : cures[point->kind]);
 }
 
 /* What is gathered over all of a probe's findings. */
@@ -104,6 +109,7 @@ struct gathering {
     size_t inexact_calls;
     size_t inexact_lines;
     const char *why_none;
+    struct inlined_returns inlined;
 };
 
 static struct error *add_sites(const struct resolve_request *request,
@@ -113,6 +119,7 @@ static struct error *add_sites(const struct resolve_request *request,
     struct probe *probe = gathering->probe;
     struct site_resolver resolver = {
         .request = request, .arena = &plan->arena, .outcomes = gathering->outcomes};
+    struct return_resolver returns = {.image = request->image, .plan = plan};
     /* Its definitions are still of use on the kernel's command line. */
     bool keeps_boot_code =
         !request->will_attach && instances_are_boot_code(request->image, instances);
@@ -121,6 +128,10 @@ static struct error *add_sites(const struct resolve_request *request,
         /* It can never run again, so no call is missed. */
         if (!keeps_boot_code && function_is_boot_code(request->image, instance->entry.address))
             continue;
+        if (request->spec->point.at_return && instance->kind == INSTANCE_INLINED) {
+            inlined_returns_add(&gathering->inlined, &plan->arena, request->image, instance);
+            continue;
+        }
         struct site *site = &probe->sites[probe->site_count];
         *site = (struct site){.probe = probe,
                               .object = request->object,
@@ -128,6 +139,8 @@ static struct error *add_sites(const struct resolve_request *request,
         probe->event = event_name_of_probe(&gathering->namer);
         TRY(site_resolve(&resolver, instance, site));
         const char *hazard = hazard_at(request, instance, site);
+        if (!hazard && site->at_return)
+            hazard = return_site_settle(&returns, instance, site);
         if (hazard) {
             gathering->why_none = hazard;
             strings_add(&plan->warnings, &plan->arena,
@@ -163,6 +176,7 @@ static struct error *add_findings(struct resolve_request request, const struct f
         TRY(add_sites(&request, &findings->items[i].instances, gathering));
     }
     warn_about_inexact(gathering->plan, probe, gathering->inexact_calls, gathering->inexact_lines);
+    TRY(inlined_returns_report(&gathering->inlined, &request.spec->point, probe, gathering->plan));
     if (!probe->site_count)
         return explain_no_site(&request.spec->point, gathering->why_none);
     probe->object = probe->sites[0].object;
@@ -186,6 +200,17 @@ static struct error *judge_outcomes(const struct probe_spec *spec, struct plan *
     return NULL;
 }
 
+struct error *resolve_conclude(const struct probe_spec *spec, struct plan *plan,
+                               const struct probe *probe, struct arg_outcome *outcomes,
+                               struct error *error)
+{
+    if (!error)
+        error = judge_outcomes(spec, plan, probe, outcomes);
+    for (size_t i = 0; i < spec->arg_count; i++)
+        error_destroy(outcomes[i].first_error);
+    return error;
+}
+
 struct error *resolve_probe(const struct resolve_request *request, const struct findings *findings,
                             struct plan *plan)
 {
@@ -197,10 +222,6 @@ struct error *resolve_probe(const struct resolve_request *request, const struct 
         .namer = {.point = &spec->point, .taken = request->event_names, .arena = &plan->arena},
         .why_none = "it is boot code, which the kernel has freed",
     };
-    struct error *error = add_findings(*request, findings, &gathering);
-    if (!error)
-        error = judge_outcomes(spec, plan, gathering.probe, gathering.outcomes);
-    for (size_t i = 0; i < spec->arg_count; i++)
-        error_destroy(gathering.outcomes[i].first_error);
-    return error;
+    return resolve_conclude(spec, plan, gathering.probe, gathering.outcomes,
+                            add_findings(*request, findings, &gathering));
 }

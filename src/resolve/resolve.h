@@ -33,3 +33,11 @@ struct resolve_request {
  * the spec, which must outlive it. */
 MUST_CHECK struct error *resolve_probe(const struct resolve_request *request,
                                        const struct findings *findings, struct plan *plan);
+
+struct arg_outcome;
+
+/* Ends a probe whose sites were resolved with the result `error`. An argument that failed at some
+ * of them becomes a warning, and one that failed at all an error. */
+MUST_CHECK struct error *resolve_conclude(const struct probe_spec *spec, struct plan *plan,
+                                          const struct probe *probe, struct arg_outcome *outcomes,
+                                          struct error *error);

@@ -3,9 +3,12 @@
 #include <inttypes.h>
 
 #include "image/die.h"
+#include "plan/kept.h"
 #include "resolve/approach.h"
 #include "resolve/arguments.h"
 #include "resolve/capture.h"
+#include "resolve/result.h"
+#include "resolve/return_values.h"
 #include "resolve/site_frame.h"
 
 static void place_site(struct site *site, const struct instance *instance,
@@ -61,17 +64,43 @@ static const char *describe_where(const char *function, struct arena *arena,
                         site->definition.line);
 }
 
+static bool expr_needs_return(const struct expr *expr)
+{
+    return expr && (expr->kind == EXPR_RESULT || expr->kind == EXPR_DURATION ||
+                    expr->kind == EXPR_ENTRY || expr_needs_return(expr->operand) ||
+                    expr_needs_return(expr->right) || expr_needs_return(expr->condition));
+}
+
+static struct error *capture_at_entry(struct arguments *arguments, size_t position,
+                                      struct capture capture, struct value *value)
+{
+    const struct scope *at_return = capture.evaluation->scope;
+    struct argument *argument = &arguments->items[position];
+    capture.evaluation = &capture.evaluation->returning->entry;
+    /* Both scopes start with the parameters. */
+    size_t index = argument->variable ? (size_t)(argument->variable - at_return->variables) : 0;
+    if (argument->variable && index < at_return->parameter_count)
+        argument->variable = &capture.evaluation->scope->variables[index];
+    TRY(arguments_capture(arguments, position, capture, value));
+    value_move_to_entry(value, at_return->frame.arena);
+    return NULL;
+}
+
 static struct error *resolve_values(const struct site_resolver *resolver,
                                     const struct instance *instance, const struct scope *scope,
-                                    struct site *site)
+                                    const struct operand *result, struct site *site)
 {
     const struct resolve_request *request = resolver->request;
     const struct probe_spec *spec = request->spec;
     const char *function = instance->name ? instance->name : spec->point.function;
     struct arg_outcome *outcomes = resolver->outcomes;
     struct arena *arena = scope->frame.arena;
-    struct evaluation evaluation = {scope, instance, scope->frame.space,
-                                    describe_where(function, arena, site)};
+    struct evaluation evaluation = {.scope = scope,
+                                    .instance = instance,
+                                    .space = scope->frame.space,
+                                    .where = describe_where(function, arena, site)};
+    if (result)
+        evaluation = evaluation_at_return(&evaluation, *result);
     struct arguments arguments;
     TRY(arguments_expand(spec, &evaluation, &arguments));
     for (size_t i = 0; i < spec->arg_count; i++) {
@@ -85,12 +114,56 @@ static struct error *resolve_values(const struct site_resolver *resolver,
     site->value_count = arguments.count;
     site->values = arena_alloc(arena, arguments.count * sizeof *site->values);
     for (size_t i = 0; i < arguments.count; i++) {
-        struct error *error = arguments_capture(&arguments, i, capture, &site->values[i]);
+        const struct arg_spec *arg = &arguments.items[i].spec;
+        struct error *error = site->reads_at_entry && !expr_needs_return(arg->expr) &&
+                                      !expr_needs_return(arg->cast.length)
+                                  ? capture_at_entry(&arguments, i, capture, &site->values[i])
+                                  : arguments_capture(&arguments, i, capture, &site->values[i]);
         if (error && capture_tally_is_over(&tally))
             return error;
         record_outcome(&outcomes[arguments.items[i].index], error);
     }
     return NULL;
+}
+
+struct error *site_resolve_values(const struct site_resolver *resolver,
+                                  const struct instance *instance, const struct scope *scope,
+                                  const struct operand *result, struct site *site)
+{
+    TRY(resolve_values(resolver, instance, scope, result, site));
+    site_lay_out(site, resolver->arena);
+    if (!site->kept || site->kept->value_count <= CAPTURE_MOST_READS)
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED,
+                                   "this probe would keep more than %d values from the entry",
+                                   CAPTURE_MOST_READS),
+                      "each member and element counts; name the members that you need");
+}
+
+static const struct fetch *return_address_at_entry(const struct frame *frame)
+{
+    const struct arch *arch = frame->image->arch;
+    if (arch->entry_frame_offset == 0)
+        return fetch_register(frame->arena, arch->return_address);
+    return fetch_load(frame->arena, fetch_register(frame->arena, arch->stack_pointer),
+                      sizeof(uint64_t), frame->space);
+}
+
+/* It never moves: only at the entry is the return address where the kernel looks for it. */
+static struct error *resolve_return(struct site_resolver *resolver, const struct instance *instance,
+                                    struct site *site)
+{
+    struct frame frame = site_frame(resolver, instance);
+    struct scope scope = {.frame = frame};
+    bool has_args = resolver->request->spec->arg_count;
+    if (has_args)
+        scope_init(&scope, &frame, instance, &resolver->searched_names);
+    describe_source(site, instance);
+    place_site(site, instance, &frame);
+    site->at_return = true;
+    site->return_address = return_address_at_entry(&frame);
+    struct operand result = has_args ? result_of(&scope, instance) : (struct operand){0};
+    return site_resolve_values(resolver, instance, &scope, &result, site);
 }
 
 static bool waits_for_prologue(const struct site *site)
@@ -120,6 +193,8 @@ struct error *site_resolve(struct site_resolver *resolver, const struct instance
                            struct site *site)
 {
     const struct resolve_request *request = resolver->request;
+    if (request->spec->point.at_return)
+        return resolve_return(resolver, stated, site);
     struct instance moved = *stated;
     const struct instance *instance = &moved;
     if (request->object->kind == OBJECT_PROGRAM && stated->kind != INSTANCE_INLINED &&
@@ -131,10 +206,10 @@ struct error *site_resolve(struct site_resolver *resolver, const struct instance
         struct frame frame = scope.frame;
         scope_init(&scope, &frame, instance, &resolver->searched_names);
     }
-    TRY(resolve_values(resolver, instance, &scope, site));
+    TRY(resolve_values(resolver, instance, &scope, NULL, site));
     if (!request->spec->names_registers && waits_for_prologue(site) &&
         move_past_prologue(resolver, instance, &scope))
-        TRY(resolve_values(resolver, instance, &scope, site));
+        TRY(resolve_values(resolver, instance, &scope, NULL, site));
     if (instance->approach.address)
         approach_apply(&instance->approach, resolver->arena, site);
     place_site(site, instance, &scope.frame);

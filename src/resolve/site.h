@@ -3,8 +3,8 @@
 
 #include "plan/plan.h"
 #include "resolve/instance.h"
+#include "resolve/operand.h"
 #include "resolve/resolve.h"
-#include "resolve/scope.h"
 
 /* One name can cover functions with different parameters, so an argument that fails at one site
  * is only marked there. The probe fails if it works at none. */
@@ -24,6 +24,13 @@ struct site_resolver {
 
 MUST_CHECK struct error *site_resolve(struct site_resolver *resolver,
                                       const struct instance *instance, struct site *site);
+
+/* Gives a site its values and their layout. For one that is `at_return`, `scope` is that of the
+ * entry and `result` is $retval; for any other, `result` is NULL. */
+MUST_CHECK struct error *site_resolve_values(const struct site_resolver *resolver,
+                                             const struct instance *instance,
+                                             const struct scope *scope,
+                                             const struct operand *result, struct site *site);
 
 /* The site, without values, and the variables that a probe on all of them would find there. */
 void site_scope(struct site_resolver *resolver, const struct instance *instance, struct site *site,

@@ -28,6 +28,11 @@ enum expr_kind {
     EXPR_SIZEOF,      /* of operand, or of type if there is none */
     EXPR_TYPED,       /* operand:cast */
 
+    /* At a return. */
+    EXPR_RESULT, /* $retval */
+    EXPR_DURATION,
+    EXPR_ENTRY, /* $entry(operand) */
+
     /* These have no type until they are given one. */
     EXPR_REGISTER,    /* %name */
     EXPR_ARGUMENT,    /* $arg and number */

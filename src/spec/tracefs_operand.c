@@ -74,12 +74,23 @@ static bool is_numbered(const char *name, const char *prefix, uint64_t *number)
     return end != digits && !*end;
 }
 
-static struct error *parse_built_in(struct cursor *cursor, struct expr *node)
+static struct error *parse_built_in(struct parser *parser, struct expr *node)
 {
+    struct cursor *cursor = parser->cursor;
     size_t start = cursor->position;
     const char *name = cursor_take_identifier(cursor);
     struct span span = cursor_span_from(cursor, start);
-    if (strcmp(name, "$stack") == 0) {
+    if (strcmp(name, "$retval") == 0) {
+        node->kind = EXPR_RESULT;
+    } else if (strcmp(name, "$duration") == 0) {
+        node->kind = EXPR_DURATION;
+    } else if (strcmp(name, "$entry") == 0) {
+        node->kind = EXPR_ENTRY;
+        TRY(parser_count_operator(parser));
+        if (!cursor_take(cursor, "("))
+            return cursor_expected(cursor, "'(' after $entry");
+        return parse_bracketed(parser, ")", &node->operand);
+    } else if (strcmp(name, "$stack") == 0) {
         node->kind = EXPR_STACK;
     } else if (is_numbered(name, "$stack", &node->number)) {
         node->kind = EXPR_STACK_ENTRY;
@@ -93,7 +104,8 @@ static struct error *parse_built_in(struct cursor *cursor, struct expr *node)
     } else if (strcmp(name, "$params") == 0 || strcmp(name, "$vars") == 0) {
         return error_at(ERROR_USAGE, span, "syntax error: %s stands alone, as a whole word", name);
     } else {
-        const char *names[] = {"$params", "$vars", "$arg1", "$stack", "$stack0"};
+        const char *names[] = {"$params", "$vars",   "$arg1",     "$stack",
+                               "$stack0", "$retval", "$duration", "$entry"};
         return suggest_among(error_at(ERROR_USAGE, span, "no built-in variable '%s'", name), name,
                              "This version has", &(struct strings){names, ARRAY_LENGTH(names)});
     }
@@ -118,7 +130,7 @@ struct error *try_tracefs_operand(struct parser *parser, const struct expr **res
         node.name = cursor_take_identifier(cursor);
         parser->names_registers = true;
     } else if (cursor_peek(cursor) == '$') {
-        TRY(parse_built_in(cursor, &node));
+        TRY(parse_built_in(parser, &node));
         parser->names_registers = true;
     } else {
         return NULL;

@@ -1,0 +1,197 @@
+/* Pairs each return with its own entry. A call is known by its task and its stack frame, which
+ * holds under recursion, interrupts, longjmp and coroutines. What a call that never returns leaves
+ * behind is overwritten by the next in that frame, or else is the first to be evicted. */
+#pragma once
+
+#include "bpf/calls.h"
+#include "bpf/record.h"
+#include "bpf/routine.bpf.h"
+
+/* A task's address is soon used again, and its thread id changes in exec. */
+struct thread_key {
+    __u64 task;
+    __u64 process;
+};
+
+struct call_key {
+    struct thread_key thread;
+    __u64 frame;
+    __u64 site;
+    __u64 link; /* in a chain of tail calls that comes back to the same function */
+};
+
+struct {
+    __uint(type, BPF_MAP_TYPE_LRU_HASH);
+    __uint(key_size, sizeof(struct call_key));
+    __uint(value_size, sizeof(struct kept_call)); /* this and max_entries are set before loading */
+    __uint(max_entries, 1);
+} kept_calls SEC(".maps");
+
+/* Zeros to start a new element from, since one may not fit on the stack. */
+struct {
+    __uint(type, BPF_MAP_TYPE_ARRAY);
+    __uint(key_size, sizeof(__u32));
+    __uint(value_size, sizeof(struct kept_call)); /* set before loading */
+    __uint(max_entries, 1);
+} blanks SEC(".maps");
+
+/* The task that is changing a map on this CPU. A probe on the kernel's own locking, or in an NMI,
+ * can fire in the middle of that, and would wait forever for the map's lock. */
+struct {
+    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+    __type(key, __u32);
+    __type(value, __u64);
+    __uint(max_entries, 1);
+} map_writers SEC(".maps");
+
+/* NULL if this task is already in the middle of a change. The caller ends its own by storing 0. */
+static __always_inline volatile __u64 *begin_change(const struct thread_key *thread)
+{
+    volatile __u64 *writer = bpf_map_lookup_elem(&map_writers, &(__u32){0});
+    if (!writer || *writer == thread->task)
+        return NULL;
+    *writer = thread->task;
+    return writer;
+}
+
+static __always_inline struct thread_key current_thread(void)
+{
+    return (struct thread_key){bpf_get_current_task(), bpf_get_current_pid_tgid() >> 32};
+}
+
+static __always_inline void *add_blank(void *map, const void *key)
+{
+    void *blank = bpf_map_lookup_elem(&blanks, &(__u32){0});
+    if (!blank || bpf_map_update_elem(map, key, blank, BPF_ANY))
+        return NULL;
+    return bpf_map_lookup_elem(map, key);
+}
+
+static __always_inline struct kept_call *add_call(struct call_key *key, __u64 arming)
+{
+    struct kept_call *first =
+        arming & (ARMING_CHAINED | ARMING_RESUMED) ? bpf_map_lookup_elem(&kept_calls, key) : NULL;
+    if (first && first->state == CALL_JUMPING) {
+        first->state = CALL_RUNNING;
+        return NULL;
+    }
+    if (first && first->state == CALL_RUNNING && (arming & ARMING_CHAINED)) {
+        if (arming & ARMING_MISSED)
+            return NULL;
+        key->link = ++first->chained;
+    }
+    return add_blank(&kept_calls, key);
+}
+
+/* Gives the record for the entry's values, or NULL. A call that looks missed is kept too: another
+ * tracer can make it look so. */
+ROUTINE struct record *call_open(__u64 frame, __u64 site, __u64 arming, __u32 size)
+{
+    if (arming & ARMING_MISSED)
+        __sync_fetch_and_add(&control.missed_returns, 1);
+    struct call_key key = {current_thread(), frame, site, 0};
+    volatile __u64 *writer = begin_change(&key.thread);
+    if (!writer)
+        return NULL;
+    struct kept_call *call = add_call(&key, arming);
+    *writer = 0;
+    if (!call)
+        return NULL;
+    call->state = arming & ARMING_MISSED ? CALL_MISSED : CALL_RUNNING;
+    struct record *record = (struct record *)call->record;
+    record->size = size;
+    record->time_ns = bpf_ktime_get_ns();
+    return record;
+}
+
+/* NULL if the entry was not seen, or has been evicted. */
+ROUTINE struct record *call_find(__u64 frame, __u64 site)
+{
+    __u64 now = bpf_ktime_get_ns();
+    struct call_key key = {current_thread(), frame, site, 0};
+    volatile __u64 *writer = begin_change(&key.thread);
+    if (!writer)
+        return NULL;
+    *writer = 0;
+    struct kept_call *call = bpf_map_lookup_elem(&kept_calls, &key);
+    if (call && call->chained) {
+        key.link = call->chained;
+        call = bpf_map_lookup_elem(&kept_calls, &key);
+    }
+    if (!call)
+        return NULL;
+    if (call->state == CALL_MISSED)
+        __sync_fetch_and_add(&control.missed_returns, -1);
+    struct record *record = (struct record *)call->record;
+    record->time_ns = now - record->time_ns;
+    return record;
+}
+
+static __always_inline void remove_call(const struct call_key *key)
+{
+    volatile __u64 *writer = begin_change(&key->thread);
+    if (!writer)
+        return;
+    bpf_map_delete_elem(&kept_calls, key);
+    *writer = 0;
+}
+
+ROUTINE long call_close(__u64 frame, __u64 site)
+{
+    struct call_key key = {current_thread(), frame, site, 0};
+    struct kept_call *first = bpf_map_lookup_elem(&kept_calls, &key);
+    if (first && first->chained)
+        key.link = first->chained--;
+    remove_call(&key);
+    return 0;
+}
+
+/* The call jumps to code whose returns are probed, but that has other callers too. */
+ROUTINE long call_jumps(__u64 frame, __u64 site)
+{
+    struct kept_call *call =
+        bpf_map_lookup_elem(&kept_calls, &(struct call_key){current_thread(), frame, site, 0});
+    if (call && call->state == CALL_MISSED)
+        __sync_fetch_and_add(&control.missed_returns, -1);
+    if (call)
+        call->state = CALL_JUMPING;
+    return 0;
+}
+
+/* At the start of that code. Unless it has just jumped, a call that is kept for this frame was
+ * left by a longjmp or an exception, and must not take this one's return. */
+ROUTINE long call_arrives(__u64 frame, __u64 site)
+{
+    struct call_key key = {current_thread(), frame, site, 0};
+    struct kept_call *call = bpf_map_lookup_elem(&kept_calls, &key);
+    if (call && call->state == CALL_JUMPING)
+        call->state = CALL_RUNNING;
+    else if (call)
+        remove_call(&key);
+    return 0;
+}
+
+/* The call may be leaving for code whose return nothing will see. */
+ROUTINE long call_escapes(__u64 frame, __u64 site)
+{
+    struct kept_call *call =
+        bpf_map_lookup_elem(&kept_calls, &(struct call_key){current_thread(), frame, site, 0});
+    if (call && call->state != CALL_MISSED) {
+        call->state = CALL_MISSED;
+        __sync_fetch_and_add(&control.missed_returns, 1);
+    }
+    return 0;
+}
+
+/* Appends a kept string to `record`. Its bounds are as in memory.bpf.h. */
+ROUTINE long append_kept_text(struct record *record, struct record_string *slot, const char *text,
+                              __u64 length, __u64 latest_start)
+{
+    __u64 start = record->size;
+    if (start > latest_start || bpf_probe_read_kernel((char *)record + start, length, text))
+        return STATUS_BAD_ADDRESS;
+    slot->offset = start;
+    slot->length = length;
+    record->size = start + length;
+    return STATUS_OK;
+}

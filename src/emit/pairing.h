@@ -1,0 +1,20 @@
+/* Emits the code that carries values from a call's entry to its return. See bpf/calls.bpf.h. */
+#pragma once
+
+#include "emit/fetch.h"
+
+/* Once in a program, for one of its sites that has a return probe, and before the others. */
+void emit_trampoline_tracking(const struct site_emitter *emitter);
+
+/* Whether the program runs as the call returns, and not at its entry or on its way. */
+bool is_end_of_call(const struct site_emitter *emitter);
+/* If it does not. */
+void emit_call_step(const struct site_emitter *emitter);
+/* If it does, around the event. Jumps to `skip` if the return is another function's. */
+void emit_call_find(const struct site_emitter *emitter, struct label *skip);
+void emit_call_close(const struct site_emitter *emitter);
+
+/* Between those two. They leave in r0 what emit_fetch and a routine for text would. */
+void emit_kept_number(struct fetch_emitter *emitter, const struct fetch *fetch);
+void emit_duration(struct fetch_emitter *emitter);
+void emit_kept_text(struct fetch_emitter *emitter, const struct value *value);

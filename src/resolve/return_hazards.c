@@ -1,0 +1,261 @@
+#include "resolve/return_hazards.h"
+
+#include <string.h>
+
+#include "base/sorted.h"
+#include "image/extents.h"
+#include "image/relocations.h"
+#include "resolve/code.h"
+#include "resolve/unwind.h"
+
+enum {
+    MOST_QUIET_FUNCTIONS = 12,
+    LONGEST_STUB = 3, /* in instructions, up to its jump */
+};
+
+/* Names go without their leading underscores. */
+struct known_names {
+    const char *names;
+    const char *reason;
+};
+
+static const char not_called[] = "nothing calls it, so it has no return address";
+
+static const struct known_names refused_functions[] = {
+    {"setjmp sigsetjmp getcontext vfork libc_vfork clone clone3", "it returns twice"},
+    {"swapcontext setcontext longjmp siglongjmp longjmp_chk jump_fcontext ontop_fcontext morestack",
+     "it switches stacks"},
+    {"restore_rt start_context dl_start_user dl_runtime_resolve dl_runtime_resolve_fxsave "
+     "dl_runtime_resolve_xsave dl_runtime_resolve_xsavec",
+     not_called},
+};
+
+static const char uses_return_address[] = "it uses its return address";
+
+static const struct known_names hazardous_functions[] = {
+    {"dlopen dlmopen dlsym dlvsym dl_iterate_phdr mcount fentry__", uses_return_address},
+    {"backtrace pthread_exit pthread_testcancel cxa_throw cxa_rethrow Unwind_Backtrace "
+     "Unwind_RaiseException Unwind_ForcedUnwind Unwind_Resume Unwind_Resume_or_Rethrow",
+     "it unwinds the stack"},
+};
+
+static const struct known_names hazardous_files[] = {
+    {"gxx_personality_v0 cxa_throw cxa_rethrow Znwm ZSt9terminatev rust_eh_personality rust_panic",
+     "an exception that passed through the function would end the program"},
+    {"swapcontext setcontext makecontext jump_fcontext",
+     "the program switches stacks, and the kernel would kill it for returning on another"},
+    {"pthread_cancel pthread_exit thrd_exit backtrace",
+     "the program unwinds its stacks, and would stop short at the function"},
+};
+
+static const char quiet_imports[] =
+    "memcpy memmove memset memcmp memchr strlen strnlen strcmp strncmp strchr strrchr strcpy "
+    "strncpy strdup strtol strtoul malloc calloc realloc free errno_location stack_chk_fail "
+    "ZdlPv ZdlPvm ZdaPv ZdaPvm pthread_mutex_lock pthread_mutex_unlock";
+
+static bool is_among(const char *names, const char *name)
+{
+    name += strspn(name, "_");
+    size_t length = strcspn(name, "@");
+    for (const char *word = names; *word; word += strspn(word, " ")) {
+        size_t word_length = strcspn(word, " ");
+        if (word_length == length && memcmp(word, name, length) == 0)
+            return true;
+        word += word_length;
+    }
+    return false;
+}
+
+static const char *reason_for(const struct known_names *known, size_t count, const char *name)
+{
+    for (size_t i = 0; name && i < count; i++) {
+        if (is_among(known[i].names, name))
+            return known[i].reason;
+    }
+    return NULL;
+}
+
+static const char *reason_for_aliases(const struct image *image, uint64_t start,
+                                      const struct known_names *known, size_t count)
+{
+    const struct symbols *symbols = &image->symbols;
+    const char *reason = NULL;
+    for (size_t i = COUNT_UP_TO(symbols->items, symbols->count, address, start);
+         !reason && i > 0 && symbols->items[i - 1].address == start; i--)
+        reason = reason_for(known, count, symbols->items[i - 1].name);
+    return reason;
+}
+
+/* libc can be run as a program too, but has a name to be linked by. */
+static bool is_library(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    Elf_Data *data = elf_getdata(elf_find_section(file->elf, ".dynamic", &header), NULL);
+    GElf_Dyn entry;
+    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+        if (entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE))
+            return false;
+    }
+    return file->header.e_type == ET_DYN;
+}
+
+/* What a library defines, it need not use. */
+static const char *hazard_in(const struct symbol_table *table, bool only_imports)
+{
+    const char *hazard = NULL;
+    for (size_t i = 0; !hazard && i < table->count; i++) {
+        bool counts = !only_imports || table->entries[i].st_shndx == SHN_UNDEF;
+        hazard = reason_for(hazardous_files, counts ? ARRAY_LENGTH(hazardous_files) : 1,
+                            symbol_table_name(table, i));
+    }
+    return hazard;
+}
+
+struct file_hazards file_hazards_of(const struct image *image)
+{
+    Elf *elf = image->file.elf;
+    GElf_Shdr header;
+    struct file_hazards file = {
+        .is_known = true,
+        .has_go = elf_find_section(elf, ".go.buildinfo", &header) ||
+                  elf_find_section(elf, ".note.go.buildid", &header) ||
+                  elf_find_section(elf, ".gopclntab", &header),
+        .is_library = is_library(&image->file),
+    };
+    for (size_t i = 0; !file.hazard && i < image->symbol_table_count; i++)
+        file.hazard = hazard_in(&image->symbol_tables[i], file.is_library);
+    /* A stripped static program names nothing. */
+    if (!file.hazard && image->symbol_table_count == 0 &&
+        elf_find_section(elf, ".gcc_except_table", &header))
+        file.hazard = hazardous_files[0].reason;
+    return file;
+}
+
+const char *function_return_refusal(const struct image *image, uint64_t start)
+{
+    if (start == image->file.header.e_entry && !is_library(&image->file))
+        return not_called;
+    const struct symbol *symbol = symbols_containing(&image->symbols, start, NULL);
+    if (symbol && strcmp(symbol->name, "_start") == 0)
+        return not_called;
+    return reason_for_aliases(image, start, refused_functions, ARRAY_LENGTH(refused_functions));
+}
+
+bool unwind_has_frame(const struct image *image, uint64_t address)
+{
+    struct frame_rule rule = unwind_rule(image, address);
+    return rule.base != NO_REGISTER && (rule.base != image->arch->stack_pointer ||
+                                        rule.offset > image->arch->entry_frame_offset);
+}
+
+bool code_transfer_at(const struct image *image, const struct step *step, struct transfer *transfer)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    return image->arch->decode_transfer(
+        elf_file_read_code(&image->file, &arena, step->address, step->instruction.length),
+        step->address, transfer);
+}
+
+static bool load_function(struct flow *flow, const struct image *image, uint64_t address)
+{
+    uint64_t start;
+    uint64_t end;
+    if (image_function_extent(image, address, &start, &end))
+        flow_load_range(flow, image, start, end);
+    return flow->count;
+}
+
+static bool reads_return_address(const struct image *image, const struct step *step)
+{
+    const struct arch *arch = image->arch;
+    const struct instruction *instruction = &step->instruction;
+    bool is_return = !instruction->falls_through && !instruction->is_jump;
+    for (size_t i = 0; !is_return && i < ARRAY_LENGTH(instruction->moves); i++) {
+        const struct move *move = &instruction->moves[i];
+        if (move->kind == MOVE_COPY && move->base == arch->return_address)
+            return true;
+        if (move->kind != MOVE_LOAD || !arch->entry_frame_offset ||
+            (move->base != arch->stack_pointer && move->base != arch->frame_pointer))
+            continue;
+        struct frame_rule rule = unwind_rule(image, step->address);
+        if (rule.base == move->base && rule.offset - arch->entry_frame_offset == move->offset)
+            return true;
+    }
+    return false;
+}
+
+const char *function_uretprobe_hazard(const struct image *image, uint64_t start)
+{
+    CLEANUP(flow_deinit) struct flow flow = {0};
+    load_function(&flow, image, start);
+    for (size_t i = 0; i < flow.count; i++) {
+        if (reads_return_address(image, &flow.steps[i]))
+            return uses_return_address;
+    }
+    return reason_for_aliases(image, start, hazardous_functions, ARRAY_LENGTH(hazardous_functions));
+}
+
+static bool goes_through_quiet_slot(const struct image *image, const struct step *step)
+{
+    struct transfer transfer;
+    if (!code_transfer_at(image, step, &transfer) || transfer.target.base != TERM_NO_BASE ||
+        !transfer.target.size || transfer.target.is_inexact)
+        return false;
+    const char *name = image_slot_name(image, (uint64_t)transfer.target.offset);
+    return name && is_among(quiet_imports, name);
+}
+
+bool branch_goes_to_quiet_import(const struct image *image, const struct step *branch)
+{
+    struct step step = {.address =
+                            branch->instruction.jump_target | branch->instruction.call_target};
+    if (!step.address)
+        return goes_through_quiet_slot(image, branch);
+    for (int i = 0; i < LONGEST_STUB && code_instruction_at(image, step.address, &step.instruction);
+         i++, step.address += step.instruction.length) {
+        if (!step.instruction.is_nop)
+            return step.instruction.is_indirect_jump && goes_through_quiet_slot(image, &step);
+    }
+    return false;
+}
+
+static bool switches_stack(const struct arch *arch, const struct instruction *instruction)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(instruction->moves); i++) {
+        const struct move *move = &instruction->moves[i];
+        bool is_own = move->base == arch->stack_pointer || move->base == arch->frame_pointer;
+        if (move->value == arch->stack_pointer &&
+            (move->kind == MOVE_LOAD || (move->kind == MOVE_COPY && !is_own)))
+            return true;
+    }
+    return false;
+}
+
+/* Recursion uses up `*budget`. So a quiet function cannot reach the kernel's limit by itself. */
+static bool is_quiet(const struct image *image, uint64_t address, unsigned *budget)
+{
+    CLEANUP(flow_deinit) struct flow flow = {0};
+    if (*budget == 0 || !load_function(&flow, image, address))
+        return false;
+    --*budget;
+    for (const struct step *step = flow.steps; step < flow.steps + flow.count; step++) {
+        const struct instruction *instruction = &step->instruction;
+        uint64_t target = instruction->jump_target | instruction->call_target;
+        bool enters_kernel = !instruction->is_call && instruction->written_registers == UINT64_MAX;
+        if (enters_kernel || switches_stack(image->arch, instruction) ||
+            reads_return_address(image, step) ||
+            (step->target != FLOW_NONE && step->target <= flow.entry))
+            return false;
+        bool leaves = instruction->is_call || (target && step->target == FLOW_NONE) ||
+                      (instruction->is_indirect_jump && !unwind_has_frame(image, step->address));
+        if (leaves && !branch_goes_to_quiet_import(image, step) &&
+            !(target && is_quiet(image, target, budget)))
+            return false;
+    }
+    return true;
+}
+
+bool function_is_quiet(const struct image *image, uint64_t start)
+{
+    return is_quiet(image, start, &(unsigned){MOST_QUIET_FUNCTIONS});
+}

@@ -1,0 +1,120 @@
+#include "resolve/return_site.h"
+
+#include "image/die.h"
+#include "resolve/approach.h"
+#include "resolve/exits.h"
+
+static size_t count_kind(const struct exits *exits, enum exit_kind kind)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < exits->count; i++)
+        count += exits->items[i].kind == kind;
+    return count;
+}
+
+static bool only_returns(const struct exits *exits)
+{
+    for (size_t i = 0; i < exits->count; i++) {
+        if (exits->items[i].kind != EXIT_RETURNS || exits->items[i].takes_uretprobe)
+            return false;
+    }
+    return true;
+}
+
+static struct site exit_site(const struct return_resolver *resolver, const struct site *site,
+                             const struct exit *exit)
+{
+    struct site copy = *site;
+    copy.address = exit->address;
+    elf_file_code_offset(&resolver->image->file, exit->address, &copy.file_offset);
+    copy.starts_function = false;
+    copy.at_return = exit->takes_uretprobe;
+    copy.exit_kind = exit->kind;
+    if (exit->kind != EXIT_ARRIVES) {
+        struct site branch = {.object = site->object};
+        approach_apply(&(struct approach){.address = exit->address,
+                                          .instruction = exit->instruction,
+                                          .by_jumping = true},
+                       &resolver->plan->arena, &branch);
+        copy.guard = branch.guard;
+    }
+    return copy;
+}
+
+/* A frame has one call of a probe at a time, unless there are tail calls. Without a number for the
+ * function, a glob's sites can share their programs. */
+static void use_exits(const struct return_resolver *resolver, const struct exits *exits,
+                      struct site *site)
+{
+    bool is_plain = only_returns(exits);
+    site->needs_entry |= !is_plain;
+    site->pairing_key =
+        (uint64_t)resolver->plan->probe_count << 32 | (is_plain ? 0 : (uint32_t)site->file_offset);
+    struct site *copies = arena_alloc(&resolver->plan->arena, exits->count * sizeof *copies);
+    for (size_t i = 0; i < exits->count; i++)
+        copies[i] = exit_site(resolver, site, &exits->items[i]);
+    site->exits = copies;
+    site->exit_count = exits->count;
+}
+
+static const char *settle_with_exits(struct return_resolver *resolver, struct site *site,
+                                     uint64_t start)
+{
+    struct plan *plan = resolver->plan;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct exits exits;
+    bool is_known = exits_find(resolver->image, &arena, start, &exits);
+    size_t escapes = count_kind(&exits, EXIT_ESCAPES);
+    bool has_return = count_kind(&exits, EXIT_RETURNS) || count_kind(&exits, EXIT_RETURNS_SHARED);
+    if (is_known && !escapes && !has_return)
+        return "it never returns";
+
+    const char *hazard = site->uretprobe_hazard;
+    if (!hazard && resolver->file.is_library)
+        hazard = "the program that uses this library may throw an exception through it";
+    if (!hazard && (escapes || !is_known))
+        return NULL;
+    if (!is_known || !has_return)
+        return arena_printf(&plan->arena, "%s, and a uretprobe is not safe: %s",
+                            is_known ? "it ends in a tail call that cannot be followed"
+                                     : "its return instructions cannot all be found and probed",
+                            hazard);
+    if (escapes)
+        strings_add(&plan->warnings, &plan->arena,
+                    arena_printf(&plan->arena,
+                                 "%s: a return by way of a tail call that cannot be followed is "
+                                 "only counted, as missed. A uretprobe is not safe: %s",
+                                 site->event, hazard));
+    use_exits(resolver, &exits, site);
+    return NULL;
+}
+
+const char *return_site_settle(struct return_resolver *resolver, const struct instance *instance,
+                               struct site *site)
+{
+    if (!site->starts_function)
+        return "it is a part of a function, and no call enters there";
+    if (site->object->kind == OBJECT_KERNEL)
+        return NULL;
+
+    struct image *image = resolver->image;
+    if (!resolver->file.is_known)
+        resolver->file = file_hazards_of(image);
+    Dwarf_Die die = instance->die;
+    if (resolver->file.has_go && !(die.addr && die_is_c(&die)))
+        return "Go moves its stacks, and a return probe would crash it";
+    uint64_t start =
+        site->symbol[0] ? site->address - site->symbol_offset : instance->function_entry;
+    const char *refusal = function_return_refusal(image, start);
+    if (refusal)
+        return refusal;
+
+    site->uretprobe_hazard = function_uretprobe_hazard(image, start);
+    bool is_quiet = !site->uretprobe_hazard && function_is_quiet(image, start);
+    if (!site->uretprobe_hazard && !is_quiet)
+        site->uretprobe_hazard = resolver->file.hazard;
+    /* Even quiet code can be interrupted by a signal handler that throws or switches stacks. */
+    if (is_quiet && !resolver->file.hazard)
+        return NULL;
+    return settle_with_exits(resolver, site, start);
+}
