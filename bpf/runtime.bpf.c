@@ -8,6 +8,7 @@
 #include "bpf/calls.bpf.h"
 #include "bpf/events.bpf.h"
 #include "bpf/memory.bpf.h"
+#include "bpf/nesting.bpf.h"
 #include "bpf/scope.bpf.h"
 #include "bpf/trampolines.bpf.h"
 
