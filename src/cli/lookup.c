@@ -1,5 +1,6 @@
 #include "cli/lookup.h"
 
+#include "cli/module_target.h"
 #include "image/libraries.h"
 #include "resolve/function.h"
 
@@ -208,7 +209,10 @@ static struct error *search_command_then_kernel(struct targets *targets, const c
 static struct error *search_target(struct targets *targets, struct target_option option,
                                    const char *command_path, struct lookup *lookup)
 {
-
+    if (option.kind == TARGET_MODULE) {
+        TRY(targets_module(targets, option.program, &lookup->target));
+        return search_only(targets, lookup);
+    }
     if (option.kind == TARGET_PROGRAM) {
         TRY(targets_program(targets, option.program, &lookup->target));
         return search_only(targets, lookup);

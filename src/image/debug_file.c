@@ -92,11 +92,13 @@ static void add_by_own_name(struct side_search *search, const struct search_path
 }
 
 void debug_file_find(const struct elf_file *program, const struct search_paths *paths,
-                     struct arena *arena, struct elf_file *debug, struct strings *problems)
+                     struct strings first_places, struct arena *arena, struct elf_file *debug, struct strings *problems)
 {
     struct wanted wanted = {.program = program, .needs_dwarf = true};
     struct side_search search = {
         .arena = arena, .objection = objection, .wanted = &wanted, .ignored = program->path};
+    for (size_t i = 0; i < first_places.count; i++)
+        strings_add(&search.candidates, arena, first_places.items[i]);
     search_paths_add_build_id(paths, arena, program->build_id, &search.candidates);
     const char *link = dwelf_elf_gnu_debuglink(program->elf, &wanted.checksum);
     wanted.has_link = link != NULL;

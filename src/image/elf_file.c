@@ -8,7 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/decompress.h"
+#include "base/memory_file.h"
 #include "base/system.h"
+#include "base/text_file.h"
+
+enum {
+    LARGEST_MODULE = 1 << 30
+};
 
 static struct error *explain_open_failure(const char *path, int number)
 {
@@ -91,6 +98,35 @@ static struct error *read_header(struct elf_file *file, uint64_t file_size)
     return NULL;
 }
 
+/* The copy keeps the file's age, which tells whether a source file is newer. */
+static struct error *move_to_memory(struct elf_file *file, struct bytes contents)
+{
+    CLEANUP(memory_file_close) struct memory_file copy;
+    TRY(memory_file_create(&copy, contents, file->path));
+    struct stat status;
+    if (fstat(file->fd, &status) == 0)
+        futimens(copy.fd, (struct timespec[]){status.st_atim, status.st_mtim});
+    int original = file->fd;
+    file->fd = copy.fd;
+    copy.fd = original;
+    return NULL;
+}
+
+static struct error *unpack_module(struct elf_file *file)
+{
+    uint8_t start[8] = {0};
+    if (!strstr(basename(file->path), ".ko") || pread(file->fd, start, sizeof start, 0) < 0 ||
+        !looks_compressed((struct bytes){start, sizeof start}))
+        return NULL;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    CLEANUP(buffer_deinit) struct buffer plain = {0};
+    struct bytes packed;
+    if (!text_file_read(file->fd, LARGEST_MODULE, &arena, &packed) ||
+        !decompress(packed, LARGEST_MODULE, &plain) || plain.length == 0)
+        return explain_damage(file, "it cannot be decompressed");
+    return move_to_memory(file, (struct bytes){(const uint8_t *)plain.data, plain.length});
+}
+
 static struct error *begin_elf(struct elf_file *file)
 {
     struct stat status;
@@ -106,14 +142,10 @@ static struct error *begin_elf(struct elf_file *file)
                      : explain_damage(file, "its header cannot be read");
 }
 
-struct error *elf_file_open_any(struct elf_file *file, const char *path)
+/* Closes the descriptor unless it succeeds. */
+static struct error *finish_opening(struct elf_file *file, struct error *error)
 {
-    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
-    *file = (struct elf_file){.path = path,
-                              .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
-    if (file->fd < 0)
-        return explain_open_failure(path, errno);
-    struct error *error = begin_elf(file);
+    error = error ? error : begin_elf(file);
     if (error) {
         elf_end(file->elf);
         file->elf = NULL;
@@ -122,13 +154,34 @@ struct error *elf_file_open_any(struct elf_file *file, const char *path)
     return error;
 }
 
+struct error *elf_file_open_any(struct elf_file *file, const char *path)
+{
+    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
+    *file = (struct elf_file){.path = path,
+                              .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
+    if (file->fd < 0)
+        return explain_open_failure(path, errno);
+    return finish_opening(file, unpack_module(file));
+}
+
+struct error *elf_file_replace(struct elf_file *file, struct bytes contents)
+{
+    elf_end(file->elf);
+    *file = (struct elf_file){.path = file->path, .fd = file->fd};
+    return finish_opening(file, move_to_memory(file, contents));
+}
+
 struct error *elf_file_open(struct elf_file *file, const char *path)
 {
     TRY(elf_file_open_any(file, path));
     unsigned type = file->header.e_type;
     if (type == ET_EXEC || type == ET_DYN)
         return NULL;
+    bool is_module = elf_section_bytes(file->elf, ".modinfo").size;
     elf_file_close(file);
+    if (is_module)
+        return error_hint(error_create(ERROR_FAILED, "%s is a kernel module", path),
+                          "name it with -m");
     return error_hint(error_create(ERROR_FAILED, "%s is %s", path,
                                    type == ET_CORE ? "a core dump" : "an unlinked object file"),
                       "name the program or shared library that is run");
@@ -190,7 +243,7 @@ bool elf_file_has_code(const struct elf_file *file)
     /* A separate debug file keeps the section's header, without its bytes. */
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR))
+        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR) && header.sh_size)
             return header.sh_type != SHT_NOBITS;
     }
     return true;

@@ -19,8 +19,11 @@ struct elf_file {
 
 /* Keeps `path`. Opens executables and shared objects only; a missing file is ERROR_NOT_FOUND. */
 MUST_CHECK struct error *elf_file_open(struct elf_file *file, const char *path);
-/* Object files too, which is what .dwo files and dwz's shared files are. */
+/* Object files too, which is what .dwo files, dwz's shared files and kernel modules are. One with
+ * ".ko" in its name may be compressed. */
 MUST_CHECK struct error *elf_file_open_any(struct elf_file *file, const char *path);
+/* From now on it reads as `contents`, under the same path. On failure it is closed. */
+MUST_CHECK struct error *elf_file_replace(struct elf_file *file, struct bytes contents);
 void elf_file_close(struct elf_file *file);
 
 bool elf_file_has_dwarf(const struct elf_file *file);

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "image/debug_file.h"
+#include "image/module_link.h"
 #include "image/shared_dwarf.h"
 
 static const struct elf_file *file_with_dwarf(const struct image *image)
@@ -14,11 +15,21 @@ static const struct elf_file *file_with_dwarf(const struct image *image)
     return image->debug_file.elf ? &image->debug_file : &image->file;
 }
 
+static struct error *link_module(struct image *image, const struct module_source *source)
+{
+    struct symbol_table symbols;
+    if (!symbol_table_open(&symbols, image->file.elf, SHT_SYMTAB) && !image->debug_file.elf)
+        return error_hint(error_create(ERROR_FAILED, "%s has no symbol table", image->file.path),
+                          "no kernel can load it; strip a module only with --strip-debug");
+    struct module_layout layout;
+    image->module = arena_strdup(&image->arena, source->name);
+    TRY(module_lay_out(&image->file, source->is_live ? source->name : NULL, &image->arena, &layout));
+    TRY(module_link(&image->file, &layout, false));
+    return image->debug_file.elf ? module_link(&image->debug_file, &layout, true) : NULL;
+}
+
 static struct error *open_dwarf(struct image *image)
 {
-    if (!elf_file_has_dwarf(&image->file))
-        debug_file_find(&image->file, image->paths, &image->arena, &image->debug_file,
-                        &image->warnings);
     const struct elf_file *file = file_with_dwarf(image);
     if (!elf_file_has_dwarf(file))
         return NULL;
@@ -67,9 +78,10 @@ static struct error *load_symbols(struct image *image)
     return add_symbols(image, image->mini_debug.elf, SHT_SYMTAB, file->path);
 }
 
-static struct error *load(struct image *image, const char *path)
+/* `module` is NULL unless the file is one. */
+static struct error *load(struct image *image, const struct module_source *module)
 {
-    TRY(elf_file_open(&image->file, arena_strdup(&image->arena, path)));
+    const char *path = image->file.path = arena_strdup(&image->arena, image->file.path);
     unsigned machine = image->file.header.e_machine;
     image->arch = arch_for_machine(machine);
     if (!image->arch) {
@@ -80,22 +92,44 @@ static struct error *load(struct image *image, const char *path)
     }
     image->unwound = arena_alloc(&image->arena, sizeof *image->unwound);
     image->unwound->arena = &image->arena;
+    if (!elf_file_has_dwarf(&image->file))
+        debug_file_find(&image->file, image->paths, module ? module->debug_places : (struct strings){0},
+                        &image->arena, &image->debug_file, &image->warnings);
+    if (module)
+        TRY(link_module(image, module));
     TRY(open_dwarf(image));
     image->eh_frame = dwarf_getcfi_elf(image->file.elf);
     return load_symbols(image);
 }
 
-struct error *image_open(const char *path, const struct search_paths *paths, struct image **image)
+static struct error *create(struct elf_file *file, const struct module_source *module,
+                            const struct search_paths *paths, struct image **image)
 {
     *image = memory_zeroed(sizeof **image);
+    (*image)->file = *file;
+    *file = (struct elf_file){0};
     static const struct search_paths usual_places;
     (*image)->paths = paths ? paths : &usual_places;
-    struct error *error = load(*image, path);
+    struct error *error = load(*image, module);
     if (error) {
         image_destroy(*image);
         *image = NULL;
     }
     return error;
+}
+
+struct error *image_open(const char *path, const struct search_paths *paths, struct image **image)
+{
+    struct elf_file file;
+    *image = NULL;
+    TRY(elf_file_open(&file, path));
+    return create(&file, NULL, paths, image);
+}
+
+struct error *image_open_module(struct elf_file *file, const struct module_source *source,
+                                const struct search_paths *paths, struct image **image)
+{
+    return create(file, source, paths, image);
 }
 
 void image_destroy(struct image *image)

@@ -1,4 +1,4 @@
-/* A program, shared library or vmlinux, opened with all that describes it: its symbols and its
+/* A program, shared library, vmlinux or module, opened with all that describes it: its symbols and its
  * DWARF, which may be in a separate file. */
 #pragma once
 
@@ -22,6 +22,25 @@ struct unwound_functions {
     bool is_read;
 };
 
+struct image;
+
+/* What a kernel module can refer to outside itself. It is opened only when asked for. */
+struct module_host {
+    void *context;
+    /* NULL if the module's kernel is not at hand. `*shift` takes the kernel's addresses to the
+     * module's way of counting. */
+    struct image *(*kernel)(void *context, const struct image *module, uint64_t *shift);
+    /* A symbol that another loaded module exports. */
+    bool (*exported)(void *context, const struct image *module, const char *name,
+                     uint64_t *address);
+};
+
+struct module_source {
+    const char *name;
+    bool is_live; /* it is linked at the addresses of the loaded module of that name */
+    struct strings debug_places;
+};
+
 struct image {
     struct arena arena; /* holds everything that is read from the image */
     const struct search_paths *paths;
@@ -42,6 +61,8 @@ struct image {
     struct unit_index units;
     Dwarf_CFI *eh_frame;
     const char *module;          /* NULL unless it is a kernel module */
+    struct module_host host; /* of a module */
+    bool has_real_addresses; /* of a module: those in the running kernel, and not made-up ones */
     bool is_from_kallsyms;       /* then it has symbols at their run-time addresses, and no code */
     struct btf *btf;             /* NULL if there is none */
     struct btf_types *btf_types; /* those that were read from it so far */
@@ -52,6 +73,9 @@ struct image {
 /* Keeps `paths`. */
 MUST_CHECK struct error *image_open(const char *path, const struct search_paths *paths,
                                     struct image **image);
+/* Takes `file`, a kernel module, and leaves it closed. */
+MUST_CHECK struct error *image_open_module(struct elf_file *file, const struct module_source *source,
+                                           const struct search_paths *paths, struct image **image);
 void image_destroy(struct image *image);
 
 /* The name of the section of code that holds `address`; NULL if none does. */

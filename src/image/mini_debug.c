@@ -1,27 +1,13 @@
 #include "image/mini_debug.h"
 
 #include <elfutils/libdwelf.h>
-#include <lzma.h>
 
+#include "base/decompress.h"
 #include "image/symbol_table.h"
 
 enum {
-    STEP = 256 * 1024,
     LARGEST_SIZE = 256 * 1024 * 1024,
 };
-
-static bool decompress(struct bytes packed, struct buffer *bytes)
-{
-    CLEANUP(lzma_end) lzma_stream stream = {.next_in = packed.data, .avail_in = packed.size};
-    lzma_ret status = lzma_stream_decoder(&stream, LARGEST_SIZE, 0);
-    while (status == LZMA_OK && bytes->length < LARGEST_SIZE) {
-        stream.next_out = (uint8_t *)buffer_room(bytes, STEP);
-        stream.avail_out = STEP;
-        status = lzma_code(&stream, LZMA_FINISH);
-        bytes->length += STEP - stream.avail_out;
-    }
-    return status == LZMA_STREAM_END;
-}
 
 static struct error *refuse(const struct elf_file *program, const char *cause)
 {
@@ -35,7 +21,7 @@ struct error *mini_debug_open(struct mini_debug *mini, const struct elf_file *pr
     struct bytes packed = elf_section_bytes(program->elf, ".gnu_debugdata");
     if (!packed.size)
         return NULL;
-    if (decompress(packed, &mini->bytes))
+    if (decompress(packed, LARGEST_SIZE, &mini->bytes))
         mini->elf = elf_memory(mini->bytes.data, mini->bytes.length);
     struct symbol_table symbols;
     if (gelf_getclass(mini->elf) != ELFCLASS64 ||

@@ -28,12 +28,13 @@ static void find_section(Elf *elf, const char *name, struct patch_table *table)
     }
 }
 
-/* This table is a part of another section. */
+/* In a vmlinux, this table is a part of another section. */
 static void find_jump_labels(const struct elf_file *file, struct patch_table *table)
 {
     uint64_t start;
     uint64_t stop;
     const char *section;
+    find_section(file->elf, "__jump_table", table);
     if (!elf_symbol_address(file->elf, "__start___jump_table", &start) ||
         !elf_symbol_address(file->elf, "__stop___jump_table", &stop) ||
         !(section = elf_file_section_at(file, start, SHF_ALLOC)))

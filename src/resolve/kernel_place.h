@@ -5,4 +5,8 @@
 #include "image/image.h"
 #include "plan/plan.h"
 
-void kernel_place_site(const struct image *image, struct plan *plan, struct site *site);
+/* Adds a note to the plan if a module's site can only be named after its function. */
+void kernel_place_site(struct image *image, struct plan *plan, struct site *site);
+
+/* The reverse for a module: the address of a function or variable that its own table names once. */
+bool kernel_place_module_symbol(const struct image *image, const char *name, uint64_t *address);
