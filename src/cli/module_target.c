@@ -39,9 +39,9 @@ static struct error *explain_absence(struct targets *targets, const char *name)
                           "leave out -m");
     if (targets->features && module_catalog_file(catalog, name))
         return error_hint(explain_not_loaded(name), "load it first: modprobe %s", name);
-    struct error *error = error_create(
-        ERROR_FAILED, "no module '%s': it is not loaded, and has no file in %s", name,
-        search_paths_rooted(targets->paths, &targets->arena, catalog->folder));
+    struct error *error =
+        error_create(ERROR_FAILED, "no module '%s': it is not loaded, and has no file in %s", name,
+                     search_paths_rooted(targets->paths, &targets->arena, catalog->folder));
     struct suggestion suggestion = suggestion_for(name);
     for (size_t i = 0; i < catalog->names.count; i++)
         suggestion_offer(&suggestion, catalog->names.items[i]);
@@ -102,9 +102,9 @@ static struct error *check_is_loaded(const struct opening *opening, const struct
                           "load it first: modprobe %s, or insmod %s", opening->name, file->path);
     if (elf_file_has_build_id(file, opening->build_id))
         return NULL;
-    struct error *error =
-        error_create(ERROR_FAILED, "%s is not the module %s that is loaded: it is from another build",
-                     file->path, opening->name);
+    struct error *error = error_create(
+        ERROR_FAILED, "%s is not the module %s that is loaded: it is from another build",
+        file->path, opening->name);
     error_hint(error, "its build id is %s, and the loaded module's is %s;",
                build_id_text(arena, file->build_id), build_id_text(arena, opening->build_id));
     return error_hint(error, "load this file in its place, or write -m %s", opening->name);

@@ -8,7 +8,7 @@
 struct target {
     struct image *image;
     struct object object;
-    bool is_warned_about; /* the image's warnings have been passed on */
+    bool is_warned_about;     /* the image's warnings have been passed on */
     bool is_named_by_path;    /* of a module */
     uint64_t module_instance; /* the loaded module that it describes, or 0 */
     struct target *next;
@@ -24,7 +24,7 @@ struct targets {
     struct target *opened;
     struct target *kernel;
     struct kernel_sources *kernel_sources; /* what cli/kernel_target.c has read */
-    struct module_catalog *catalog; /* NULL until it is needed */
+    struct module_catalog *catalog;        /* NULL until it is needed */
 };
 
 void targets_deinit(struct targets *targets);

@@ -92,7 +92,8 @@ static void add_by_own_name(struct side_search *search, const struct search_path
 }
 
 void debug_file_find(const struct elf_file *program, const struct search_paths *paths,
-                     struct strings first_places, struct arena *arena, struct elf_file *debug, struct strings *problems)
+                     struct strings first_places, struct arena *arena, struct elf_file *debug,
+                     struct strings *problems)
 {
     struct wanted wanted = {.program = program, .needs_dwarf = true};
     struct side_search search = {

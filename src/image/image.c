@@ -23,7 +23,8 @@ static struct error *link_module(struct image *image, const struct module_source
                           "no kernel can load it; strip a module only with --strip-debug");
     struct module_layout layout;
     image->module = arena_strdup(&image->arena, source->name);
-    TRY(module_lay_out(&image->file, source->is_live ? source->name : NULL, &image->arena, &layout));
+    TRY(module_lay_out(&image->file, source->is_live ? source->name : NULL, &image->arena,
+                       &layout));
     TRY(module_link(&image->file, &layout, false));
     return image->debug_file.elf ? module_link(&image->debug_file, &layout, true) : NULL;
 }
@@ -93,8 +94,9 @@ static struct error *load(struct image *image, const struct module_source *modul
     image->unwound = arena_alloc(&image->arena, sizeof *image->unwound);
     image->unwound->arena = &image->arena;
     if (!elf_file_has_dwarf(&image->file))
-        debug_file_find(&image->file, image->paths, module ? module->debug_places : (struct strings){0},
-                        &image->arena, &image->debug_file, &image->warnings);
+        debug_file_find(&image->file, image->paths,
+                        module ? module->debug_places : (struct strings){0}, &image->arena,
+                        &image->debug_file, &image->warnings);
     if (module)
         TRY(link_module(image, module));
     TRY(open_dwarf(image));

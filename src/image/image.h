@@ -1,5 +1,5 @@
-/* A program, shared library, vmlinux or module, opened with all that describes it: its symbols and its
- * DWARF, which may be in a separate file. */
+/* A program, shared library, vmlinux or module, opened with all that describes it: its symbols and
+ * its DWARF, which may be in a separate file. */
 #pragma once
 
 #include <elfutils/libdw.h>
@@ -60,12 +60,15 @@ struct image {
     struct dwarf_handle shared_dwarf;
     struct unit_index units;
     Dwarf_CFI *eh_frame;
-    const char *module;          /* NULL unless it is a kernel module */
-    struct module_host host; /* of a module */
+    const char *module;    /* NULL unless it is a kernel module */
+    bool is_from_kallsyms; /* then it has symbols at their run-time addresses, and no code */
+    struct btf *btf;       /* NULL if there is none */
+    struct btf_functions *btf_functions; /* its index, once one was needed */
+    bool is_kernel;                      /* or a module */
+    bool is_running;                     /* it is known to be of the running kernel */
+    bool is_from_clang;                  /* known only of the running kernel */
+    struct module_host host;             /* of a module */
     bool has_real_addresses; /* of a module: those in the running kernel, and not made-up ones */
-    bool is_from_kallsyms;       /* then it has symbols at their run-time addresses, and no code */
-    struct btf *btf;             /* NULL if there is none */
-    struct btf_types *btf_types; /* those that were read from it so far */
     struct known_definition *definitions; /* of structs that some unit only declares */
     struct code_facts *code_facts;        /* what src/resolve has worked out about functions */
 };
@@ -74,7 +77,8 @@ struct image {
 MUST_CHECK struct error *image_open(const char *path, const struct search_paths *paths,
                                     struct image **image);
 /* Takes `file`, a kernel module, and leaves it closed. */
-MUST_CHECK struct error *image_open_module(struct elf_file *file, const struct module_source *source,
+MUST_CHECK struct error *image_open_module(struct elf_file *file,
+                                           const struct module_source *source,
                                            const struct search_paths *paths, struct image **image);
 void image_destroy(struct image *image);
 

@@ -222,13 +222,13 @@ struct error *global_find(const struct scope *scope, const char *name, struct sp
                           bool anywhere, const struct variable **variable)
 {
     Dwarf_Die prototype = scope->prototype;
-    Dwarf_Die unit = die_unit(&prototype);
+    Dwarf_Die unit = prototype.addr ? die_unit(&prototype) : prototype;
     *variable = NULL;
-    if (!is_declared_at_top(&prototype) && is_qualified_name(&unit, name, 0))
+    if (unit.addr && !is_declared_at_top(&prototype) && is_qualified_name(&unit, name, 0))
         return error_hint(
             error_at(ERROR_FAILED, span, "'%s' may be a member, or a namespace's variable", name),
             "xprobe does not look those up: write this->%s, or read it by its @SYMBOL", name);
-    struct namesake found = search_own_unit(scope, name);
+    struct namesake found = unit.addr ? search_own_unit(scope, name) : (struct namesake){0};
     if (found.die.addr && !is_located(&found.die))
         TRY(find_definition(scope, name, &found));
     else if (!found.die.addr && anywhere)
