@@ -107,6 +107,13 @@ struct error *filter_widen(const struct filter **filter, struct arena *arena, co
     return NULL;
 }
 
+bool filter_has_initial(const struct filter *filter, char character)
+{
+    return filter && ((filter->glob && filter->glob[0] == character) ||
+                      filter_has_initial(filter->left, character) ||
+                      filter_has_initial(filter->right, character));
+}
+
 bool filter_accepts(const struct filter *filter, const char *name)
 {
     switch (filter->sign) {

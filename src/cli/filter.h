@@ -10,4 +10,6 @@ struct filter;
 /* Makes `*filter`, which starts as NULL, accept what `text` does too. */
 MUST_CHECK struct error *filter_widen(const struct filter **filter, struct arena *arena,
                                       const char *text);
+/* Whether any of its globs, even a negated one, starts with `character`. */
+bool filter_has_initial(const struct filter *filter, char character);
 bool filter_accepts(const struct filter *filter, const char *name);

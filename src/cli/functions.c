@@ -1,4 +1,4 @@
-/* -F: lists the functions that can be probed. */
+/* -F: lists the functions that can be probed, or the tracepoints. */
 #include "cli/actions.h"
 
 #include "base/escape.h"
@@ -27,17 +27,44 @@ static void print_text(struct buffer *out, const char *name)
     buffer_add_char(out, '\n');
 }
 
-static void print_json(struct buffer *out, const char *name, const struct object *object)
+static void print_json(struct buffer *out, const char *type, const char *name,
+                       const struct object *object)
 {
-    json_begin(out, "function");
+    json_begin(out, type);
     json_text(out, "name", name);
     json_text(out, "object", object->path);
     json_end(out);
 }
 
+static struct error *list_tracepoints(struct job *job, struct target_option option,
+                                      struct buffer *out)
+{
+    const struct options *options = job->options;
+    struct strings names;
+    TRY(tracepoint_target_open(&job->tracepoints, &job->targets, option));
+    TRY(tracepoint_names(job->tracepoints.object.path, &job->plan.arena, &names));
+    size_t length_before = out->length;
+    for (size_t i = 0; i < names.count; i++) {
+        const char *point = arena_printf(&job->plan.arena, "%%%s", names.items[i]);
+        if (!filter_accepts(options->filter, point))
+            continue;
+        if (options->format == &format_json)
+            print_json(out, "tracepoint", point, &job->tracepoints.object);
+        else
+            buffer_printf(out, "%s\n", point);
+    }
+    if (out->length == length_before)
+        report_note(
+            options->verbosity, VERBOSITY_NORMAL,
+            "no tracepoint passes the filter; they are named %%GROUP:NAME, and system calls %%syscalls:openat");
+    return NULL;
+}
+
 static struct error *list(struct job *job, struct target_option option, struct buffer *out)
 {
     const struct options *options = job->options;
+    if (filter_has_initial(options->filter, '%'))
+        return list_tracepoints(job, option, out);
     struct target *target;
     struct strings names;
     TRY(open_target(job, option, &target));
@@ -49,7 +76,7 @@ static struct error *list(struct job *job, struct target_option option, struct b
             continue;
         listed++;
         if (options->format == &format_json)
-            print_json(out, name, &target->object);
+            print_json(out, "function", name, &target->object);
         else
             print_text(out, name);
     }

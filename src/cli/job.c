@@ -3,7 +3,7 @@
 #include "base/system.h"
 #include "cli/inputs.h"
 #include "cli/lookup.h"
-#include "resolve/resolve.h"
+#include "resolve/tracepoint.h"
 #include "run/command.h"
 
 struct error *job_parse(struct job *job, const struct options *options)
@@ -17,9 +17,38 @@ struct error *job_parse(struct job *job, const struct options *options)
     return NULL;
 }
 
+static struct resolve_request request_for(struct job *job, const struct probe_spec *spec)
+{
+    return (struct resolve_request){
+        .spec = spec,
+        .max_string = (uint32_t)job->options->max_string,
+        .will_attach = job->targets.features != NULL,
+        .event_names = &job->event_names,
+    };
+}
+
+static struct error *resolve_tracepoint(struct job *job, const struct probe_spec *spec,
+                                        struct target_option target)
+{
+    enum action action = job->options->action;
+    if (action != ACTION_TRACE && action != ACTION_DRY_RUN)
+        return error_hint(error_at(ERROR_FAILED, spec->point.span,
+                                   "a tracepoint is an event already, and needs no definition"),
+                          "trace it with -p, or give its name to perf record -e");
+    struct tracepoint_search search = {.point = &spec->point,
+                                       .most_sites = job->options->max_probes};
+    TRY(tracepoint_target_search(&job->tracepoints, &job->targets, target, &search));
+    struct resolve_request request = request_for(job, spec);
+    request.image = &job->tracepoints.image;
+    request.object = &job->tracepoints.object;
+    return resolve_tracepoints(&request, &search, &job->tracepoints.kernel, &job->plan);
+}
+
 static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
                                  struct target_option target)
 {
+    if (spec->point.kind == POINT_TRACEPOINT)
+        return resolve_tracepoint(job, spec, target);
     struct lookup lookup = {.search = {.point = &spec->point,
                                        .no_inlines = job->options->no_inlines,
                                        .most_sites = job->options->max_probes}};
@@ -28,12 +57,7 @@ static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
         strings_add(&job->plan.warnings, &job->plan.arena, lookup.search.warnings.items[i]);
     if (job->targets.features)
         TRY(features_require_probes(job->targets.features, lookup.target->object.kind));
-    struct resolve_request request = {
-        .spec = spec,
-        .max_string = (uint32_t)job->options->max_string,
-        .will_attach = job->targets.features != NULL,
-        .event_names = &job->event_names,
-    };
+    struct resolve_request request = request_for(job, spec);
     return resolve_probe(&request, &lookup.findings, &job->plan);
 }
 
@@ -76,5 +100,6 @@ void job_deinit(struct job *job)
 {
     sink_deinit(&job->sink);
     plan_deinit(&job->plan);
+    tracepoint_target_deinit(&job->tracepoints);
     targets_deinit(&job->targets);
 }

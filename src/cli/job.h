@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "cli/options.h"
 #include "cli/targets.h"
+#include "cli/tracepoints.h"
 #include "output/sink.h"
 #include "spec/spec.h"
 
@@ -13,6 +14,7 @@ struct job {
     struct probe_spec *specs;
     const char *command_path;
     struct targets targets;
+    struct tracepoint_target tracepoints;
     struct plan plan;
     struct table event_names;
     struct sink sink;

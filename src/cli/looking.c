@@ -1,9 +1,14 @@
 #include "cli/looking.h"
 
+#include <string.h>
+
 struct error *looking_parse_point(struct arena *arena, const char *option, const char *text,
                                   struct probe_spec *spec)
 {
     TRY(spec_parse(arena, text, spec));
+    if (spec->point.kind == POINT_TRACEPOINT && strcmp(option, "-L") == 0)
+        return error_hint(error_at(ERROR_USAGE, spec->point.span, "a tracepoint has no lines"),
+                          "-V lists its fields");
     if (spec->arg_count == 0)
         return NULL;
     return error_hint(error_at(ERROR_USAGE, spec->args[0].span, "%s takes no values", option),

@@ -10,6 +10,8 @@
 #include "resolve/global.h"
 #include "resolve/readable.h"
 #include "resolve/site.h"
+#include "resolve/tracepoint.h"
+#include "resolve/tracepoint_scope.h"
 
 struct entry {
     const struct variable *variable;
@@ -22,7 +24,7 @@ struct entry {
 struct listing {
     const struct options *options;
     const struct filter *filter;
-    const struct instance *instance;
+    const struct instance *instance; /* NULL at a tracepoint */
     struct site site;
     struct scope scope;
     struct entry *entries;
@@ -43,7 +45,7 @@ static void add_entries(struct listing *listing, const struct variable *variable
         bool has_ranges = listing->options->ranges && variable->kind != VARIABLE_GLOBAL;
         if (entry.status != STATUS_OK && !has_ranges)
             continue;
-        if (has_ranges)
+        if (has_ranges && listing->instance)
             entry.ranges =
                 readable_ranges(&listing->scope, listing->instance, variable, &entry.range_count);
         listing->entries = arena_grow(arena, listing->entries, listing->count, sizeof entry);
@@ -128,13 +130,15 @@ static void print_json_entry(struct buffer *out, const struct entry *entry, bool
     buffer_add_char(out, '}');
 }
 
-static void print_json(struct buffer *out, const struct listing *listing,
-                       const struct resolve_request *request)
+static void print_json(struct buffer *out, const struct listing *listing, const char *point,
+                       const struct object *object)
 {
     const struct site *site = &listing->site;
     json_begin(out, "variables");
-    json_text(out, "point", request->spec->text);
-    json_text(out, "object", request->object->path);
+    json_text(out, "point", point);
+    json_text(out, "object", object->path);
+    if (site->tracepoint)
+        json_text(out, "tracepoint", site->name);
     json_text(out, "symbol", site->symbol);
     json_number(out, "offset", site->symbol_offset);
     json_text(out, "address",
@@ -147,45 +151,99 @@ static void print_json(struct buffer *out, const struct listing *listing,
     json_end(out);
 }
 
+/* What is listed for one point. */
+struct survey {
+    struct job *job;
+    const struct probe_spec *spec;
+    const struct filter *filter;
+    struct buffer *out;
+    struct listing latest;
+    bool is_described; /* at any site */
+};
+
+static struct listing *start_site(struct survey *survey, const struct instance *instance)
+{
+    survey->latest = (struct listing){
+        .options = survey->job->options, .filter = survey->filter, .instance = instance};
+    return &survey->latest;
+}
+
+static struct error *finish_site(struct survey *survey, const struct object *object)
+{
+    TRY(gather(&survey->latest));
+    survey->is_described |= survey->latest.scope.is_described;
+    if (survey->job->options->format == &format_json)
+        print_json(survey->out, &survey->latest, survey->spec->text, object);
+    else
+        print_text(survey->out, &survey->latest);
+    return NULL;
+}
+
+static struct error *list_finding(struct survey *survey, const struct finding *finding)
+{
+    struct resolve_request request = {
+        .spec = survey->spec, .image = finding->image, .object = finding->object};
+    struct site_resolver resolver = {.request = &request, .arena = &survey->job->plan.arena};
+    bool only_boot_code = instances_are_boot_code(finding->image, &finding->instances);
+    if (only_boot_code)
+        report_warning("%s is boot code, which a running kernel has freed", survey->spec->text);
+    for (size_t i = 0; i < finding->instances.count; i++) {
+        const struct instance *instance = &finding->instances.items[i];
+        if (!only_boot_code && function_is_boot_code(finding->image, instance->entry.address))
+            continue;
+        struct listing *listing = start_site(survey, instance);
+        site_scope(&resolver, instance, &listing->site, &listing->scope);
+        TRY(finish_site(survey, finding->object));
+    }
+    return NULL;
+}
+
+static struct error *list_code(struct survey *survey, struct target_option target)
+{
+    struct job *job = survey->job;
+    const struct point_spec *point = &survey->spec->point;
+    struct lookup lookup = {.search = {.point = point,
+                                       .no_inlines = job->options->no_inlines,
+                                       .most_sites = job->options->max_probes}};
+    TRY(lookup_point(&job->targets, target, job->command_path, &lookup));
+    report_warnings(&lookup.search.warnings);
+    for (size_t i = 0; i < lookup.findings.count; i++)
+        TRY(list_finding(survey, &lookup.findings.items[i]));
+    return survey->is_described
+               ? NULL
+               : scope_explain_no_dwarf(&survey->latest.scope, point->span, point->function);
+}
+
+static struct error *list_tracepoints(struct survey *survey, struct target_option option)
+{
+    struct job *job = survey->job;
+    struct tracepoint_target *target = &job->tracepoints;
+    struct tracepoint_search search = {.point = &survey->spec->point,
+                                       .most_sites = job->options->max_probes};
+    TRY(tracepoint_target_search(target, &job->targets, option, &search));
+    for (size_t i = 0; i < search.count; i++) {
+        struct listing *listing = start_site(survey, NULL);
+        listing->site = tracepoint_site(&search.found[i], &target->object, search.arena);
+        listing->scope =
+            tracepoint_scope(&search.found[i], &target->image, &target->kernel, search.arena);
+        if (listing->site.at_return)
+            listing->scope.variable_count = listing->scope.parameter_count;
+        TRY(finish_site(survey, &target->object));
+    }
+    return NULL;
+}
+
 static struct error *list_point(struct job *job, size_t index, const struct filter *filter,
                                 struct buffer *out)
 {
-    const struct options *options = job->options;
-    const struct probe_spec *spec = &job->specs[index];
-    struct lookup lookup = {.search = {.point = &spec->point,
-                                       .no_inlines = options->no_inlines,
-                                       .most_sites = options->max_probes}};
-    TRY(lookup_point(&job->targets, options->probes[index].target, job->command_path, &lookup));
-    report_warnings(&lookup.search.warnings);
-    struct resolve_request request = {
-        .spec = spec, .image = lookup.target->image, .object = &lookup.target->object};
-    struct site_resolver resolver = {.request = &request, .arena = &job->plan.arena};
-    if (options->format != &format_json) {
-        add_escaped(out, "Available variables at ", spec->text);
+    struct survey survey = {.job = job, .spec = &job->specs[index], .filter = filter, .out = out};
+    struct target_option target = job->options->probes[index].target;
+    if (job->options->format != &format_json) {
+        add_escaped(out, "Available variables at ", survey.spec->text);
         buffer_add_char(out, '\n');
     }
-
-    bool only_boot_code = instances_are_boot_code(request.image, &lookup.search.found);
-    if (only_boot_code)
-        report_warning("%s is boot code, which a running kernel has freed", spec->text);
-    struct listing listing = {0};
-    bool is_described = false;
-    for (size_t i = 0; i < lookup.search.found.count; i++) {
-        const struct instance *instance = &lookup.search.found.items[i];
-        if (!only_boot_code && function_is_boot_code(request.image, instance->entry.address))
-            continue;
-        listing = (struct listing){.options = options, .filter = filter, .instance = instance};
-        site_scope(&resolver, instance, &listing.site, &listing.scope);
-        TRY(gather(&listing));
-        is_described |= listing.scope.is_described;
-        if (options->format == &format_json)
-            print_json(out, &listing, &request);
-        else
-            print_text(out, &listing);
-    }
-    return is_described
-               ? NULL
-               : scope_explain_no_dwarf(&listing.scope, spec->point.span, spec->point.function);
+    return survey.spec->point.kind == POINT_TRACEPOINT ? list_tracepoints(&survey, target)
+                                                       : list_code(&survey, target);
 }
 
 struct error *action_variables(const struct options *options)

@@ -173,6 +173,10 @@ static struct error *refuse_bpftrace_syntax(const struct point_spec *point)
         {"uretprobe", "-x ./server -p 'handle request->path'"},
         {"u", "-x ./server -p 'handle request->path'"},
     };
+    if (strcmp(point->function, "tracepoint") == 0 || strcmp(point->function, "t") == 0)
+        return error_hint(
+            error_at(ERROR_USAGE, point->name_span, "'%s:' is bpftrace's syntax", point->function),
+            "put %% before the group: -p '%%sched:sched_switch next_comm'");
     for (size_t i = 0; i < ARRAY_LENGTH(providers); i++) {
         if (strcmp(point->function, providers[i].provider) == 0)
             return error_hint(error_at(ERROR_USAGE, point->name_span, "'%s:' is bpftrace's syntax",
@@ -193,7 +197,13 @@ static struct error *take_position(struct cursor *cursor, struct point_spec *poi
         point->kind = POINT_LINE;
         if (!isdigit((unsigned char)cursor_peek(cursor)))
             TRY(refuse_bpftrace_syntax(point));
-        return take_number(cursor, "a line number", INT_MAX, &point->number);
+        bool may_be_tracepoint = isalpha((unsigned char)cursor_peek(cursor)) &&
+                                 !point_looks_like_file(point) && !point->source.text;
+        struct error *error = take_number(cursor, "a line number", INT_MAX, &point->number);
+        if (error && may_be_tracepoint)
+            error_hint(error, "a tracepoint starts with %%: %%%s:%.*s", point->function,
+                       SPAN_TEXT(cursor_rest_of_word(cursor)));
+        return error;
     }
     if (cursor_take(cursor, ";")) {
         point->kind = POINT_PATTERN;
@@ -218,6 +228,45 @@ static struct error *take_address(struct cursor *cursor, struct point_spec *poin
     TRY(take_number(cursor, "a hexadecimal address", UINT64_MAX, &point->number));
     point->name_span = cursor_span_from(cursor, start);
     point->function = arena_printf(cursor->arena, "%.*s", SPAN_TEXT(point->name_span));
+    return NULL;
+}
+
+static struct error *check_tracepoint_name(const struct point_spec *point, const char *name)
+{
+    const char *colon = strchr(name, ':');
+    if (!colon)
+        return error_hint(
+            error_at(ERROR_USAGE, point->name_span, "a tracepoint is written %%GROUP:NAME"),
+            "'%%*:%s' looks in every group, and -F '%%*' lists the tracepoints", name);
+    if (colon == name || !colon[1] || strchr(colon + 1, ':'))
+        return error_hint(
+            error_at(ERROR_USAGE, point->name_span, "a tracepoint is written %%GROUP:NAME"),
+            "as in %%sched:sched_switch, '%%sched:*' or %%syscalls:openat");
+    if (point->at_return &&
+        (!text_starts_with(name, POINT_SYSCALLS) || text_starts_with(colon + 1, "sys_")))
+        return error_hint(error_at(ERROR_USAGE, point->name_span, "a tracepoint has no return"),
+                          "a system call has, under its plain name: %%syscalls:openat%%return");
+    return NULL;
+}
+
+static struct error *take_tracepoint(struct cursor *cursor, struct point_spec *point)
+{
+    const char *text = cursor->text + cursor->position;
+    size_t start = cursor->position;
+    size_t length = strspn(text, TEXT_LETTERS DIGITS ":-*?[]{},!^");
+    if (length == 0)
+        return cursor_expected(cursor, "GROUP:NAME after '%'");
+    cursor->position += length;
+    point->kind = POINT_TRACEPOINT;
+    point->name_span = cursor_span_from(cursor, start);
+    point->function = arena_strndup(cursor->arena, text, length);
+    point->at_return = cursor_take(cursor, "%return");
+    TRY(patterns_expand(cursor->arena, point->function, point->name_span, &point->names));
+    for (size_t i = 0; i < point->names.count; i++)
+        TRY(check_tracepoint_name(point, point->names.items[i].text));
+    if (!cursor_at_word_end(cursor))
+        return error_hint(cursor_expected(cursor, "a space after the tracepoint"),
+                          "a tracepoint takes no offset, line or source file");
     return NULL;
 }
 
@@ -246,15 +295,16 @@ struct error *point_parse(struct cursor *cursor, struct point_spec *point)
     take_event_name(cursor, point);
     struct span word = cursor_rest_of_word(cursor);
     const char *text = word.text + word.start;
-    if (text[0] == '%' && word.length > 1)
-        return syntax_unsupported(word, "tracepoints and USDT markers");
     if (isdigit((unsigned char)*text) && strspn(text, DIGITS ",") == word.length)
         return error_hint(error_at(ERROR_USAGE, word, "-p takes a probe, not a process id"),
                           "name the program and a function: -x /proc/%.*s/exe -p 'FUNCTION'",
                           (int)strspn(text, DIGITS), text);
 
     bool is_address = text_starts_with(text, "0x") || text_starts_with(text, "0X");
-    TRY(is_address ? take_address(cursor, point) : take_named_point(cursor, point));
+    if (cursor_take(cursor, "%"))
+        TRY(take_tracepoint(cursor, point));
+    else
+        TRY(is_address ? take_address(cursor, point) : take_named_point(cursor, point));
     point->span = cursor_span_from(cursor, word.start);
     return cursor_at_word_end(cursor) ? NULL : refuse_suffix(cursor, point);
 }

@@ -111,6 +111,16 @@ static void habits_from_bpftrace(void **state)
         {"", "kprobe", ":vfs_read", "bpftrace's syntax", "-p 'vfs_read"},
         {"", "k", ":vfs_read { }", "bpftrace's syntax", NULL},
         {"", "uprobe", ":/bin/sh:main", "bpftrace's syntax", "-x "},
+        {"", "tracepoint", ":sched:sched_switch", "bpftrace's syntax", "%sched:sched_switch"},
+        {"sched:", "s", "ched_switch", "expected a line number", "%sched:sched_switch"},
+        {"%", "", "", "expected GROUP:NAME", NULL},
+        {"%", "sched_switch", "", "is written %GROUP:NAME", "'%*:sched_switch'"},
+        {"%", "sched:", "", "is written %GROUP:NAME", NULL},
+        {"%", "{a:b,:c}", "", "is written %GROUP:NAME", NULL},
+        {"%", "a:b:3", "", "is written %GROUP:NAME", NULL},
+        {"%a:b", "+", "4", "expected a space after the tracepoint", NULL},
+        {"%", "sched:sched_switch", "%return", "a tracepoint has no return", NULL},
+        {"%", "syscalls:sys_enter_read", "%return", "a tracepoint has no return", "plain name"},
     };
     check_rows(*state, rows, ARRAY_LENGTH(rows));
 }
@@ -119,7 +129,6 @@ static void syntax_that_is_not_supported(void **state)
 {
     static const struct row rows[] = {
         {"f+4", "%return", " a", "%return follows the name of a function", NULL},
-        {"", "%libc:setjmp", "", "does not support tracepoints", NULL},
         {"f a ", "if", " a > 1", "does not support filters", NULL},
         {"f ", "=>", " count()", "does not support aggregation", NULL},
     };
