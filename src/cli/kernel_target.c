@@ -87,11 +87,11 @@ static struct error *read_btf(struct targets *targets, const struct image *image
     TRY(btf_from_section(&image->file, base, btf));
     const char *path =
         arena_printf(&targets->arena, BTF_FOLDER "/%s", image->module ? image->module : "vmlinux");
-    if (*btf || !image->is_from_kallsyms)
+    if (*btf)
         return NULL;
-    if (sources_of(targets)->are_running_kernels)
+    if (image->is_running)
         return btf_from_file(path, base, btf);
-    if (targets->paths->symfs)
+    if (image->is_from_kallsyms && targets->paths->symfs)
         return btf_from_file(search_paths_rooted(targets->paths, &targets->arena, path), base, btf);
     return NULL;
 }
@@ -115,7 +115,8 @@ static struct error *add_btf(struct targets *targets, struct image *image)
         return error_create(ERROR_FAILED, "the BTF of %s continues that of another kernel build",
                             image->module);
     }
-    image->btf = btf;
+    /* The kernel's types still serve the casts in a module that has none of its own. */
+    image->btf = !btf && base && image->is_from_kallsyms ? btf__new_empty_split(base) : btf;
     return NULL;
 }
 
@@ -128,6 +129,14 @@ void targets_add_btf(struct targets *targets, struct image *image)
     error_destroy(error);
 }
 
+static void mark_as_running(struct image *image)
+{
+    CLEANUP(buffer_deinit) struct buffer version = {0};
+    image->is_running = true;
+    image->is_from_clang =
+        file_read("/proc/version", &version) && strstr(buffer_text(&version), "clang version");
+}
+
 static struct error *open_from_kallsyms(struct targets *targets, const char *module,
                                         struct target **result)
 {
@@ -135,6 +144,8 @@ static struct error *open_from_kallsyms(struct targets *targets, const char *mod
     TRY(targets_kallsyms(targets, &kallsyms));
     struct target *target = arena_alloc(&targets->arena, sizeof *target);
     TRY(kallsyms_image_open(kallsyms, module, &target->image));
+    if (sources_of(targets)->are_running_kernels)
+        mark_as_running(target->image);
     target->next = targets->opened;
     *result = targets->opened = target;
     return resolve_object(target->image, OBJECT_KERNEL, &target->object);
@@ -160,9 +171,14 @@ static struct error *open_given_vmlinux(struct targets *targets, struct target *
     if (access(path, F_OK) != 0 && file_is_regular(copy))
         path = copy;
     TRY(targets_open(targets, path, OBJECT_KERNEL, target));
+    struct error *error = running_kernel_check(&(*target)->image->file, &targets->arena);
+    if (!error)
+        mark_as_running((*target)->image);
     /* -n may look at any kernel's file. */
-    return targets->features ? running_kernel_check(&(*target)->image->file, &targets->arena)
-                             : NULL;
+    if (targets->features)
+        return error;
+    error_destroy(error);
+    return NULL;
 }
 
 static struct error *open_best(struct targets *targets, struct target **target)
@@ -172,8 +188,11 @@ static struct error *open_best(struct targets *targets, struct target **target)
     struct strings *notes = &sources_of(targets)->notes;
     const char *path =
         targets->kallsyms ? NULL : running_kernel_find(targets->paths, &targets->arena, notes);
-    if (path)
-        return targets_open(targets, path, OBJECT_KERNEL, target);
+    if (path) {
+        TRY(targets_open(targets, path, OBJECT_KERNEL, target));
+        mark_as_running((*target)->image);
+        return NULL;
+    }
     struct error *error = open_from_kallsyms(targets, NULL, target);
     for (size_t i = 0; i < notes->count; i++) {
         if (error)

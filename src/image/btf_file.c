@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/memory_file.h"
+#include "image/function_lookup.h"
 
 static struct error *parse(const char *path, const char *shown, struct btf *base, struct btf **btf)
 {
@@ -43,15 +44,6 @@ uint32_t btf_first_own_id(const struct btf *btf)
     return base ? btf__type_cnt(base) : 1;
 }
 
-static bool has_function(const struct image *image, const char *name)
-{
-    for (size_t i = 0; name && i < image->symbols.count; i++) {
-        if (symbol_is_function(&image->symbols.items[i], name))
-            return true;
-    }
-    return false;
-}
-
 /* Names are offsets that count on from the base's, so another base turns them into scraps. A few
  * are missing anyway: a loaded module has dropped the functions that start it. */
 bool btf_fits_image(const struct btf *btf, const struct image *image)
@@ -66,7 +58,8 @@ bool btf_fits_image(const struct btf *btf, const struct image *image)
         if (!btf_is_func(type))
             continue;
         tried++;
-        found += has_function(image, btf__name_by_offset(btf, type->name_off));
+        const char *name = btf__name_by_offset(btf, type->name_off);
+        found += name && *name && symbols_have_function(&image->symbols, name);
     }
     return 2 * found >= tried;
 }

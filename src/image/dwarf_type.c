@@ -3,7 +3,6 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "image/definition.h"
 #include "image/die.h"
 
@@ -16,20 +15,13 @@ struct lazy_type {
 
 static struct type *read_type(struct image *image, Dwarf_Die *die, unsigned depth);
 
-static struct type *simple_type(struct image *image, enum type_kind kind, const char *name,
-                                uint64_t size)
-{
-    struct type type = {.kind = kind, .name = name ? name : "?", .size = size};
-    return arena_copy(&image->arena, &type, sizeof type);
-}
-
 static struct type *read_referenced(struct image *image, Dwarf_Die *die, unsigned depth)
 {
     if (!dwarf_hasattr_integrate(die, DW_AT_type))
-        return simple_type(image, TYPE_VOID, "void", 0);
+        return type_simple(&image->arena, TYPE_VOID, "void", 0);
     Dwarf_Die target;
     if (depth > DIE_DEEPEST_NESTING || !die_reference(die, DW_AT_type, &target))
-        return simple_type(image, TYPE_OTHER, NULL, 0);
+        return type_simple(&image->arena, TYPE_OTHER, NULL, 0);
     return read_type(image, &target, depth + 1);
 }
 
@@ -41,7 +33,7 @@ static bool is_signed_encoding(uint64_t encoding)
 static struct type *read_base(struct image *image, Dwarf_Die *die)
 {
     uint64_t size = die_number(die, DW_AT_byte_size, 0);
-    struct type *type = simple_type(image, TYPE_OTHER, dwarf_diename(die), size);
+    struct type *type = type_simple(&image->arena, TYPE_OTHER, dwarf_diename(die), size);
     if (size == 0 || size > 16 || (size & (size - 1)))
         return type;
     uint64_t encoding = die_number(die, DW_AT_encoding, 0);
@@ -126,11 +118,8 @@ static struct error *complete_struct(struct type *type)
             arena_grow(&lazy->image->arena, type->members, type->member_count, sizeof member);
         type->members[type->member_count++] = member;
     }
-    /* Before C99, a last member of one element stood for a flexible array. */
-    struct type *last = type->member_count > 1 ? type->members[type->member_count - 1].type : NULL;
-    if (last && last->kind == TYPE_ARRAY && last->element_count == 1 &&
-        dwarf_tag(&lazy->die) != DW_TAG_union_type)
-        last->open_ended = true;
+    if (dwarf_tag(&lazy->die) != DW_TAG_union_type)
+        type_open_last_member(type);
     return NULL;
 }
 
@@ -185,11 +174,11 @@ static struct type *read_dimensions(struct image *image, Dwarf_Die subrange, str
     if (!subrange.addr)
         return element;
     if (dwarf_tag(&subrange) != DW_TAG_subrange_type || depth > DIE_DEEPEST_NESTING)
-        return simple_type(image, TYPE_OTHER, NULL, 0);
+        return type_simple(&image->arena, TYPE_OTHER, NULL, 0);
     element = read_dimensions(image, die_next(&subrange), element, depth + 1);
     /* Rows whose length is known only at run time have no stride to index by. */
     if (element->kind == TYPE_ARRAY && element->element_count == 0)
-        return simple_type(image, TYPE_OTHER, "variable-length array", 0);
+        return type_simple(&image->arena, TYPE_OTHER, "variable-length array", 0);
     uint64_t count = die_number(&subrange, DW_AT_upper_bound, UINT64_MAX) + 1;
     count = die_number(&subrange, DW_AT_count, count);
     return type_array_of(&image->arena, element, count, count == 0);
@@ -199,7 +188,7 @@ static struct type *read_array(struct image *image, Dwarf_Die *die, unsigned dep
 {
     struct type *element = read_referenced(image, die, depth);
     if (dwarf_hasattr(die, DW_AT_GNU_vector) || !dwarf_haschildren(die))
-        return simple_type(image, TYPE_OTHER, "vector", 0);
+        return type_simple(&image->arena, TYPE_OTHER, "vector", 0);
     return read_dimensions(image, die_first_child(die), element, depth);
 }
 
@@ -215,11 +204,7 @@ static struct type *read_qualified(struct image *image, Dwarf_Die *die, unsigned
                                    const char *qualifier)
 {
     struct type *type = read_referenced(image, die, depth);
-    size_t length = strlen(type->name);
-    if (length && type->name[length - 1] == '*')
-        type->name = arena_printf(&image->arena, "%s%s", type->name, qualifier);
-    else if (!text_starts_with(type->name, qualifier))
-        type->name = arena_printf(&image->arena, "%s %s", qualifier, type->name);
+    type_qualify(&image->arena, type, qualifier);
     return type;
 }
 
@@ -267,9 +252,9 @@ static struct type *read_type(struct image *image, Dwarf_Die *die, unsigned dept
     case DW_TAG_atomic_type:
         return read_referenced(image, die, depth);
     case DW_TAG_subroutine_type:
-        return simple_type(image, TYPE_FUNCTION, "function", 0);
+        return type_simple(&image->arena, TYPE_FUNCTION, "function", 0);
     default:
-        return simple_type(image, TYPE_OTHER, dwarf_diename(die), 0);
+        return type_simple(&image->arena, TYPE_OTHER, dwarf_diename(die), 0);
     }
 }
 

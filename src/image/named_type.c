@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "image/btf_type.h"
 #include "image/definition.h"
 #include "image/die.h"
 #include "image/dwarf_type.h"
@@ -58,6 +59,15 @@ static bool find_nearby(Dwarf_Die function, struct wanted wanted, Dwarf_Die *fou
 
 static struct error *explain_missing(struct image *image, const char *shown, struct wanted wanted)
 {
+    if (!image->dwarf && image->is_kernel)
+        return error_hint(
+            image->btf
+                ? error_create(ERROR_FAILED, "no type '%s' in the kernel's BTF", shown)
+                : error_create(ERROR_FAILED,
+                               "the kernel has no DWARF and no BTF, so the type '%s' is unknown",
+                               shown),
+            "%s, or read the memory with +OFFSET(...):TYPE",
+            image->btf ? "check the spelling and the keyword" : "install its debug package");
     if (!image->dwarf)
         return image_hint_no_dwarf(
             image, error_create(ERROR_FAILED, "%s has no DWARF, so the type '%s' is unknown",
@@ -89,6 +99,8 @@ struct error *named_type_find(struct image *image, Dwarf_Die function, const cha
     Dwarf_Die die = {0};
     if (!find_nearby(function, wanted, &die)) {
         *type = keyword ? NULL : type_built_in(&image->arena, name);
+        if (!*type && !image->dwarf && image->btf)
+            TRY(btf_type_named(image, keyword, name, type));
         if (*type)
             return NULL;
         if (image->dwarf)

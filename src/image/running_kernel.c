@@ -117,3 +117,14 @@ const char *running_kernel_find(const struct search_paths *paths, struct arena *
     *problems = search.problems;
     return NULL;
 }
+
+const char *kernel_dwarf_cure(const struct image *image, struct arena *arena)
+{
+    if (image->module)
+        return "build it with -g, or install its kernel's debug package (Debian: "
+               "linux-image-RELEASE-dbg)";
+    if (!image->is_running)
+        return "name a vmlinux that has it with -k FILE, as from the kernel's debug package";
+    return arena_printf(arena, "%s, or name its vmlinux with -k FILE",
+                        running_kernel_debug_package(arena));
+}

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
+
 enum {
     DEEPEST_ANONYMOUS_MEMBER = 32,
     MOST_MEMBERS = 65536
@@ -15,6 +17,34 @@ struct error *type_complete(struct type *type)
         type->complete = NULL;
     }
     return NULL;
+}
+
+struct type *type_simple(struct arena *arena, enum type_kind kind, const char *name, uint64_t size)
+{
+    struct type type = {.kind = kind, .name = name ? name : "?", .size = size};
+    return arena_copy(arena, &type, sizeof type);
+}
+
+void type_qualify(struct arena *arena, struct type *type, const char *qualifier)
+{
+    size_t length = strlen(type->name);
+    if (length && type->name[length - 1] == '*')
+        type->name = arena_printf(arena, "%s%s", type->name, qualifier);
+    else if (!text_starts_with(type->name, qualifier))
+        type->name = arena_printf(arena, "%s %s", qualifier, type->name);
+}
+
+void type_open_last_member(struct type *type)
+{
+    struct type *last = type->member_count > 1 ? type->members[type->member_count - 1].type : NULL;
+    if (last && last->kind == TYPE_ARRAY && last->element_count == 1)
+        last->open_ended = true;
+}
+
+struct type *type_of_enumerator(struct arena *arena, struct type *enumeration, uint64_t number)
+{
+    bool fits = number <= INT32_MAX || (enumeration->is_signed && -number <= -(uint64_t)INT32_MIN);
+    return fits ? type_integer(arena, sizeof(int32_t), true) : enumeration;
 }
 
 /* Where a variable's name would go, and so where C writes a further * or [N]: int (*HERE)[3]. */

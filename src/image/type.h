@@ -61,8 +61,30 @@ struct type {
     struct error *(*complete)(struct type *type);
 };
 
+struct parameter {
+    const char *name; /* NULL if it has none */
+    struct type *type;
+};
+
+struct prototype {
+    struct type *result;
+    struct parameter *parameters;
+    size_t count;
+    bool is_variadic;
+};
+
 MUST_CHECK struct error *type_complete(struct type *type);
 
+/* `name` may be NULL. */
+NEVER_NULL struct type *type_simple(struct arena *arena, enum type_kind kind, const char *name,
+                                    uint64_t size);
+/* Adds "const" or "volatile" to its name. */
+void type_qualify(struct arena *arena, struct type *type, const char *qualifier);
+/* Before C99, a struct's last member of one element stood for a flexible array. */
+void type_open_last_member(struct type *type);
+/* In C it is an int, unless it is too large for one. */
+NEVER_NULL struct type *type_of_enumerator(struct arena *arena, struct type *enumeration,
+                                           uint64_t number);
 struct type *type_pointer_to(struct arena *arena, struct type *target);
 struct type *type_array_of(struct arena *arena, struct type *element, uint64_t count,
                            bool open_ended);

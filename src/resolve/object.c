@@ -39,6 +39,7 @@ static struct error *check_program(const struct image *image)
 
 struct error *resolve_object(struct image *image, enum object_kind kind, struct object *object)
 {
+    image->is_kernel = kind == OBJECT_KERNEL;
     *object = (struct object){.kind = kind,
                               .path = path_absolute(&image->arena, image->file.path),
                               .fd = image->file.fd,

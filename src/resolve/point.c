@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "resolve/function.h"
 #include "resolve/instruction_points.h"
+#include "resolve/kernel_functions.h"
 #include "resolve/line_points.h"
 
 static struct error *explain_too_many(const struct point_search *search)
@@ -45,7 +46,7 @@ static bool keep_out_of_line(struct instances *instances)
 static struct error *find_calls(struct point_search *search)
 {
     struct instances stated;
-    TRY(functions_collect(search, &stated));
+    TRY(kernel_functions_collect(search, &stated));
     if (search->no_inlines)
         keep_out_of_line(&stated);
     function_entries_refine(search, &stated);

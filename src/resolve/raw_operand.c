@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "arch/kernel_abi.h"
 #include "base/suggest.h"
 #include "resolve/abi.h"
 #include "resolve/approach.h"
 #include "resolve/conversion.h"
 #include "resolve/global.h"
+#include "resolve/moved_callers.h"
+#include "resolve/system_call.h"
 #include "resolve/tracepoint_scope.h"
 
 enum {
@@ -120,6 +123,23 @@ static bool has_own_convention(const struct evaluation *evaluation)
            !scope->is_variadic;
 }
 
+static struct error *check_argument_number(const struct evaluation *evaluation,
+                                           const struct expr *expr)
+{
+    const struct scope *scope = evaluation->scope;
+    const struct moved_callers *moved = moved_callers_at(scope->frame.image, evaluation->instance);
+    if (moved && expr->number > moved->shared_parameters)
+        return error_hint(error_at(ERROR_FAILED, expr->span,
+                                   "%s stands in for %s, and does not take its %.*s",
+                                   moved->successor, moved->function, SPAN_TEXT(expr->span)),
+                          "for its own arguments, probe %s by that name", moved->successor);
+    if (scope->saved_registers && expr->number > SYSTEM_CALL_ARGUMENTS)
+        return error_hint(
+            error_at(ERROR_FAILED, expr->span, "a system call has no %.*s", SPAN_TEXT(expr->span)),
+            "its arguments are $arg1 to $arg%d", SYSTEM_CALL_ARGUMENTS);
+    return NULL;
+}
+
 static struct error *find_argument(const struct evaluation *evaluation, const struct expr *expr,
                                    struct place *place)
 {
@@ -134,7 +154,10 @@ static struct error *find_argument(const struct evaluation *evaluation, const st
                      "%.*s is known only where a function is entered, not at %s",
                      SPAN_TEXT(expr->span), evaluation->where),
             "by then its register may hold something else; name the parameter, or the register");
-    if (!scope->at_inlined_entry && !has_own_convention(evaluation))
+    TRY(check_argument_number(evaluation, expr));
+    if (scope->saved_registers)
+        *place = system_call_argument(scope, expr->number - 1);
+    else if (!scope->at_inlined_entry && !has_own_convention(evaluation))
         *place = argument_by_convention(&scope->frame, expr->number - 1);
     else if (scope->prototype.addr)
         *place = argument_by_parameters(scope, expr->number - 1);

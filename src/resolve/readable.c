@@ -109,6 +109,9 @@ struct symbol_range *readable_ranges(const struct scope *scope, const struct ins
 {
     struct survey survey = {.scope = scope, .instance = instance, .variable = variable};
     Dwarf_Die copy = instance->die;
+    *count = 0;
+    if (!copy.addr)
+        return NULL;
     Dwarf_Die block = block_around(&copy, &variable->die, 0);
     Dwarf_Addr base;
     Dwarf_Addr start;

@@ -7,10 +7,13 @@
 #include "image/data_symbols.h"
 #include "image/die.h"
 #include "image/dwarf_type.h"
+#include "resolve/btf_scope.h"
 #include "resolve/code.h"
 #include "resolve/entry_places.h"
 #include "resolve/global.h"
 #include "resolve/locals.h"
+#include "resolve/missing_dwarf.h"
+#include "resolve/system_call.h"
 
 /* An instance lists its parameters in any order, and a clone may move some into a block. */
 static bool find_concrete(Dwarf_Die *parent, const Dwarf_Die *declared, unsigned depth,
@@ -151,12 +154,9 @@ static void add_local(struct scope *scope, const struct instance *instance, stru
     append(scope, &scope->variables, &scope->variable_count, variable);
 }
 
-void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance,
-                struct table *searched_names)
+static void read_dwarf(struct scope *scope, const struct instance *instance)
 {
-    *scope = (struct scope){.frame = *frame,
-                            .at_inlined_entry = is_inlined_call(instance),
-                            .searched_names = searched_names};
+    const struct frame *frame = &scope->frame;
     Dwarf_Die die = instance->die;
     Dwarf_Die prototype = die.addr ? die_origin(&die) : die;
     if (!prototype.addr || !lists_parameters(&prototype))
@@ -180,10 +180,35 @@ void scope_init(struct scope *scope, const struct frame *frame, const struct ins
         add_local(scope, instance, &locals.items[i]);
 }
 
+void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance,
+                struct table *searched_names)
+{
+    *scope = (struct scope){.frame = *frame,
+                            .at_inlined_entry = is_inlined_call(instance),
+                            .searched_names = searched_names};
+    read_dwarf(scope, instance);
+    if (!system_call_scope(scope, instance) && frame->image->is_kernel && !frame->image->dwarf)
+        btf_scope_init(scope, instance);
+}
+
+void scope_declare(struct scope *scope, const struct prototype *prototype)
+{
+    scope->is_described = true;
+    scope->result_type = prototype->result;
+    scope->is_variadic = prototype->is_variadic;
+    scope->variable_count = scope->parameter_count = prototype->count;
+    scope->variables = arena_alloc(scope->frame.arena, prototype->count * sizeof *scope->variables);
+    for (size_t i = 0; i < prototype->count; i++)
+        scope->variables[i] = (struct variable){.name = prototype->parameters[i].name,
+                                                .type = prototype->parameters[i].type};
+}
+
 struct error *scope_explain_no_dwarf(const struct scope *scope, struct span span,
                                      const char *function)
 {
     const struct image *image = scope->frame.image;
+    if (scope->doubt.cause)
+        return missing_dwarf_explain_doubt(scope, span, function);
     if (!image->dwarf)
         return error_hint(
             image_hint_no_dwarf(image,
@@ -228,9 +253,11 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
     *variable = *variable ? *variable : find_in(scope->unborn, scope->unborn_count, name);
     /* Whoever names one of the function's own locals does not mean some other file's global. */
     Dwarf_Die prototype = scope->prototype;
-    if (!*variable && !scope->tracepoint)
-        TRY(global_find(scope, name, span, !prototype.addr || !local_declared_on(&prototype, name),
-                        variable));
+    bool is_from_btf = !prototype.addr && !scope->tracepoint && scope->frame.image->btf;
+    if (!*variable && is_from_btf)
+        TRY(btf_scope_find_enumerator(scope, name, variable));
+    if (!*variable && prototype.addr)
+        TRY(global_find(scope, name, span, !local_declared_on(&prototype, name), variable));
     if (*variable)
         return NULL;
 
@@ -242,5 +269,8 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
     struct error *error = error_at(ERROR_NOT_FOUND, span, "no variable '%s' at %s", name, where);
     if (prototype.addr)
         hint_at_other_scope(error, scope, name);
+    else if (!scope->tracepoint &&
+             image_data_symbol(scope->frame.image, name, &(struct data_symbol){0}, &(size_t){0}))
+        error_hint(error, "only DWARF has the types of globals: try @%s:TYPE", name);
     return suggest_among(error, name, "Readable here", &names);
 }
