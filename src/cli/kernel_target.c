@@ -15,6 +15,7 @@
 struct kernel_sources {
     struct kallsyms kallsyms; /* `path` is NULL until they are read */
     bool are_running_kernels;
+    bool needs_only_names;
     struct strings notes; /* for the kernel's image, once there is one */
 };
 
@@ -62,6 +63,8 @@ static struct error *read_kallsyms(struct targets *targets, struct kernel_source
     struct kallsyms kallsyms;
     TRY(targets->kallsyms ? kallsyms_read(targets->kallsyms, &targets->arena, &kallsyms)
                           : read_running_kallsyms(&targets->arena, &kallsyms));
+    if (sources->needs_only_names)
+        kallsyms_number_entries(&kallsyms);
     TRY(kallsyms_require_addresses(&kallsyms));
     struct error *error = targets->kallsyms ? check_saved_kallsyms(targets, &kallsyms) : NULL;
     if (error && targets->features)
@@ -72,11 +75,24 @@ static struct error *read_kallsyms(struct targets *targets, struct kernel_source
     return NULL;
 }
 
+void targets_need_only_names(struct targets *targets)
+{
+    sources_of(targets)->needs_only_names = true;
+}
+
 struct error *targets_kallsyms(struct targets *targets, const struct kallsyms **kallsyms)
 {
     struct kernel_sources *sources = sources_of(targets);
     *kallsyms = &sources->kallsyms;
     return sources->kallsyms.path ? NULL : read_kallsyms(targets, sources);
+}
+
+static void mark_as_running(struct image *image)
+{
+    CLEANUP(buffer_deinit) struct buffer version = {0};
+    image->is_running = true;
+    image->is_from_clang =
+        file_read("/proc/version", &version) && strstr(buffer_text(&version), "clang version");
 }
 
 /* The running kernel's BTF serves only what is known to be that kernel. For another, --symfs may
@@ -116,25 +132,22 @@ static struct error *add_btf(struct targets *targets, struct image *image)
                             image->module);
     }
     /* The kernel's types still serve the casts in a module that has none of its own. */
-    image->btf = !btf && base && image->is_from_kallsyms ? btf__new_empty_split(base) : btf;
+    image->btf = !btf && base && (image->is_from_kallsyms || image->is_running)
+                     ? btf__new_empty_split(base)
+                     : btf;
     return NULL;
 }
 
 void targets_add_btf(struct targets *targets, struct image *image)
 {
+    /* A module's file has been matched with the loaded one before it is attached to. */
+    if (image->module && targets->features)
+        mark_as_running(image);
     struct error *error = image->dwarf || image->btf ? NULL : add_btf(targets, image);
     if (error)
         strings_add(&image->warnings, &image->arena,
                     arena_printf(&image->arena, "BTF is not used: %s", error->message));
     error_destroy(error);
-}
-
-static void mark_as_running(struct image *image)
-{
-    CLEANUP(buffer_deinit) struct buffer version = {0};
-    image->is_running = true;
-    image->is_from_clang =
-        file_read("/proc/version", &version) && strstr(buffer_text(&version), "clang version");
 }
 
 static struct error *open_from_kallsyms(struct targets *targets, const char *module,

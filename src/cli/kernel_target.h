@@ -5,6 +5,8 @@
 #include "cli/targets.h"
 #include "image/kallsyms.h"
 
+/* Lets a command that shows no address go on where kallsyms hides them. */
+void targets_need_only_names(struct targets *targets);
 /* From --kallsyms, or else the running kernel's. Fails if the addresses are hidden. */
 MUST_CHECK struct error *targets_kallsyms(struct targets *targets,
                                           const struct kallsyms **kallsyms);

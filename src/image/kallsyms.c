@@ -168,6 +168,16 @@ struct error *kallsyms_require_addresses(const struct kallsyms *kallsyms)
                              "vmlinux with -k FILE");
 }
 
+void kallsyms_number_entries(struct kallsyms *kallsyms)
+{
+    enum {
+        STEP = 16
+    };
+    for (size_t i = 0; kallsyms->is_hidden && i < kallsyms->count; i++)
+        kallsyms->entries[i].address = (UINT64_C(1) << 63) + STEP * i;
+    kallsyms->is_hidden = false;
+}
+
 static bool is_in(const struct kallsyms_entry *entry, const char *module)
 {
     return entry->module && module ? strcmp(entry->module, module) == 0 : entry->module == module;

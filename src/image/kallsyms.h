@@ -32,6 +32,8 @@ MUST_CHECK struct error *kallsyms_read(const char *path, struct arena *arena,
                                        struct kallsyms *kallsyms);
 /* Fails if they are hidden, and says why and how to see them. */
 MUST_CHECK struct error *kallsyms_require_addresses(const struct kallsyms *kallsyms);
+/* Replaces hidden addresses with made-up ones, in the same order, for listing names alone. */
+void kallsyms_number_entries(struct kallsyms *kallsyms);
 
 /* The entries of one module, or with NULL of the kernel itself. */
 struct kallsyms kallsyms_of(const struct kallsyms *kallsyms, const char *module);

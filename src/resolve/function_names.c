@@ -6,6 +6,8 @@
 
 #include "base/suggest.h"
 #include "base/table.h"
+#include "base/text.h"
+#include "resolve/system_call.h"
 
 struct listing {
     const struct image *image;
@@ -74,9 +76,13 @@ const char *function_suggest(struct image *image, struct arena *arena, const cha
     if (colon && colon[1] && has_function(image, arena, colon + 1))
         return colon + 1;
 
+    const char *prefix = image->is_kernel ? system_call_prefix(image) : "";
     struct suggestion suggestion = suggestion_for(name);
     for (size_t i = 0; i < image->symbols.count; i++) {
-        suggestion_offer(&suggestion, function_of_symbol(arena, &image->symbols.items[i]));
+        const char *function = function_of_symbol(arena, &image->symbols.items[i]);
+        bool is_wrapper =
+            text_starts_with(name, SYSTEM_CALL_START) && text_starts_with(function, prefix);
+        suggestion_offer(&suggestion, function + (is_wrapper ? strlen(prefix) : 0));
     }
 
     /* A function that is always inlined has no symbol, but its name is among DWARF's strings. */
