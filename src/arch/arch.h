@@ -77,6 +77,7 @@ struct instruction {
     bool stores_conditionally;
     /* Why a uprobe here would harm the program or miscount; NULL when it is safe. */
     const char *uprobe_hazard;
+    bool loses_result;   /* that is the hazard, and a kprobe is free of it */
     bool may_be_refused; /* by some kernels, so that a neighbour makes a better site */
 };
 

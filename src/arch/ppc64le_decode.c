@@ -120,6 +120,18 @@ static const char *uprobe_hazard(uint32_t word)
     return NULL;
 }
 
+/* Linux emulates a probed instruction on its way back to the program, in the saved registers. By
+ * then it has reloaded r14 to r31, and it does not do so again. Seen on 6.1. */
+static void check_result(struct instruction *instruction)
+{
+    if (instruction->uprobe_hazard ||
+        !(instruction->written_registers & arch_ppc64le.preserved_registers))
+        return;
+    instruction->loses_result = true;
+    instruction->uprobe_hazard =
+        "the kernel would lose what this instruction writes to a register from r14 to r31";
+}
+
 static void describe_extended(uint32_t word, struct instruction *instruction)
 {
     unsigned opcode = extended_opcode_of(word);
@@ -159,6 +171,7 @@ bool ppc64le_decode(struct bytes code, uint64_t address, struct instruction *ins
         instruction->writes_memory = true;
     } else {
         ppc64le_describe_effects(word, next, instruction);
+        check_result(instruction);
     }
     if (opcode_of(word) == OP_EXTENDED)
         describe_extended(word, instruction);

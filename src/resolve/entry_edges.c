@@ -40,17 +40,43 @@ static void add_approaches(const struct flow *flow, size_t index, const bool *is
         const struct step *step = &flow->steps[i];
         if (!leads_to(step, index) || is_within[i])
             continue;
-        /* A nop changes nothing, so the instructions before it serve as well. */
-        if (step->instruction.is_nop && instruction_is_poor_site(&step->instruction) &&
-            edges_to(flow, i, is_within).approachable) {
-            add_approaches(flow, i, is_within, instance, instances, arena);
-            continue;
-        }
-        instance.approach = (struct approach){.address = step->address,
-                                              .instruction = step->instruction,
-                                              .by_jumping = step->target == index};
-        instances_add(instances, arena, instance);
+        struct instance moved = instance;
+        moved.approach = (struct approach){.address = step->address,
+                                           .instruction = step->instruction,
+                                           .by_jumping = step->target == index};
+        struct instruction *effects = &moved.approach.instruction;
+        effects->written_registers |= instance.approach.instruction.written_registers;
+        effects->writes_memory |= instance.approach.instruction.writes_memory;
+        /* Control always goes on from these, so the instructions before them serve as well. */
+        if ((effects->is_nop || effects->loses_result) && instruction_is_poor_site(effects) &&
+            edges_to(flow, i, is_within).approachable)
+            add_approaches(flow, i, is_within, moved, instances, arena);
+        else
+            instances_add(instances, arena, moved);
     }
+}
+
+/* The first step after `entry` that can take a probe, if only `entry` leads there and no memory is
+ * written on the way. `*updates` is set if a register gets a value that is made from its old one.
+ */
+static struct approach step_past(const struct flow *flow, size_t entry, bool *updates)
+{
+    struct approach past = {.is_past = true};
+    const struct step *step = &flow->steps[entry];
+    do {
+        const struct instruction *skipped = &step->instruction;
+        if (!skipped->loses_result || skipped->writes_memory || step->next == FLOW_NONE ||
+            flow->steps[step->next].is_target)
+            return (struct approach){0};
+        uint64_t read = skipped->consumed_registers;
+        for (const struct move *move = skipped->moves; move < skipped->moves + 2; move++)
+            read |= move->kind == MOVE_NONE ? 0 : register_bit(move->base);
+        *updates |= (read & skipped->written_registers) != 0;
+        past.instruction.written_registers |= skipped->written_registers;
+        step = &flow->steps[step->next];
+    } while (instruction_is_poor_site(&step->instruction));
+    past.address = step->address;
+    return past;
 }
 
 void entry_edges_add(const struct flow *flow, size_t entry, const bool *is_within,
@@ -59,7 +85,14 @@ void entry_edges_add(const struct flow *flow, size_t entry, const bool *is_withi
     const struct step *step = &flow->steps[entry];
     struct edges edges = edges_to(flow, entry, is_within);
     instance.entry.address = step->address;
-    if ((edges.inner || instruction_is_poor_site(&step->instruction)) && edges.approachable) {
+    bool updates = false;
+    struct approach past = edges.inner ? (struct approach){0} : step_past(flow, entry, &updates);
+    /* A register that is only overwritten holds nothing that is still needed. */
+    if (past.address && !(updates && edges.approachable)) {
+        instance.may_be_inexact |= flow->has_indirect_jump;
+        instance.approach = past;
+    } else if ((edges.inner || instruction_is_poor_site(&step->instruction)) &&
+               edges.approachable) {
         /* A jump table could lead to the entry too, past every approach. */
         instance.may_be_inexact |= flow->has_indirect_jump;
         add_approaches(flow, entry, is_within, instance, instances, arena);

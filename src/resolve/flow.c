@@ -21,6 +21,10 @@ static bool decode_range(struct flow *flow, const struct image *image, uint64_t 
         if (!image->arch->decode((struct bytes){code.data + offset, code.size - offset},
                                  step.address, &step.instruction))
             return false;
+        if (image->is_kernel && step.instruction.loses_result) {
+            step.instruction.loses_result = false;
+            step.instruction.uprobe_hazard = NULL;
+        }
         flow->steps = arena_grow(&flow->arena, flow->steps, flow->count, sizeof step);
         flow->steps[flow->count++] = step;
         offset += step.instruction.length;

@@ -50,7 +50,7 @@ struct approach {
     uint64_t address; /* 0 if the entry itself is probed */
     struct instruction instruction;
     bool by_jumping;
-    bool is_past; /* it follows a function's entry instead, and `instruction` has run */
+    bool is_past; /* it follows the entry instead, and `instruction` has run */
 };
 
 struct instance {
