@@ -1,10 +1,11 @@
 #include "cli/lookup.h"
 
+#include "cli/kernel_lookup.h"
 #include "cli/module_target.h"
 #include "image/libraries.h"
 #include "resolve/function.h"
 
-static struct error *search(struct targets *targets, struct lookup *lookup)
+struct error *lookup_search(struct targets *targets, struct lookup *lookup)
 {
     lookup->search.image = lookup->target->image;
     lookup->search.arena = &targets->arena;
@@ -103,7 +104,7 @@ static const char *usual_cure(enum subject subject, bool kernel)
     if (subject == SUBJECT_ADDRESS)
         return "give the address as objdump -d shows it, not as it is in running code";
     if (kernel)
-        return "modules are not searched; for a program's code, add -x FILE";
+        return "its loaded modules were searched too: load another with modprobe, or for a program's code, add -x FILE";
     if (subject == SUBJECT_FILE)
         return "check the spelling; only a file that was compiled with -g is known";
     if (subject == SUBJECT_GLOB)
@@ -114,9 +115,11 @@ static const char *usual_cure(enum subject subject, bool kernel)
 static struct error *explain_absence(struct arena *arena, const struct target *target,
                                      struct absence absence)
 {
-    bool kernel = target->object.kind == OBJECT_KERNEL;
+    const char *module = target->image->module;
+    bool kernel = target->object.kind == OBJECT_KERNEL && !module;
     struct error *error =
-        state_absence(absence, kernel ? "the kernel" : target->image->file.path, "");
+        module ? state_absence(absence, "module ", module)
+               : state_absence(absence, kernel ? "the kernel" : target->image->file.path, "");
     bool has_alternative = hint_at_alternative(error, arena, target, absence);
     if (!target->image->dwarf && absence.subject != SUBJECT_ADDRESS)
         return image_hint_no_dwarf(
@@ -126,7 +129,7 @@ static struct error *explain_absence(struct arena *arena, const struct target *t
 
 static struct error *search_only(struct targets *targets, struct lookup *lookup)
 {
-    TRY(search(targets, lookup));
+    TRY(lookup_search(targets, lookup));
     return lookup->search.missing
                ? explain_absence(&targets->arena, lookup->target, absence_in(lookup))
                : NULL;
@@ -135,6 +138,29 @@ static struct error *search_only(struct targets *targets, struct lookup *lookup)
 static struct error *search_kernel(struct targets *targets, struct lookup *lookup)
 {
     TRY(targets_kernel(targets, &lookup->target));
+    TRY(kernel_lookup(targets, lookup));
+    if (!lookup->search.missing)
+        return NULL;
+    struct absence absence = absence_in(lookup);
+    struct error *error = explain_absence(&targets->arena, lookup->target, absence);
+    const char *gap = lookup->target->image->dwarf && absence.subject != SUBJECT_ADDRESS
+                          ? kernel_lookup_gap(targets)
+                          : NULL;
+    return gap ? error_hint(error, "%s", gap) : error;
+}
+
+/* objdump counts each section of a .ko file from 0, and .text is the one that is meant. */
+static struct error *search_module(struct targets *targets, struct lookup *lookup)
+{
+    const struct point_spec *point = lookup->search.point;
+    const struct image *image = lookup->target->image;
+    GElf_Shdr text;
+    if (point->kind == POINT_ADDRESS && elf_find_section(image->file.elf, ".text", &text) &&
+        point->number < text.sh_size) {
+        struct point_spec *moved = arena_copy(&targets->arena, point, sizeof *point);
+        moved->number += text.sh_addr;
+        lookup->search.point = moved;
+    }
     return search_only(targets, lookup);
 }
 
@@ -172,12 +198,23 @@ static struct error *explain_both(struct targets *targets, const struct target *
     return error;
 }
 
-static void pass_on_warnings(struct targets *targets, struct lookup *lookup)
+static void pass_on_warnings(struct targets *targets, struct lookup *lookup, struct target *target)
 {
-    const struct strings *unused_files = &lookup->target->image->warnings;
-    for (size_t i = 0; !lookup->target->is_warned_about && i < unused_files->count; i++)
+    const struct strings *unused_files = &target->image->warnings;
+    for (size_t i = 0; !target->is_warned_about && i < unused_files->count; i++)
         strings_add(&lookup->search.warnings, &targets->arena, unused_files->items[i]);
-    lookup->target->is_warned_about = true;
+    target->is_warned_about = true;
+}
+
+void lookup_add_finding(struct targets *targets, struct lookup *lookup, struct target *target,
+                        struct instances instances)
+{
+    struct findings *findings = &lookup->findings;
+    pass_on_warnings(targets, lookup, target);
+    findings->items =
+        arena_grow(&targets->arena, findings->items, findings->count, sizeof *findings->items);
+    findings->items[findings->count++] =
+        (struct finding){target->image, &target->object, instances};
 }
 
 static struct error *search_command_then_kernel(struct targets *targets, const char *command_path,
@@ -192,17 +229,17 @@ static struct error *search_command_then_kernel(struct targets *targets, const c
         error_destroy(program_error);
         return error;
     }
-    TRY(search(targets, lookup));
+    TRY(lookup_search(targets, lookup));
     if (!lookup->search.missing)
         return NULL;
 
     const struct target *program = lookup->target;
     struct absence absence = absence_in(lookup);
     /* The debug file that was passed over may well have had the point. */
-    pass_on_warnings(targets, lookup);
+    pass_on_warnings(targets, lookup, lookup->target);
     struct error *error = targets_kernel(targets, &lookup->target);
     if (!error)
-        TRY(search(targets, lookup));
+        TRY(kernel_lookup(targets, lookup));
     return lookup->search.missing ? explain_both(targets, program, absence, error) : NULL;
 }
 
@@ -211,7 +248,7 @@ static struct error *search_target(struct targets *targets, struct target_option
 {
     if (option.kind == TARGET_MODULE) {
         TRY(targets_module(targets, option.program, &lookup->target));
-        return search_only(targets, lookup);
+        return search_module(targets, lookup);
     }
     if (option.kind == TARGET_PROGRAM) {
         TRY(targets_program(targets, option.program, &lookup->target));
@@ -226,8 +263,7 @@ struct error *lookup_point(struct targets *targets, struct target_option option,
                            const char *command_path, struct lookup *lookup)
 {
     TRY(search_target(targets, option, command_path, lookup));
-    pass_on_warnings(targets, lookup);
-    struct finding finding = {lookup->target->image, &lookup->target->object, lookup->search.found};
-    lookup->findings = (struct findings){arena_copy(&targets->arena, &finding, sizeof finding), 1};
+    if (lookup->findings.count == 0)
+        lookup_add_finding(targets, lookup, lookup->target, lookup->search.found);
     return NULL;
 }

@@ -19,3 +19,8 @@ struct lookup {
 /* `command_path` is NULL without a COMMAND. */
 MUST_CHECK struct error *lookup_point(struct targets *targets, struct target_option option,
                                       const char *command_path, struct lookup *lookup);
+
+/* Searches `lookup->target` alone. Its not having the point is no error. */
+MUST_CHECK struct error *lookup_search(struct targets *targets, struct lookup *lookup);
+void lookup_add_finding(struct targets *targets, struct lookup *lookup, struct target *target,
+                        struct instances instances);

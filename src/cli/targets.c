@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/system.h"
+#include "cli/module_survey.h"
 #include "image/debug_file.h"
 #include "image/libraries.h"
 #include "resolve/object.h"
@@ -12,6 +13,7 @@ void targets_deinit(struct targets *targets)
 {
     for (struct target *target = targets->opened; target; target = target->next)
         image_destroy(target->image);
+    module_survey_deinit(targets->survey);
     arena_deinit(&targets->arena);
 }
 

@@ -25,6 +25,7 @@ struct targets {
     struct target *kernel;
     struct kernel_sources *kernel_sources; /* what cli/kernel_target.c has read */
     struct module_catalog *catalog;        /* NULL until it is needed */
+    struct module_survey *survey;          /* likewise */
 };
 
 void targets_deinit(struct targets *targets);

@@ -8,6 +8,7 @@
 #include "base/system.h"
 #include "image/debug_file.h"
 #include "image/module_link.h"
+#include "image/running_kernel.h"
 #include "image/shared_dwarf.h"
 
 static const struct elf_file *file_with_dwarf(const struct image *image)
@@ -185,6 +186,8 @@ struct error *image_hint_no_dwarf(const struct image *image, struct error *error
 {
     for (size_t i = 0; i < image->warnings.count; i++)
         error_hint(error, "%s", image->warnings.items[i]);
+    if (image->is_kernel)
+        return error_hint(error, "%s", kernel_dwarf_cure(image, &error->arena));
     GElf_Word checksum;
     const char *link = dwelf_elf_gnu_debuglink(image->file.elf, &checksum);
     if (link && image->warnings.count == 0)

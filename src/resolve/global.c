@@ -6,6 +6,7 @@
 #include "image/data_symbols.h"
 #include "image/die.h"
 #include "image/dwarf_type.h"
+#include "resolve/module_global.h"
 
 /* An entry with the name, and for an enumerator the type that it is in. */
 struct namesake {
@@ -76,7 +77,9 @@ static struct error *search_image(const struct scope *scope, const char *name,
                                   struct namesakes *found)
 {
     struct arena *arena = scope->frame.arena;
-    void **known = table_at(scope->searched_names, arena, name, strlen(name));
+    const char *module = scope->frame.image->module;
+    const char *key = module ? arena_printf(arena, "%s:%s", module, name) : name;
+    void **known = table_at(scope->searched_names, arena, key, strlen(key));
     if (!*known) {
         struct units units;
         *found = (struct namesakes){0};
@@ -99,34 +102,6 @@ static bool is_external(Dwarf_Die *die)
     return dwarf_hasattr_integrate(die, DW_AT_external);
 }
 
-/* A library's own copy of a variable is dead if the program has one too. The GOT knows. */
-static const struct fetch *address_by_symbol(const struct frame *frame, const char *name)
-{
-    uint64_t slot;
-    struct data_symbol symbol;
-    size_t matches;
-    if (image_got_slot(frame->image, name, &slot))
-        return fetch_load(frame->arena, fetch_link_address(frame->arena, slot), sizeof slot,
-                          frame->space);
-    if (!image_data_symbol(frame->image, name, &symbol, &matches) ||
-        (!symbol.is_global && matches > 1))
-        return NULL;
-    /* Each thread, or each CPU in the kernel, has its own. */
-    if (symbol.is_tls || !image_loads(frame->image, symbol.address))
-        return fetch_unavailable(frame->arena, STATUS_UNSUPPORTED_LOCATION);
-    return fetch_link_address(frame->arena, symbol.address);
-}
-
-/* In C it is an int, unless it is too large for one. */
-static struct type *enumerator_type(const struct frame *frame, Dwarf_Die *enumeration,
-                                    uint64_t number)
-{
-    struct type *underlying = dwarf_type_of(frame->image, enumeration);
-    struct type plain = {.kind = TYPE_INTEGER, .name = "int", .size = 4, .is_signed = true};
-    bool fits = number <= INT32_MAX || (underlying->is_signed && -number <= -(uint64_t)INT32_MIN);
-    return fits ? arena_copy(frame->arena, &plain, sizeof plain) : underlying;
-}
-
 struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwarf_Die enumeration)
 {
     Dwarf_Die *die = &entry;
@@ -134,7 +109,8 @@ struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwar
     if (enumeration.addr) {
         uint64_t number = die_number(die, DW_AT_const_value, 0);
         variable.kind = VARIABLE_ENUMERATOR;
-        variable.type = enumerator_type(frame, &enumeration, number);
+        variable.type =
+            type_of_enumerator(frame->arena, dwarf_type_of(frame->image, &enumeration), number);
         variable.location.place =
             place_of_value(frame->arena, fetch_constant(frame->arena, number));
         return variable;
@@ -145,7 +121,7 @@ struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwar
     symbol = symbol ? symbol : variable.name;
     bool by_symbol =
         is_external(die) && (!is_located(die) || image_got_slot(frame->image, symbol, &slot));
-    const struct fetch *address = by_symbol ? address_by_symbol(frame, symbol) : NULL;
+    const struct fetch *address = by_symbol ? global_variable_address(frame, symbol) : NULL;
     if (address)
         variable.location.place = place_in_memory(frame->arena, address, frame->space);
     else
@@ -218,6 +194,33 @@ static struct error *find_elsewhere(const struct scope *scope, const char *name,
     return NULL;
 }
 
+/* A module sees the kernel's globals and enumerators, even those that it does not declare. */
+static struct error *find_in_kernel(const struct scope *scope, const char *name, struct span span,
+                                    const struct variable **variable)
+{
+    struct scope outer = *scope;
+    struct namesake found = {0};
+    outer.frame.image = module_kernel(scope->frame.image);
+    if (outer.frame.image && outer.frame.image->dwarf)
+        TRY(find_elsewhere(&outer, name, span, &found));
+    struct variable described;
+    if (found.enumeration.addr)
+        described = global_variable(&outer.frame, found.die, found.enumeration);
+    else if (found.die.addr)
+        TRY(module_outside_variable(&scope->frame, outer.frame.image, found.die, span, &described));
+    if (found.die.addr)
+        *variable = arena_copy(scope->frame.arena, &described, sizeof described);
+    return NULL;
+}
+
+/* Whether a module only declares the variable. */
+static bool is_outside(const struct image *image, struct namesake *found, const char *name)
+{
+    return image->module && !found->enumeration.addr && is_external(&found->die) &&
+           !is_located(&found->die) &&
+           !image_data_symbol(image, name, &(struct data_symbol){0}, &(size_t){0});
+}
+
 struct error *global_find(const struct scope *scope, const char *name, struct span span,
                           bool anywhere, const struct variable **variable)
 {
@@ -233,10 +236,15 @@ struct error *global_find(const struct scope *scope, const char *name, struct sp
         TRY(find_definition(scope, name, &found));
     else if (!found.die.addr && anywhere)
         TRY(find_elsewhere(scope, name, span, &found));
-    if (found.die.addr) {
-        struct variable described = global_variable(&scope->frame, found.die, found.enumeration);
-        *variable = arena_copy(scope->frame.arena, &described, sizeof described);
-    }
+    if (!found.die.addr)
+        return anywhere ? find_in_kernel(scope, name, span, variable) : NULL;
+    struct variable described;
+    if (is_outside(scope->frame.image, &found, name))
+        TRY(module_outside_variable(&scope->frame, scope->frame.image, found.die, span,
+                                    &described));
+    else
+        described = global_variable(&scope->frame, found.die, found.enumeration);
+    *variable = arena_copy(scope->frame.arena, &described, sizeof described);
     return NULL;
 }
 
@@ -263,37 +271,4 @@ struct error *global_list(const struct scope *scope, struct variable **variables
         (*variables)[(*count)++] = global_variable(&scope->frame, found.die, found.enumeration);
     }
     return NULL;
-}
-
-static const struct fetch *function_address(const struct frame *frame, const char *name)
-{
-    const struct symbols *symbols = &frame->image->symbols;
-    const struct symbol *found = NULL;
-    for (const struct symbol *symbol = symbols->items; symbol < symbols->items + symbols->count;
-         symbol++) {
-        if (strcmp(symbol->name, name) != 0)
-            continue;
-        if (found && found->address != symbol->address)
-            return NULL;
-        found = symbol;
-    }
-    return found ? fetch_link_address(frame->arena, found->address) : NULL;
-}
-
-struct error *global_symbol_address(const struct frame *frame, const char *name, struct span span,
-                                    const struct fetch **address)
-{
-    *address = address_by_symbol(frame, name);
-    *address = *address ? *address : function_address(frame, name);
-    if (*address)
-        return NULL;
-    struct data_symbol symbol;
-    size_t matches;
-    const char *path = frame->image->file.path;
-    if (image_data_symbol(frame->image, name, &symbol, &matches))
-        return error_hint(
-            error_at(ERROR_FAILED, span, "%zu statics in %s are called '%s'", matches, path, name),
-            "probe a function in the same file as the one you mean, and leave out the '@'");
-    return error_hint(error_at(ERROR_NOT_FOUND, span, "no single symbol '%s' in %s", name, path),
-                      "nm lists its symbols");
 }

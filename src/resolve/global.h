@@ -2,6 +2,7 @@
  * enumerator. */
 #pragma once
 
+#include "resolve/global_symbol.h"
 #include "resolve/scope.h"
 
 /* `*variable` is NULL if there is none. With `anywhere`, a global or enumerator need not be
@@ -15,7 +16,3 @@ struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwar
 /* The variables that the function's unit declares. */
 MUST_CHECK struct error *global_list(const struct scope *scope, struct variable **variables,
                                      size_t *count);
-
-/* The run-time address of a variable's or function's symbol. It needs no DWARF. */
-MUST_CHECK struct error *global_symbol_address(const struct frame *frame, const char *name,
-                                               struct span span, const struct fetch **address);

@@ -220,9 +220,10 @@ static struct error *explain_no_code(const struct point_search *search,
     uint64_t line = absolute_line(passage, point->number);
     struct error *error =
         passage->function && line > passage->last_line
-            ? error_at(ERROR_FAILED, point->span, "no code at %s:%" PRIu64 ": %s ends at line %u",
-                       passage->path, line, passage->function, passage->last_line)
-            : error_at(ERROR_FAILED, point->span, "no code at %s:%" PRIu64, passage->path, line);
+            ? error_at(ERROR_NOT_FOUND, point->span,
+                       "no code at %s:%" PRIu64 ": %s ends at line %u", passage->path, line,
+                       passage->function, passage->last_line)
+            : error_at(ERROR_NOT_FOUND, point->span, "no code at %s:%" PRIu64, passage->path, line);
     hint_at_nearby_lines(error, passage, line);
     if (passage->function && line > passage->last_line && passage_has_code(passage, point->number))
         error_hint(error,
@@ -303,7 +304,7 @@ static struct error *find_matching(struct line_search *lines, const struct passa
     if (lines->search->found.count || lines->calls.count)
         return NULL;
     if (codeless.passage)
-        return hint_at_nearby_lines(error_at(ERROR_FAILED, point->span,
+        return hint_at_nearby_lines(error_at(ERROR_NOT_FOUND, point->span,
                                              "the pattern matches %s:%u, but no line with code",
                                              codeless.passage->path, codeless.line),
                                     codeless.passage, codeless.line);
