@@ -26,8 +26,9 @@ static const struct kernel_abi abis[] = {
         .elf_flags = 2, /* ELFv2 */
         .machine = "ppc64le",
         .landmark = "system_call_common",
-        /* The local entry is 8 bytes in. Only a function that is hidden from ftrace can do without
-         * the two instructions that find the TOC, and the kernel refuses probes on those. */
+        /* The local entry is 8 bytes in. A leaf that needs no TOC starts with ftrace's two
+         * instructions instead, which change no argument; the kernel lets nothing else be probed.
+         */
         .function_other = 3 << STO_PPC64_LOCAL_BIT,
         .wrapper_prefix = "",
         .call_registers = {3, 4, 5, 6, 7, 8},

@@ -123,6 +123,16 @@ static bool has_own_convention(const struct evaluation *evaluation)
            !scope->is_variadic;
 }
 
+static struct error *explain_clone(const struct frame *frame, const struct expr *expr)
+{
+    const char *clone = symbols_containing(&frame->image->symbols, frame->point.address, "")->name;
+    return error_hint(
+        error_at(ERROR_FAILED, expr->span,
+                 "%s is a compiler's clone, and without DWARF its %.*s may be another argument",
+                 clone, SPAN_TEXT(expr->span)),
+        "probe %s by that name to read its registers as they are", clone);
+}
+
 static struct error *check_argument_number(const struct evaluation *evaluation,
                                            const struct expr *expr)
 {
@@ -161,6 +171,8 @@ static struct error *find_argument(const struct evaluation *evaluation, const st
         *place = argument_by_convention(&scope->frame, expr->number - 1);
     else if (scope->prototype.addr)
         *place = argument_by_parameters(scope, expr->number - 1);
+    else if (scope->frame.image->is_kernel && !scope->frame.image->dwarf)
+        return explain_clone(&scope->frame, expr);
     else
         *place = place_unavailable(scope->frame.arena, STATUS_OPTIMIZED_OUT);
     return NULL;

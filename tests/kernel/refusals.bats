@@ -49,9 +49,9 @@ hide_kprobes='mkdir -p sources/uprobe
 	done
 }
 
-@test "a missing vmlinux is explained, with the package to install" {
-	refused_untouched 1 after_mounting "$hide_vmlinux" "$xprobe" --kernel -p 'vfs_read count' "${witnesses[@]}"
-	contains "$stderr" "no DWARF for the running kernel $release" "linux-image-$release-dbg" '-k FILE'
+@test "without a vmlinux, BTF serves, and the package to install is named" {
+	run -0 after_mounting "$hide_vmlinux" "$xprobe" --kernel -p 'vfs_write count' -- "$fixtures/known-calls"
+	contains "$output" 'vfs_write  count=9' 'the kernel has no DWARF' "linux-image-$release-dbg" '-k FILE'
 }
 
 @test "a vmlinux from another build is refused" {
