@@ -172,6 +172,8 @@ static void print_site(struct buffer *out, const struct site *site)
     add_string_field(out, ",\"object\":", object->path);
     if (object->module)
         add_string_field(out, ",\"module\":", object->module);
+    if (site->tracepoint)
+        add_string_field(out, ",\"tracepoint\":", site->name);
     add_string_field(out, ",\"symbol\":", site->symbol);
     add_number_field(out, ",\"offset\":", site->symbol_offset);
     add_number_field(out, ",\"file_offset\":", site->file_offset);
