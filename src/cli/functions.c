@@ -2,6 +2,7 @@
 #include "cli/actions.h"
 
 #include "base/escape.h"
+#include "cli/kernel_target.h"
 #include "cli/looking.h"
 #include "output/json_record.h"
 #include "resolve/function.h"
@@ -99,6 +100,7 @@ struct error *action_functions(const struct options *options)
     CLEANUP(job_deinit) struct job job = {0};
     CLEANUP(buffer_deinit) struct buffer out = {0};
     TRY(job_prepare(&job, options, NULL));
+    targets_need_only_names(&job.targets);
     for (size_t i = 0; i < options->probe_count; i++)
         TRY(list(&job, options->probes[i].target, &out));
     return looking_finish(&job, &out);
