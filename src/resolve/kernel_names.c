@@ -1,6 +1,8 @@
 #include "resolve/kernel_names.h"
 
 #include "base/text.h"
+#include "resolve/btf_scope.h"
+#include "resolve/global.h"
 
 struct walk {
     const struct tracepoint_search *search;
@@ -37,10 +39,12 @@ static struct error *find_enumerator(struct walk *walk, const struct expr *expr)
         return NULL;
     struct scope scope = {
         .frame = {.arena = arena, .image = names->image, .space = SPACE_BY_ADDRESS},
-        .is_described = true,
         .searched_names = &walk->searched_names};
     const struct variable *found = NULL;
-    error_destroy(scope_find(&scope, expr->name, expr->span, "", &found));
+    if (names->image->dwarf)
+        TRY(global_find(&scope, expr->name, expr->span, true, &found));
+    else if (names->image->btf)
+        TRY(btf_scope_find_enumerator(&scope, expr->name, &found));
     if (!found || found->kind != VARIABLE_ENUMERATOR)
         return NULL;
     names->enumerators =
