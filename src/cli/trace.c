@@ -64,6 +64,10 @@ static void report_summary(const struct options *options, const struct summary *
         report_warning("%" PRIu64 " events were lost because the output could not keep up; "
                        "write to a file with -o, or raise --buffer-size",
                        summary->lost);
+    if (summary->missed_returns)
+        report_warning("%" PRIu64 " returns were missed: more calls were under way than the "
+                       "kernel keeps track of, or they ended in a tail call that was not followed",
+                       summary->missed_returns);
     if (summary->skipped_hits)
         report_warning("the kernel skipped %" PRIu64 " hits that came while a BPF program was "
                        "running on the same CPU",

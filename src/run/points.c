@@ -9,7 +9,7 @@ struct ranked_site {
 
 static const struct tracepoint *entry_tracepoint(const struct site *site)
 {
-    return site->tracepoint;
+    return site->tracepoint && site->tracepoint->entry ? site->tracepoint->entry : site->tracepoint;
 }
 
 const struct tracepoint *point_tracepoint(const struct point *point, bool at_return)
@@ -40,13 +40,16 @@ static int by_place_then_rank(const void *left, const void *right)
 
 void points_init(struct points *points, struct arena *arena, const struct plan *plan)
 {
+    struct ranked_site *ranked = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < plan->probe_count; i++)
-        count += plan->probes[i]->site_count;
-    struct ranked_site *ranked = arena_alloc(arena, count * sizeof *ranked);
-    for (size_t i = 0, rank = 0; i < plan->probe_count; i++) {
-        for (size_t j = 0; j < plan->probes[i]->site_count; j++, rank++)
-            ranked[rank] = (struct ranked_site){&plan->probes[i]->sites[j], rank};
+    for (size_t i = 0; i < plan->probe_count; i++) {
+        for (size_t j = 0; j < plan->probes[i]->site_count; j++) {
+            const struct site *site = &plan->probes[i]->sites[j];
+            for (size_t k = 0; k <= site->exit_count; k++, count++) {
+                ranked = arena_grow(arena, ranked, count, sizeof *ranked);
+                ranked[count] = (struct ranked_site){k ? &site->exits[k - 1] : site, count};
+            }
+        }
     }
     qsort(ranked, count, sizeof *ranked, by_place_then_rank);
 
@@ -60,7 +63,7 @@ void points_init(struct points *points, struct arena *arena, const struct plan *
                 (struct point){.sites = &points->sites[id], .first_site_id = id};
         struct point *point = &points->items[points->count - 1];
         point->site_count++;
-        if (ranked[id].site->at_return)
+        if (site_has_return_probe(ranked[id].site))
             point->return_site = ranked[id].site;
     }
 }

@@ -10,6 +10,7 @@
 
 #include "bpf/record.h"
 #include "run/features.h"
+#include "run/returns.h"
 
 /* The analyzer assumes that a system header's function frees nothing, and so sees a leak. */
 #ifdef __clang_analyzer__
@@ -101,6 +102,7 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
         (uint32_t)(sizeof(struct scratch) + skeleton->rodata->settings.scratch_size + SCRATCH_GAP));
     if (options->command_only)
         bpf_map__set_max_entries(skeleton->maps.followed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
+    returns_configure(skeleton->obj, &skeleton->rodata->settings, options->points);
     struct bpf_program *program;
     bpf_object__for_each_program (program, skeleton->obj)
         bpf_program__set_autoload(program, options->command_only);

@@ -8,6 +8,7 @@
 #include "arch/arch.h"
 #include "bpf/control.h"
 #include "emit/routines.h"
+#include "run/points.h"
 
 enum {
     RUNTIME_MOST_FOLLOWED_TASKS = 32768
@@ -15,6 +16,7 @@ enum {
 
 struct runtime_options {
     const struct arch *arch;
+    const struct points *points;
     size_t ring_size; /* a power of two, and at least a page */
     size_t largest_record;
     bool command_only; /* count only the children that xprobe starts, and their descendants */

@@ -33,6 +33,7 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
     TRY(check_ring_size(&tracer->points, options->ring_size));
     TRY(runtime_init(&tracer->runtime, &(struct runtime_options){
                                            .arch = plan->probes[0]->object->arch,
+                                           .points = &tracer->points,
                                            .ring_size = options->ring_size,
                                            .largest_record = largest_record(&tracer->points),
                                            .command_only = options->command_only,
@@ -65,7 +66,7 @@ size_t tracer_attached_sites(const struct tracer *tracer, const struct probe *pr
     for (size_t i = 0; i < tracer->points.count; i++) {
         const struct point *point = &tracer->points.items[i];
         for (size_t j = 0; point_is_attached(point) && j < point->site_count; j++)
-            count += !probe || point->sites[j]->probe == probe;
+            count += !point->sites[j]->exit_kind && (!probe || point->sites[j]->probe == probe);
     }
     return count;
 }
@@ -80,5 +81,6 @@ void tracer_summarize(const struct tracer *tracer, struct summary *summary)
     summary->lost = tracer_lost_events(tracer);
     summary->skipped_hits = programs_skipped_hits(&tracer->programs);
     summary->skips_uncounted = !links_count_nested_hits(&tracer->links, &summary->skipped_hits);
+    summary->missed_returns = tracer->runtime.control->missed_returns;
     summary->unfollowed_tasks = tracer->runtime.control->unfollowed_tasks;
 }
