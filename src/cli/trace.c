@@ -1,11 +1,12 @@
 /* -p: attaches the probes, starts the COMMAND, prints events, and ends both in good order. */
 #include "cli/actions.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <sys/wait.h>
 
+#include "cli/attached.h"
 #include "cli/job.h"
+#include "cli/kernel_target.h"
 #include "cli/stream.h"
 #include "run/command.h"
 
@@ -14,48 +15,12 @@ enum {
     SHELL_SIGNAL_BASE = 128
 };
 
-/* Each site can take a descriptor. Returns the limit as it was, for the COMMAND. */
-static struct rlimit raise_open_file_limit(void)
+static struct rlimit raise_limit(unsigned resource)
 {
     struct rlimit earlier;
-    getrlimit(RLIMIT_NOFILE, &earlier);
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){earlier.rlim_max, earlier.rlim_max});
+    getrlimit(resource, &earlier);
+    setrlimit(resource, &(struct rlimit){earlier.rlim_max, earlier.rlim_max});
     return earlier;
-}
-
-static void add_words(struct buffer *out, const char *text)
-{
-    for (; *text; text++) {
-        if (!isspace((unsigned char)*text))
-            buffer_add_char(out, *text);
-        else if (out->length && text[1] && !isspace((unsigned char)text[1]))
-            buffer_add_char(out, ' ');
-    }
-}
-
-/* Shows each probe as it arrived, since the shell may have eaten a `$params`. */
-static void report_probes(const struct job *job, const struct tracer *tracer)
-{
-    const struct features *features = job->targets.features;
-    enum verbosity verbosity = job->options->verbosity;
-    report_warnings(&job->plan.warnings);
-    report_warnings(&tracer->warnings);
-    for (size_t i = 0; i < job->plan.probe_count; i++) {
-        const struct probe *probe = job->plan.probes[i];
-        bool kernel = probe->object->kind == OBJECT_KERNEL;
-        size_t sites = tracer_attached_sites(tracer, probe);
-        CLEANUP(buffer_deinit) struct buffer text = {0};
-        add_words(&text, probe->text);
-        report_note(verbosity, VERBOSITY_NORMAL, "tracing '%s' at %zu site%s in %s",
-                    buffer_text(&text), sites, sites == 1 ? "" : "s",
-                    kernel ? "the kernel" : probe->object->path);
-        report_note(verbosity, VERBOSITY_DETAILED, "%s: resolved in %s, attached through %s%s",
-                    probe->event, probe->object->path,
-                    !kernel && features->uprobe_multi ? "uprobe_multi" : "perf events",
-                    !kernel && features->sleepable_uprobes ? ", sleepable" : "");
-    }
-    report_note(verbosity, VERBOSITY_DETAILED, "BPF programs: %zu, links: %zu",
-                tracer->programs.count, tracer->links.count);
 }
 
 static void report_summary(const struct options *options, const struct summary *summary)
@@ -108,21 +73,21 @@ static int end_command(struct command *command, struct received_signal signal)
 }
 
 static struct error *start_command(const struct job *job, struct watch *watch,
-                                   struct rlimit open_files, struct command *command)
+                                   struct command_limits limits, struct command *command)
 {
     struct command_setup setup = {
         .path = job->command_path,
         .arguments = job->options->command,
         .stdout_to_stderr = job->options->format->for_machines && sink_is_stdout(&job->sink),
         .signal_mask = watch->earlier_mask,
-        .open_files = open_files,
+        .limits = limits,
     };
     TRY(command_start(command, &setup));
     watch_add_command(watch, command->pidfd);
     return NULL;
 }
 
-static struct error *run(struct job *job, struct tracer *tracer, struct rlimit open_files,
+static struct error *run(struct job *job, struct tracer *tracer, struct command_limits limits,
                          int *exit_status)
 {
     CLEANUP(watch_deinit) struct watch watch = WATCH_CLOSED;
@@ -132,11 +97,11 @@ static struct error *run(struct job *job, struct tracer *tracer, struct rlimit o
         .options = job->options, .tracer = tracer, .sink = &job->sink, .watch = &watch};
     TRY(stream_enable(&stream));
     /* Scripts wait for these lines, so every hit after them must count. */
-    report_probes(job, tracer);
+    attached_report(job, tracer);
     TRY(stream_announce(&stream));
     CLEANUP(command_deinit) struct command command = {0};
     if (job->command_path)
-        TRY(start_command(job, &watch, open_files, &command));
+        TRY(start_command(job, &watch, limits, &command));
 
     struct error *error = stream_run(&stream);
     if (!error)
@@ -153,9 +118,20 @@ static struct error *run(struct job *job, struct tracer *tracer, struct rlimit o
     return NULL;
 }
 
+/* The running kernel's, if resolving has read them. */
+static const struct kallsyms *kallsyms_at_hand(struct job *job)
+{
+    const struct target *kernel = job->targets.kernel;
+    const struct kallsyms *kallsyms = NULL;
+    if (kernel && kernel->image->is_from_kallsyms && !job->options->kallsyms)
+        error_destroy(targets_kallsyms(&job->targets, &kallsyms));
+    return kallsyms;
+}
+
 struct error *action_trace(const struct options *options, int *exit_status)
 {
-    struct rlimit open_files = raise_open_file_limit();
+    /* Each site can take a descriptor, and before Linux 5.11 maps count as locked memory. */
+    struct command_limits limits = {raise_limit(RLIMIT_NOFILE), raise_limit(RLIMIT_MEMLOCK)};
     CLEANUP(job_deinit) struct job job = {0};
     TRY(job_parse(&job, options));
     struct features features;
@@ -167,10 +143,12 @@ struct error *action_trace(const struct options *options, int *exit_status)
     TRY(tracer_init(&tracer, &job.plan,
                     &(struct tracer_options){
                         .features = &features,
+                        .way = options->attach,
+                        .kallsyms = kallsyms_at_hand(&job),
                         .ring_size = options->buffer_size,
                         .command_only = options->command != NULL,
                         .is_verbose = options->verbosity == VERBOSITY_DETAILED,
                     }));
     TRY(job_open_output(&job));
-    return run(&job, &tracer, open_files, exit_status);
+    return run(&job, &tracer, limits, exit_status);
 }

@@ -2,23 +2,41 @@
 
 #include "bpf/control.h"
 
-static int argument_slot(const struct site_emitter *emitter, uint64_t number)
+/* The verifier allows little arithmetic on a pointer, but takes a negated one for a number. */
+static void forget_type(struct assembler *assembler)
 {
-    const struct arch *arch = emitter->site->object->arch;
-    unsigned count = emitter->context->argument_count;
+    asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
+    asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
+}
+
+static void emit_argument(const struct site_emitter *emitter, uint64_t number)
+{
+    struct assembler *assembler = emitter->assembler;
+    const struct program_context *context = emitter->context;
+    const unsigned *registers = emitter->site->object->arch->argument_registers;
     /* At a return, the only register that is read is the result's. */
-    unsigned index = emitter->context->at_return ? count : 0;
-    while (index < count && arch->argument_registers[index] != number)
-        index++;
-    return (int)(index * sizeof(uint64_t));
+    unsigned slot = context->at_return ? context->argument_count : 0;
+    while (slot < context->argument_count && registers[slot] != number)
+        slot++;
+    if (!(context->opaque_slots >> slot & 1)) {
+        asm_load(assembler, BPF_REG_0, REGISTER_CONTEXT, (int)(slot * SLOT_SIZE));
+        forget_type(assembler);
+        return;
+    }
+    asm_address(assembler, BPF_REG_1, BPF_REG_10, SLOT_LOADED);
+    asm_constant(assembler, BPF_REG_2, SLOT_SIZE);
+    asm_address(assembler, BPF_REG_3, REGISTER_CONTEXT, (int32_t)(slot * SLOT_SIZE));
+    asm_call_helper(assembler, BPF_FUNC_probe_read_kernel);
+    asm_load(assembler, BPF_REG_0, BPF_REG_10, SLOT_LOADED);
 }
 
 void emit_register(const struct site_emitter *emitter, uint64_t number)
 {
-    asm_load(emitter->assembler, BPF_REG_0, REGISTER_CONTEXT,
-             emitter->context->kind == CONTEXT_ARGUMENTS
-                 ? argument_slot(emitter, number)
-                 : emitter->site->object->arch->registers[number].saved_offset);
+    if (emitter->context->kind == CONTEXT_ARGUMENTS)
+        emit_argument(emitter, number);
+    else
+        asm_load(emitter->assembler, BPF_REG_0, REGISTER_CONTEXT,
+                 emitter->site->object->arch->registers[number].saved_offset);
 }
 
 /* One uprobe serves processes that loaded the file at different addresses, and KASLR moves the
@@ -36,14 +54,11 @@ void emit_load_bias(const struct site_emitter *emitter)
     asm_alu_constant(emitter->assembler, BPF_AND, BPF_REG_0, -SMALLEST_PAGE);
 }
 
-/* The record is read like any other memory, so the limits on reading a context do not apply. The
- * verifier allows no arithmetic on its address until it has been negated, which makes it a number.
- */
+/* The record is read like any other memory, so the limits on reading a context do not apply. */
 void emit_record_address(const struct site_emitter *emitter)
 {
     asm_alu(emitter->assembler, BPF_MOV, BPF_REG_0, REGISTER_CONTEXT);
-    asm_alu_constant(emitter->assembler, BPF_NEG, BPF_REG_0, 0);
-    asm_alu_constant(emitter->assembler, BPF_NEG, BPF_REG_0, 0);
+    forget_type(emitter->assembler);
 }
 
 void emit_first_site_id(struct assembler *assembler, const struct program_context *context)

@@ -14,11 +14,13 @@ struct program_context {
     enum context_kind kind;
     bool at_return;
     bool may_sleep;
+    bool guards_nesting;
     bool lacks_cookie;
     size_t first_site_id; /* if it lacks the cookie that would give it */
 
     /* For CONTEXT_ARGUMENTS. */
     unsigned argument_count;
+    uint32_t opaque_slots; /* a bit for each that the verifier lets no program load */
     uint64_t load_bias;
 };
 

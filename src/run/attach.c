@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "run/kernel_ways.h"
 #include "run/multi.h"
 #include "run/perf_events.h"
 #include "run/refusal.h"
@@ -12,7 +13,8 @@
 static struct error *attach_the_rest(struct attacher *attacher, struct point *points, size_t count)
 {
     for (struct point *point = points; point < points + count; point++) {
-        if (point_is_pending(point))
+        if (point_is_pending(point) &&
+            (!point_is_kernel_code(point) || attacher_may_use_kprobes(attacher)))
             TRY(perf_events_attach(attacher, point));
     }
     return NULL;
@@ -20,7 +22,10 @@ static struct error *attach_the_rest(struct attacher *attacher, struct point *po
 
 static struct error *attach_uprobes(struct attacher *attacher, struct point *points, size_t count)
 {
-    if (!attacher->features->uprobe_multi)
+    if (attacher->way == WAY_MULTI && !attacher->features->uprobe_multi)
+        return error_hint(error_create(ERROR_FAILED, "this kernel has no uprobe_multi"),
+                          "leave out --attach");
+    if (attacher->way == WAY_PERF || !attacher->features->uprobe_multi)
         return attach_the_rest(attacher, points, count);
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct multi_member *members = arena_alloc(&arena, count * sizeof *members);
@@ -47,8 +52,19 @@ static struct error *attach_to_mapped_file(struct attacher *attacher, struct poi
     return error;
 }
 
+static bool mixes_uprobes_with_kernel(const struct points *points)
+{
+    size_t in_kernel = 0;
+    for (size_t i = 0; i < points->count; i++)
+        in_kernel += point_object(&points->items[i])->kind == OBJECT_KERNEL;
+    return in_kernel && in_kernel < points->count;
+}
+
 static struct error *attach_all(struct attacher *attacher, struct points *points)
 {
+    attacher->programs->guards_nesting = mixes_uprobes_with_kernel(points);
+    if (attacher->way != WAY_PERF)
+        TRY(kernel_ways_attach(attacher, points));
     for (size_t first = 0, end = 0; first < points->count; first = end) {
         struct point *group = &points->items[first];
         while (end < points->count && point_object(&points->items[end]) == point_object(group))

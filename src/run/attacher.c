@@ -17,11 +17,12 @@ struct error *attacher_attach(struct attacher *attacher, const struct point *poi
 {
     size_t earlier = attacher->links->count;
     *refusal = 0;
-    for (int at_return = point->return_site != NULL; at_return >= 0 && !*refusal; at_return--) {
+    for (int at_return = 0; at_return <= (point->return_site != NULL) && !*refusal; at_return++) {
         int link;
         TRY(attach_half(attacher, point, at_return, details, &link));
+        /* The programs count the returns that are missed. */
         if (link >= 0)
-            links_add(attacher->links, link, kind);
+            links_add(attacher->links, link, at_return ? LINK_PLAIN : kind);
         else
             *refusal = -link;
     }

@@ -1,7 +1,8 @@
-/* What the ways of attaching share. Each of them attaches a point's return before its entry: the
- * newer probe runs first, so the entry's program still sees the real return address. */
+/* What the ways of attaching share. Each of them attaches a point's entry before its return: the
+ * newer probe runs first, so the entry's program can see whether a kretprobe took the call. */
 #pragma once
 
+#include "image/kallsyms.h"
 #include "run/links.h"
 #include "run/programs.h"
 
@@ -9,7 +10,15 @@ struct attacher {
     const struct features *features;
     struct programs *programs;
     struct links *links;
+    enum attach_way way;             /* that the user asked for */
+    const struct kallsyms *kallsyms; /* the running kernel's, if they have been read */
 };
+
+static inline bool attacher_may_use_kprobes(const struct attacher *attacher)
+{
+    return attacher->features->kprobe_source >= 0 &&
+           (attacher->way == WAY_AUTO || attacher->way == WAY_PERF);
+}
 
 /* Attaches one of a point's two programs. `*link` is a descriptor, or a negative errno. */
 typedef struct error *half_attacher(struct attacher *attacher, const struct point *point,

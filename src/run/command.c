@@ -40,7 +40,8 @@ _Noreturn static void become_command(const struct command_setup *setup, int fail
 {
     if (setup->stdout_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    setrlimit(RLIMIT_NOFILE, &setup->open_files);
+    setrlimit(RLIMIT_NOFILE, &setup->limits.open_files);
+    setrlimit(RLIMIT_MEMLOCK, &setup->limits.locked_memory);
     sigprocmask(SIG_SETMASK, &setup->signal_mask, NULL);
     /* Unlike execv, this hands a script without "#!" to the shell. */
     execvp(setup->path, setup->arguments);

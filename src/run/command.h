@@ -9,12 +9,18 @@
 
 #include "base/error.h"
 
+/* Those that xprobe raises for itself, as they were. */
+struct command_limits {
+    struct rlimit open_files;
+    struct rlimit locked_memory;
+};
+
 struct command_setup {
     const char *path;
     char *const *arguments;
     bool stdout_to_stderr;
     sigset_t signal_mask;
-    struct rlimit open_files;
+    struct command_limits limits;
 };
 
 struct command {

@@ -1,10 +1,12 @@
 #include "run/features.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/system.h"
 #include "run/bpf_calls.h"
+#include "run/ftrace_sites.h"
 
 static void read_cookie(struct assembler *program)
 {
@@ -21,6 +23,14 @@ static void read_with_faults(struct assembler *program)
     asm_alu(program, BPF_MOV, BPF_REG_4, BPF_REG_0);
     asm_constant(program, BPF_REG_5, 0);
     asm_call_helper(program, BPF_FUNC_copy_from_user_task);
+}
+
+static void read_kernel(struct assembler *program)
+{
+    asm_address(program, BPF_REG_1, BPF_REG_10, -(int)sizeof(uint64_t));
+    asm_constant(program, BPF_REG_2, sizeof(uint64_t));
+    asm_constant(program, BPF_REG_3, 0);
+    asm_call_helper(program, BPF_FUNC_probe_read_kernel);
 }
 
 static const struct program_flavour plain = {.type = BPF_PROG_TYPE_KPROBE};
@@ -53,6 +63,23 @@ static bool has_uprobe_multi(void)
            bpf_attach_multi(program, &(struct multi_sites){"/", &zero, &zero, 1, false}) == -EBADF;
 }
 
+static bool has_kprobe_multi(void)
+{
+    CLEANUP(fd_close)
+    int program = load_trial((struct program_flavour){.type = BPF_PROG_TYPE_KPROBE,
+                                                      .attach_type = BPF_TRACE_KPROBE_MULTI},
+                             NULL);
+    /* Likewise, only such a kernel tries to read the addresses. */
+    struct multi_sites unreadable = {.places = MAP_FAILED, .count = 1};
+    return program >= 0 && bpf_attach_multi(program, &unreadable) == -EFAULT;
+}
+
+bool features_has_fentry(void)
+{
+    CLEANUP(ftrace_facts_deinit) struct ftrace_facts facts = {0};
+    return ftrace_has_fentry(&facts);
+}
+
 void features_detect(struct features *features)
 {
     *features = (struct features){
@@ -67,13 +94,23 @@ void features_detect(struct features *features)
                                                                        .flags = BPF_F_SLEEPABLE},
                                               read_with_faults) == 0;
     features->uprobe_multi = has_uprobe_multi();
+    features->kprobe_multi = has_kprobe_multi();
+    features->is_locked_down = try_loading(plain, read_kernel) == EINVAL;
 }
 
-static bool is_locked_down(void)
+static struct error *error_locked_down(void)
+{
+    return error_hint(
+        error_create(ERROR_FAILED, "kernel lockdown (confidentiality) forbids tracing the kernel"),
+        "it lasts until a reboot: boot with lockdown=integrity, or without lockdown");
+}
+
+struct error *features_require_unlocked(void)
 {
     CLEANUP(buffer_deinit) struct buffer modes = {0};
-    return file_read("/sys/kernel/security/lockdown", &modes) &&
-           strstr(buffer_text(&modes), "[confidentiality]");
+    bool is_locked = file_read("/sys/kernel/security/lockdown", &modes) &&
+                     strstr(buffer_text(&modes), "[confidentiality]");
+    return is_locked || try_loading(plain, read_kernel) == EINVAL ? error_locked_down() : NULL;
 }
 
 struct error *error_not_permitted(void)
@@ -81,9 +118,9 @@ struct error *error_not_permitted(void)
     if (geteuid() != 0)
         return error_hint(error_create(ERROR_FAILED, "tracing needs root privileges"),
                           "run xprobe with sudo; -n shows the sites without any");
-    if (is_locked_down())
-        return error_hint(error_create(ERROR_FAILED, "kernel lockdown forbids tracing"),
-                          "boot without lockdown=confidentiality");
+    struct error *lockdown = features_require_unlocked();
+    if (lockdown)
+        return lockdown;
     return error_hint(
         error_create(ERROR_FAILED, "this root lacks the privileges that tracing needs"),
         "it needs CAP_SYS_ADMIN outside any user namespace; start a container with --privileged");
@@ -105,7 +142,7 @@ struct error *features_require_bpf(const struct features *features)
     return NULL;
 }
 
-struct error *features_require_probes(const struct features *features, enum object_kind kind)
+struct error *features_require_perf_source(const struct features *features, enum object_kind kind)
 {
     bool kernel = kind == OBJECT_KERNEL;
     if ((kernel ? features->kprobe_source : features->uprobe_source) >= 0)
@@ -116,10 +153,21 @@ struct error *features_require_probes(const struct features *features, enum obje
             "mount sysfs on /sys, in a kernel built with CONFIG_PERF_EVENTS");
     if (kernel)
         return error_hint(
-            error_create(ERROR_FAILED,
-                         "this kernel has no kprobes, so its functions cannot be traced"),
+            error_create(ERROR_FAILED, "this kernel has no kprobes"),
             "boot one built with CONFIG_KPROBES and CONFIG_KPROBE_EVENTS, or trace a program with -x");
     return error_hint(
         error_create(ERROR_FAILED, "this kernel has no uprobes, so programs cannot be traced"),
         "boot one built with CONFIG_UPROBE_EVENTS");
+}
+
+struct error *features_require_probes(const struct features *features, enum object_kind kind)
+{
+    if (kind == OBJECT_KERNEL && features->is_locked_down)
+        return error_locked_down();
+    struct error *error = features_require_perf_source(features, kind);
+    if (!error || !(kind == OBJECT_KERNEL ? features->kprobe_multi || features_has_fentry()
+                                          : features->uprobe_multi))
+        return error;
+    error_destroy(error);
+    return NULL;
 }

@@ -10,7 +10,7 @@
 /* Who knows how many hits a link's program missed, besides the program itself. */
 enum link_kind {
     LINK_PLAIN,
-    LINK_KPROBE,
+    LINK_KPROBE, /* or a tracepoint */
     LINK_KPROBE_MULTI,
 };
 

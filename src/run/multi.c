@@ -44,10 +44,16 @@ static struct error *attach_run(struct attacher *attacher, struct run run)
             run.members[i].point->way = WAY_MULTI;
         return NULL;
     }
-    if (!refusal_is_about_site(first->sites[0], refusal))
-        return is_in_kernel(first) ? NULL : refusal_error(first->sites[0], refusal);
+    bool is_about_a_site = refusal_is_about_site(first->sites[0], refusal);
+    if (is_in_kernel(first) && (run.count == 1 || !is_about_a_site)) {
+        for (size_t i = 0; i < run.count; i++)
+            run.members[i].point->obstacle = "the kernel refuses kprobe_multi there";
+        return NULL;
+    }
+    if (!is_about_a_site)
+        return refusal_error(first->sites[0], refusal);
     if (run.count == 1) {
-        first->refusal = is_in_kernel(first) ? 0 : refusal;
+        first->refusal = refusal;
         return NULL;
     }
     size_t half = run.count / 2;

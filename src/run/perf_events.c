@@ -44,9 +44,8 @@ static struct error *attach_half(struct attacher *attacher, const struct point *
 struct error *perf_events_attach(struct attacher *attacher, struct point *point)
 {
     const struct site *site = point->sites[0];
-    bool is_kprobe = site->object->kind == OBJECT_KERNEL && !site->tracepoint;
-    TRY(attacher_attach(attacher, point, attach_half, NULL, is_kprobe ? LINK_KPROBE : LINK_PLAIN,
-                        &point->refusal));
+    enum link_kind kind = site->object->kind == OBJECT_KERNEL ? LINK_KPROBE : LINK_PLAIN;
+    TRY(attacher_attach(attacher, point, attach_half, NULL, kind, &point->refusal));
     if (!point->refusal)
         point->way = WAY_PERF;
     else if (!refusal_is_about_site(site, point->refusal))

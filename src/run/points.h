@@ -13,6 +13,7 @@ struct point {
     const struct site *return_site; /* one that fires at the return, or NULL */
     enum attach_way way;            /* WAY_AUTO until it is attached */
     int refusal;                    /* the errno with which the kernel refused it, or 0 */
+    const char *obstacle;           /* to fentry or kprobe_multi, as a clause */
 };
 
 struct points {
@@ -27,6 +28,11 @@ void points_init(struct points *points, struct arena *arena, const struct plan *
 static inline const struct object *point_object(const struct point *point)
 {
     return point->sites[0]->object;
+}
+
+static inline bool point_is_kernel_code(const struct point *point)
+{
+    return point_object(point)->kind == OBJECT_KERNEL && !point->sites[0]->tracepoint;
 }
 
 static inline bool point_is_attached(const struct point *point)

@@ -82,6 +82,7 @@ struct error *programs_get(struct programs *programs, const struct point *point,
                            struct program_request request, int *fd)
 {
     request.context.first_site_id = point->first_site_id;
+    request.context.guards_nesting = programs->guards_nesting;
     request.context.lacks_cookie |= !programs->features->attach_cookies;
     request.context.may_sleep =
         point_object(point)->kind == OBJECT_PROGRAM && programs->features->sleepable_uprobes;

@@ -14,6 +14,7 @@ struct programs {
     const struct features *features;
     bool show_verifier_log; /* at the end of an error */
 
+    bool guards_nesting; /* set before the first is loaded */
     struct arena arena;
     struct table by_code;
     int *fds;

@@ -3,6 +3,7 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 #include <sys/sysmacros.h>
@@ -69,6 +70,12 @@ static struct error *explain(int number, const char *step)
     return error_hint(error, "xprobe --check shows what this kernel lacks");
 }
 
+static bool locked_memory_is_limited(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_MEMLOCK, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 static struct error *load_routines(struct runtime *runtime)
 {
     const struct runtime_bpf *skeleton = runtime->skeleton;
@@ -97,6 +104,7 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
     TRY(choose_settings(&skeleton->rodata->settings, options));
     bpf_map__set_max_entries(skeleton->maps.events, (uint32_t)options->ring_size);
     bpf_map__set_max_entries(skeleton->maps.scratches, (uint32_t)get_nprocs_conf());
+    bpf_map__set_max_entries(skeleton->maps.nesting, (uint32_t)get_nprocs_conf());
     bpf_map__set_value_size(
         skeleton->maps.scratches,
         (uint32_t)(sizeof(struct scratch) + skeleton->rodata->settings.scratch_size + SCRATCH_GAP));
@@ -108,12 +116,18 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
         bpf_program__set_autoload(program, options->command_only);
 
     int failure = runtime_bpf__load(skeleton);
+    /* A program has been loaded already, so privileges are not what is lacking. */
+    if (failure == -EPERM && locked_memory_is_limited())
+        return error_hint(
+            error_create(ERROR_FAILED, "the BPF maps exceed the limit on locked memory"),
+            "raise it (ulimit -l unlimited), or ask for less with --buffer-size");
     if (failure)
         return explain(-failure, "create the BPF maps");
     failure = runtime_bpf__attach(skeleton);
     if (failure)
         return explain(-failure, "attach to the scheduler's tracepoints to follow the command");
     runtime->control = &skeleton->bss->control;
+    runtime->nested_hits = &skeleton->bss->nested_hits;
     runtime->ring_fd = bpf_map__fd(skeleton->maps.events);
     return load_routines(runtime);
 }

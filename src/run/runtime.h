@@ -27,6 +27,7 @@ struct runtime {
     struct runtime_bpf *skeleton;
     struct routines routines;
     volatile struct control *control;
+    const volatile __u64 *nested_hits;
     int ring_fd;
 };
 

@@ -41,7 +41,8 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
     tracer->programs = (struct programs){.routines = &tracer->runtime.routines,
                                          .features = options->features,
                                          .show_verifier_log = options->is_verbose};
-    TRY(attach_points(&(struct attacher){options->features, &tracer->programs, &tracer->links},
+    TRY(attach_points(&(struct attacher){options->features, &tracer->programs, &tracer->links,
+                                         options->way, options->kallsyms},
                       &tracer->points));
     return untraced_report(&tracer->points, plan, options->is_verbose, &tracer->arena,
                            &tracer->warnings);
@@ -79,7 +80,7 @@ uint64_t tracer_lost_events(const struct tracer *tracer)
 void tracer_summarize(const struct tracer *tracer, struct summary *summary)
 {
     summary->lost = tracer_lost_events(tracer);
-    summary->skipped_hits = programs_skipped_hits(&tracer->programs);
+    summary->skipped_hits = programs_skipped_hits(&tracer->programs) + *tracer->runtime.nested_hits;
     summary->skips_uncounted = !links_count_nested_hits(&tracer->links, &summary->skipped_hits);
     summary->missed_returns = tracer->runtime.control->missed_returns;
     summary->unfollowed_tasks = tracer->runtime.control->unfollowed_tasks;

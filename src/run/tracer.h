@@ -2,6 +2,7 @@
  * and stops at one instant however long attaching and detaching take. */
 #pragma once
 
+#include "image/kallsyms.h"
 #include "plan/plan.h"
 #include "plan/summary.h"
 #include "run/links.h"
@@ -10,6 +11,8 @@
 
 struct tracer_options {
     const struct features *features;
+    enum attach_way way;
+    const struct kallsyms *kallsyms; /* the running kernel's, if they have been read */
     size_t ring_size;
     bool command_only;
     bool is_verbose;

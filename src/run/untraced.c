@@ -9,7 +9,7 @@ enum {
 
 /* The sites of one probe that were refused for one cause. */
 struct group {
-    const struct refusal *refusal;
+    struct refusal refusal;
     const struct site *first;
     struct strings names;
 };
@@ -21,17 +21,26 @@ struct outcome {
     bool has_attached_site;
 };
 
-static void add_site(struct outcome *outcome, const struct site *site,
-                     const struct refusal *refusal)
+static void add_site(struct outcome *outcome, const struct site *site, struct refusal refusal)
 {
     size_t i = 0;
-    while (i < outcome->count && outcome->groups[i].refusal != refusal)
+    while (i < outcome->count && outcome->groups[i].refusal.cause != refusal.cause)
         i++;
     if (i == outcome->count) {
         outcome->groups = arena_grow(outcome->arena, outcome->groups, i, sizeof(struct group));
         outcome->groups[outcome->count++] = (struct group){.refusal = refusal, .first = site};
     }
     strings_add(&outcome->groups[i].names, outcome->arena, site->name);
+}
+
+static struct refusal explain(const struct point *point, const struct site *site,
+                              struct kernel_lists *lists)
+{
+    if (point->refusal)
+        return *refusal_explain(lists, site, point->refusal);
+    return (struct refusal){point->obstacle,
+                            "that takes a kprobe, which needs a kernel with CONFIG_KPROBES and "
+                            "CONFIG_KPROBE_EVENTS, and no --attach fentry or multi"};
 }
 
 static void gather(struct outcome *outcome, const struct points *points, const struct probe *probe,
@@ -46,7 +55,7 @@ static void gather(struct outcome *outcome, const struct points *points, const s
             if (point_is_attached(point))
                 outcome->has_attached_site = true;
             else
-                add_site(outcome, site, refusal_explain(lists, site, point->refusal));
+                add_site(outcome, site, explain(point, site, lists));
         }
     }
 }
@@ -69,9 +78,9 @@ static struct error *explain_no_site(const struct outcome *outcome, bool names_a
          group++) {
         const char *names = names_text(outcome->arena, &group->names, names_all);
         const char *line =
-            arena_printf(outcome->arena, "cannot probe %s: %s", names, group->refusal->cause);
+            arena_printf(outcome->arena, "cannot probe %s: %s", names, group->refusal.cause);
         error = error ? error_hint(error, "%s", line) : error_create(ERROR_FAILED, "%s", line);
-        error_hint(error, "%s", group->refusal->cure);
+        error_hint(error, "%s", group->refusal.cure);
     }
     return error;
 }
@@ -83,7 +92,7 @@ static const char *warning_text(struct arena *arena, const struct group *group, 
     if (group->names.count > 1)
         all.event = all.probe->event;
     return site_untraced_warning(
-        arena, &all, arena_printf(arena, "%s; %s", group->refusal->cause, group->refusal->cure));
+        arena, &all, arena_printf(arena, "%s; %s", group->refusal.cause, group->refusal.cure));
 }
 
 struct error *untraced_report(const struct points *points, const struct plan *plan, bool names_all,

@@ -1,0 +1,10 @@
+/* Attaches a point through a BPF trampoline: fentry, and fexit for its return. That needs no
+ * kprobes, and no limit applies to how many calls are under way. */
+#pragma once
+
+#include "run/attacher.h"
+#include "run/kernel_btf.h"
+
+/* If the kernel refuses, the point stays pending. */
+MUST_CHECK struct error *fentry_attach(struct attacher *attacher, struct point *point,
+                                       const struct prototype *prototype, uint64_t load_bias);
