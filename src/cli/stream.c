@@ -83,6 +83,7 @@ static struct error *print_until_ending(struct stream *stream)
             return NULL;
         TRY(sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE));
         report_new_losses(stream);
+        module_watch_report(&stream->modules, false);
         if (stream->sink->reader_gone || watch_wait(stream->watch, more_waiting ? 0 : IDLE_POLL_MS))
             return NULL;
     }

@@ -2,6 +2,7 @@
  * one: it is printed, or it is counted as lost. */
 #pragma once
 
+#include "cli/module_watch.h"
 #include "cli/options.h"
 #include "output/sink.h"
 #include "run/consumer.h"
@@ -14,6 +15,7 @@ struct stream {
     struct sink *sink;
     struct watch *watch;
 
+    struct module_watch modules;
     struct consumer consumer;
     struct printer printer;
     struct summary summary;

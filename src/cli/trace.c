@@ -95,6 +95,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
     CLEANUP(stream_deinit)
     struct stream stream = {
         .options = job->options, .tracer = tracer, .sink = &job->sink, .watch = &watch};
+    TRY(module_watch_init(&stream.modules, &job->targets, &job->plan));
     TRY(stream_enable(&stream));
     /* Scripts wait for these lines, so every hit after them must count. */
     attached_report(job, tracer);
@@ -111,6 +112,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
     /* With 2>&1, the reader that was given up on would hold up these lines too. */
     if (error || (stream.gave_up && report_would_block()))
         return error;
+    module_watch_report(&stream.modules, true);
     report_summary(job->options, &stream.summary);
     if (!links_detach(&tracer->links))
         report_note(job->options->verbosity, VERBOSITY_NORMAL,
@@ -143,7 +145,6 @@ struct error *action_trace(const struct options *options, int *exit_status)
     TRY(tracer_init(&tracer, &job.plan,
                     &(struct tracer_options){
                         .features = &features,
-                        .way = options->attach,
                         .kallsyms = kallsyms_at_hand(&job),
                         .ring_size = options->buffer_size,
                         .command_only = options->command != NULL,

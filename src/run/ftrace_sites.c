@@ -38,12 +38,11 @@ const char *ftrace_obstacle(const struct point *point)
 
 static const char *function_obstacle(struct ftrace_facts *facts, const struct site *site)
 {
-    if (kernel_lists_blacklisted(&facts->lists, site->symbol))
-        return "the function is on the kernel's blacklist";
-    /* ftrace may take the hook of a discarded weak function behind it, which nothing calls. */
-    if (kernel_lists_notrace(&facts->lists, site->symbol))
-        return "the function is built without tracing (notrace)";
-    return NULL;
+    if (!kernel_names_address(&facts->names, site))
+        return "the kernel hides its addresses";
+    return kernel_lists_blacklisted(&facts->lists, site->symbol)
+               ? "the function is on the kernel's blacklist"
+               : NULL;
 }
 
 const char *kprobe_multi_obstacle(struct ftrace_facts *facts, const struct point *point)
@@ -59,8 +58,9 @@ const char *kprobe_multi_obstacle(struct ftrace_facts *facts, const struct point
     struct register_uses uses = register_uses_of(point);
     if (!register_use_is_within(&uses.at_entry, &available))
         return "it reads a register that holds no argument";
-    if (!kernel_names_address(&facts->names, site))
-        return "the kernel hides its addresses";
+    /* The kernel would refuse the whole link, or hook a discarded weak function instead. */
+    if (kernel_lists_notrace(&facts->lists, site->symbol))
+        return "the function is built without tracing (notrace)";
     return function_obstacle(facts, site);
 }
 
@@ -123,8 +123,6 @@ const char *fentry_obstacle(struct ftrace_facts *facts, const struct point *poin
         return obstacle;
     if (!kernel_names_is_unique(&facts->names, site->symbol))
         return "fentry goes by name, and the kernel has several of that name";
-    if (!kernel_names_address(&facts->names, site))
-        return "the kernel hides its addresses";
     /* Without that function, a call that outlasts the trace returns into freed memory. */
     if (point->return_site && !kernel_names_has(&facts->names, "__bpf_tramp_enter"))
         return "fexit is not safe on this kernel";
