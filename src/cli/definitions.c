@@ -1,15 +1,9 @@
 /* -D: prints the lines that would make the probes in kprobe_events and uprobe_events. */
 #include "cli/actions.h"
 
-#include "cli/job.h"
-#include "emit/tracefs.h"
-#include "image/unique_symbol.h"
+#include "cli/definitions.h"
+#include "cli/symbol_namer.h"
 #include "output/json_record.h"
-
-static const char *name_address(void *symbols, uint64_t address, uint64_t *offset)
-{
-    return unique_symbol_at(symbols, address, offset);
-}
 
 static struct tracefs_argument describe(struct arena *arena, const struct arg_spec *arg)
 {
@@ -24,27 +18,22 @@ static struct tracefs_argument describe(struct arena *arena, const struct arg_sp
     };
 }
 
-static struct error *define_all(struct job *job, struct tracefs_definitions *definitions)
+struct error *definitions_make(struct job *job, struct tracefs_definitions *definitions)
 {
     struct arena *arena = definitions->arena;
-    struct unique_symbols symbols = {.image =
-                                         job->targets.kernel ? job->targets.kernel->image : NULL};
-    struct symbol_namer namer = {name_address, &symbols};
+    struct symbol_namer namer = symbol_namer_for(&job->targets);
     for (size_t i = 0; i < job->plan.probe_count; i++) {
         const struct probe_spec *spec = &job->specs[i];
         struct tracefs_argument *arguments =
             arena_alloc(arena, spec->arg_count * sizeof *arguments);
         for (size_t j = 0; j < spec->arg_count; j++)
             arguments[j] = describe(arena, &spec->args[j]);
-        /* Like perf: symbols for a kernel that -k names, and the anchor for the running one. */
-        TRY(tracefs_define(
-            definitions, &(struct tracefs_request){
-                             .probe = job->plan.probes[i],
-                             .group = spec->point.group,
-                             .arguments = arguments,
-                             .site_namer = job->options->vmlinux ? namer : (struct symbol_namer){0},
-                             .data_namer = namer,
-                         }));
+        TRY(tracefs_define(definitions, &(struct tracefs_request){
+                                            .probe = job->plan.probes[i],
+                                            .group = spec->point.group,
+                                            .arguments = arguments,
+                                            .namer = namer,
+                                        }));
     }
     return NULL;
 }
@@ -66,7 +55,7 @@ struct error *action_definitions(const struct options *options)
     TRY(job_parse(&job, options));
     TRY(job_resolve(&job, NULL));
     struct tracefs_definitions definitions = {.arena = &job.plan.arena};
-    TRY(define_all(&job, &definitions));
+    TRY(definitions_make(&job, &definitions));
     TRY(job_open_output(&job));
     report_warnings(&job.plan.warnings);
     report_warnings(&definitions.warnings);

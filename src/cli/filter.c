@@ -114,16 +114,26 @@ bool filter_has_initial(const struct filter *filter, char character)
                       filter_has_initial(filter->right, character));
 }
 
-bool filter_accepts(const struct filter *filter, const char *name)
+static bool accepts(const struct filter *filter, const char *name, const char *short_name)
 {
     switch (filter->sign) {
     case '!':
-        return !filter_accepts(filter->left, name);
+        return !accepts(filter->left, name, short_name);
     case '&':
-        return filter_accepts(filter->left, name) && filter_accepts(filter->right, name);
+        return accepts(filter->left, name, short_name) && accepts(filter->right, name, short_name);
     case '|':
-        return filter_accepts(filter->left, name) || filter_accepts(filter->right, name);
+        return accepts(filter->left, name, short_name) || accepts(filter->right, name, short_name);
     default:
-        return fnmatch(filter->glob, name, 0) == 0;
+        return fnmatch(filter->glob, strchr(filter->glob, ':') ? name : short_name, 0) == 0;
     }
+}
+
+bool filter_accepts(const struct filter *filter, const char *name)
+{
+    return accepts(filter, name, name);
+}
+
+bool filter_accepts_event(const struct filter *filter, const char *name)
+{
+    return accepts(filter, name, strchr(name, ':') + 1);
 }

@@ -13,3 +13,5 @@ MUST_CHECK struct error *filter_widen(const struct filter **filter, struct arena
 /* Whether any of its globs, even a negated one, starts with `character`. */
 bool filter_has_initial(const struct filter *filter, char character);
 bool filter_accepts(const struct filter *filter, const char *name);
+/* For GROUP:EVENT. A glob without a colon is about the EVENT. */
+bool filter_accepts_event(const struct filter *filter, const char *name);

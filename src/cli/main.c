@@ -33,6 +33,12 @@ static struct error *act(const struct options *options, int *exit_status)
         return action_functions(options);
     case ACTION_DEFINITIONS:
         return action_definitions(options);
+    case ACTION_ADD_EVENTS:
+        return action_add_events(options);
+    case ACTION_DELETE_EVENTS:
+        return action_delete_events(options, exit_status);
+    case ACTION_LIST_EVENTS:
+        return action_list_events(options);
     default:
         return action_trace(options, exit_status);
     }

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 /* "-" reports stray words in place, and ":" tells a missing value from an unknown option. */
-static const char short_options[] = "-:p:L:V:F::D:x:m:k:s:no:c:qvh";
+static const char short_options[] = "-:p:L:V:F::D:a:d:l::fx:m:k:s:no:c:qvh";
 
 static const struct option long_options[] = {
     {"probe", required_argument, NULL, 'p'},
@@ -15,6 +15,10 @@ static const struct option long_options[] = {
     {"vars", required_argument, NULL, 'V'},
     {"funcs", optional_argument, NULL, 'F'},
     {"definition", required_argument, NULL, 'D'},
+    {"add", required_argument, NULL, 'a'},
+    {"del", required_argument, NULL, 'd'},
+    {"list", optional_argument, NULL, 'l'},
+    {"force", no_argument, NULL, 'f'},
     {"externs", no_argument, NULL, OPTION_EXTERNS},
     {"range", no_argument, NULL, OPTION_RANGE},
     {"filter", required_argument, NULL, OPTION_FILTER},
@@ -51,12 +55,6 @@ static struct error *explain_unknown_option(struct arena *arena, const char *wor
     struct error *error = error_create(ERROR_USAGE, "no option %s", name);
     if (strcmp(name, "-e") == 0)
         return error_hint(error, "xprobe runs no scripts; give a probe: -p 'vfs_read count'");
-    if (strcmp(name, "-l") == 0)
-        return error_hint(error, "to list the functions that can be probed, use -F 'GLOB'");
-    if (strcmp(name, "-a") == 0)
-        return error_hint(error, "-p traces a probe at once, and -D prints its lines for tracefs");
-    if (strcmp(name, "-f") == 0)
-        return error_hint(error, "did you mean '--format json'?");
 
     struct suggestion suggestion = suggestion_for(name + 2);
     for (const struct option *option = long_options; is_long && option->name; option++) {
@@ -96,7 +94,7 @@ struct error *option_words_read(struct option_words *words, struct arena *arena,
     *value = optarg;
     words->next = optind;
     /* getopt takes an optional value only from the option's own word. */
-    if (*option == 'F' && !*value && words->next < words->count &&
+    if ((*option == 'F' || *option == 'l') && !*value && words->next < words->count &&
         words->words[words->next][0] != '-')
         *value = words->words[words->next++];
     if (*option == ':' && optopt == 'V')

@@ -10,8 +10,8 @@ struct parser {
     struct arena *arena;
     struct target_option target;
     bool target_used;
-    bool dry_run;
     bool check;
+    bool has_filter_option;
     const char *action_option; /* the one that gave the probes, such as "-p" */
 };
 
@@ -57,13 +57,29 @@ static struct error *conflict(const char *first, const char *second)
                       "run xprobe once for each");
 }
 
-static struct error *add_operand(struct parser *parser, enum action action, const char *option,
-                                 const char *text)
+static struct error *set_action(struct parser *parser, enum action action, const char *option)
 {
     if (parser->action_option && parser->options->action != action)
         return conflict(option, parser->action_option);
     parser->action_option = option;
     parser->options->action = action;
+    return NULL;
+}
+
+static struct error *choose_events(struct parser *parser, int letter, const char *names)
+{
+    struct options *options = parser->options;
+    TRY(letter == 'd' ? set_action(parser, ACTION_DELETE_EVENTS, "-d")
+                      : set_action(parser, ACTION_LIST_EVENTS, "-l"));
+    if (letter == 'd')
+        strings_add(&options->deletions, parser->arena, names);
+    return names ? filter_widen(&options->filter, parser->arena, names) : NULL;
+}
+
+static struct error *add_operand(struct parser *parser, enum action action, const char *option,
+                                 const char *text)
+{
+    TRY(set_action(parser, action, option));
     parser->target_used = true;
     options_add_probe(parser->options, parser->arena,
                       (struct probe_option){.text = text,
@@ -72,12 +88,22 @@ static struct error *add_operand(struct parser *parser, enum action action, cons
     return NULL;
 }
 
+static bool chooses_events(const struct options *options)
+{
+    return options->action == ACTION_DELETE_EVENTS || options->action == ACTION_LIST_EVENTS;
+}
+
 static struct error *explain_stray_word(const struct parser *parser, const char *word)
 {
     const struct options *options = parser->options;
     const struct probe_option *last =
         options->probe_count ? &options->probes[options->probe_count - 1] : NULL;
     struct error *error = error_create(ERROR_USAGE, "unexpected word '%s'", word);
+    if (options->force && options->action != ACTION_ADD_EVENTS)
+        return error_hint(error, "-f is --force; did you mean '--format %s'?", word);
+    if (chooses_events(options))
+        return error_hint(error, "%s takes one name or glob: quote it, or repeat the option",
+                          parser->action_option);
     if (options->action == ACTION_FUNCTIONS)
         return error_hint(error, "quote a filter, so that the shell leaves it alone: -F 'vfs_*'; "
                                  "to name a program, put -x before it");
@@ -106,6 +132,11 @@ static struct error *apply(struct parser *parser, int option, const char *value)
         return add_operand(parser, ACTION_VARIABLES, "-V", value);
     case 'D':
         return add_operand(parser, ACTION_DEFINITIONS, "-D", value);
+    case 'a':
+        return add_operand(parser, ACTION_ADD_EVENTS, "-a", value);
+    case 'd':
+    case 'l':
+        return choose_events(parser, option, value);
     case 'F':
         TRY(add_operand(parser, ACTION_FUNCTIONS, "-F", NULL));
         return value ? filter_widen(&options->filter, parser->arena, value) : NULL;
@@ -115,9 +146,9 @@ static struct error *apply(struct parser *parser, int option, const char *value)
         return set_target(parser, TARGET_MODULE, value);
     case OPTION_KERNEL:
         return set_target(parser, TARGET_KERNEL, NULL);
-    case 'n':
-        parser->dry_run = true;
-        return NULL;
+    case OPTION_FILTER:
+        parser->has_filter_option = true;
+        return filter_widen(&options->filter, parser->arena, value);
     case OPTION_CHECK:
         parser->check = true;
         return NULL;
@@ -132,16 +163,23 @@ static struct error *apply(struct parser *parser, int option, const char *value)
     }
 }
 
-static struct error *check_modifiers(const struct options *options)
+static struct error *check_modifiers(const struct parser *parser)
 {
+    const struct options *options = parser->options;
     if ((options->externs || options->ranges) && options->action != ACTION_VARIABLES)
         return error_hint(error_create(ERROR_USAGE, "%s is only for -V",
                                        options->externs ? "--externs" : "--range"),
                           "leave it out, or list variables with -V POINT");
-    if (options->filter && options->action != ACTION_VARIABLES &&
+    if (parser->has_filter_option && options->action != ACTION_VARIABLES &&
         options->action != ACTION_FUNCTIONS)
         return error_hint(error_create(ERROR_USAGE, "--filter is only for -F and -V"),
                           "it chooses the names that they list");
+    if (options->force && options->action != ACTION_ADD_EVENTS)
+        return error_hint(error_create(ERROR_USAGE, "-f is only for -a"),
+                          "it is --force; for JSON, use '--format json'");
+    if (options->command && (chooses_events(options) || options->action == ACTION_ADD_EVENTS))
+        return error_hint(error_create(ERROR_USAGE, "-a, -d and -l run no command"),
+                          "name a program with -x, or trace the command with -p");
     return NULL;
 }
 
@@ -151,7 +189,7 @@ static struct error *check_whole(struct parser *parser)
     if (options->command && !options->command[0])
         return error_hint(error_create(ERROR_USAGE, "no command after --"),
                           "name one to run and trace, or leave -- out to trace every process");
-    TRY(check_modifiers(options));
+    TRY(check_modifiers(parser));
     if (parser->check) {
         if (options->action != ACTION_TRACE)
             return conflict("--check", parser->action_option);
@@ -161,14 +199,15 @@ static struct error *check_whole(struct parser *parser)
                               "to check a probe without attaching it, use -n");
         return NULL;
     }
-    if (options->probe_count == 0)
+    if (options->probe_count == 0 && !chooses_events(options))
         return error_hint(error_create(ERROR_USAGE, "no probe given"),
                           "try xprobe -p 'do_sys_open filename:string', or xprobe -h");
-    if (parser->dry_run && options->action != ACTION_TRACE)
+    if (options->dry_run && options->action != ACTION_TRACE &&
+        options->action != ACTION_ADD_EVENTS && options->action != ACTION_DELETE_EVENTS)
         return error_hint(
             error_create(ERROR_USAGE, "-n cannot be used with %s", parser->action_option),
             "leave -n out: %s attaches nothing anyway", parser->action_option);
-    if (parser->dry_run)
+    if (options->dry_run && options->action == ACTION_TRACE)
         options->action = ACTION_DRY_RUN;
     return finish_target(parser);
 }

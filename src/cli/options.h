@@ -16,6 +16,9 @@ enum action {
     ACTION_VARIABLES,
     ACTION_FUNCTIONS,
     ACTION_DEFINITIONS,
+    ACTION_ADD_EVENTS,
+    ACTION_DELETE_EVENTS,
+    ACTION_LIST_EVENTS,
     ACTION_CHECK,
     ACTION_HELP,
     ACTION_VERSION
@@ -33,7 +36,7 @@ struct target_option {
     const char *program; /* or the module */
 };
 
-/* The operand of -p, -D, -V or -L. -F has one without a text, for its target. */
+/* The operand of -p, -D, -a, -V or -L. -F has one without a text, for its target. */
 struct probe_option {
     const char *text;
     struct target_option target;
@@ -56,6 +59,9 @@ struct options {
     const struct filter *filter; /* NULL unless one was given */
     bool externs;
     bool ranges;
+    struct strings deletions; /* the operands of -d, which `filter` joins */
+    bool force;
+    bool dry_run;
 
     const struct format *format;
     const char *output;

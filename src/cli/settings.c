@@ -66,6 +66,8 @@ static struct error *set_buffer_size(struct options *options, const char *text)
 static void set_flag(struct options *options, int option)
 {
     options->no_inlines |= option == OPTION_NO_INLINES;
+    options->dry_run |= option == 'n';
+    options->force |= option == 'f';
     options->externs |= option == OPTION_EXTERNS;
     options->ranges |= option == OPTION_RANGE;
     if (option == 'q' || option == 'v')
@@ -113,8 +115,6 @@ struct error *settings_apply(struct options *options, struct arena *arena, int o
         return NULL;
     case OPTION_BUFFER_SIZE:
         return set_buffer_size(options, value);
-    case OPTION_FILTER:
-        return filter_widen(&options->filter, arena, value);
     default:
         set_flag(options, option);
         return NULL;

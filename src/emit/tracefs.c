@@ -1,9 +1,6 @@
 #include "emit/tracefs.h"
 
-#include <inttypes.h>
-
 #include "base/buffer.h"
-#include "base/escape.h"
 #include "emit/tracefs_names.h"
 
 /* From the kernel's trace_probe.h and trace.c. */
@@ -26,20 +23,7 @@ static void fields_deinit(struct fields *fields)
 
 static struct error *offer_tracing(struct error *error)
 {
-    return error_hint(error, "xprobe can trace it itself: use -p instead of -D");
-}
-
-/* tracefs has no quoting. It splits words at what the kernel takes for a space, which includes the
- * byte 0xa0, and drops what follows a '#'. */
-static struct error *check_path(const char *path)
-{
-    CLEANUP(buffer_deinit) struct buffer shown = {0};
-    escape_plain(&shown, path, strlen(path));
-    if (strcmp(buffer_text(&shown), path) == 0 && !strpbrk(path, " #\xa0"))
-        return NULL;
-    return error_hint(error_create(ERROR_FAILED, "tracefs cannot name %s", path),
-                      "it takes no space, '#', control character or byte 0xa0 in a path; "
-                      "make a hard link with a plainer one");
+    return error_hint(error, "xprobe can trace it itself: use -p instead");
 }
 
 static struct error *add_field(struct tracefs_definitions *definitions,
@@ -50,8 +34,8 @@ static struct error *add_field(struct tracefs_definitions *definitions,
     const struct value *value = &site->values[index];
     const struct tracefs_argument *argument = &request->arguments[value->argument];
     struct tracefs_operand operand;
-    const char *refusal = tracefs_operand_of(arena, site, request->data_namer, value,
-                                             argument->type_was_chosen, &operand);
+    const char *refusal =
+        tracefs_operand_of(arena, site, request->namer, value, argument->type_was_chosen, &operand);
     if (!refusal) {
         const char *name =
             tracefs_field_name(arena, site, index, argument->type_suffix, &fields->names);
@@ -63,7 +47,7 @@ static struct error *add_field(struct tracefs_definitions *definitions,
         return error_hint(error_at(ERROR_FAILED, argument->span,
                                    "tracefs cannot read '%s' at %s: %s", value->name, site->name,
                                    refusal),
-                          "leave it out, or trace with -p instead of -D");
+                          "leave it out, or trace with -p instead");
     if (table_add(left_out, arena, value->name, strlen(value->name)))
         strings_add(&definitions->warnings, arena,
                     arena_printf(arena,
@@ -72,13 +56,17 @@ static struct error *add_field(struct tracefs_definitions *definitions,
     return NULL;
 }
 
-static const char *place_of(struct arena *arena, const struct tracefs_request *request,
-                            const struct site *site)
+static struct error *check_name_is_free(const struct tracefs_definitions *definitions,
+                                        const struct site *site, const char *group)
 {
-    const struct object *object = request->probe->object;
-    if (object->kind == OBJECT_KERNEL)
-        return tracefs_kernel_address(arena, object, request->site_namer, site->address);
-    return arena_printf(arena, "%s:0x%" PRIx64, object->path, site->file_offset);
+    const char *event = tracefs_event_name(definitions->arena, site->event, 0);
+    const char *name = arena_printf(definitions->arena, "%s/%s", group, event);
+    if (definitions->may_rename || !table_has(&definitions->existing, name, strlen(name)))
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED, "the event %s:%s exists already", group, event),
+                      "delete it with -d %s:%s, choose a name with NAME=%s, or add -f to get a "
+                      "numbered one",
+                      group, event, event);
 }
 
 /* The kernel adds a line to an event of the same name if it has the same fields and a new place.
@@ -88,15 +76,21 @@ static const char *claim_event(struct tracefs_definitions *definitions, const st
 {
     struct arena *arena = definitions->arena;
     char *claim = arena_printf(arena, "%p %s%s", (const void *)site->probe, site->event, signature);
+    unsigned first_free = 0;
     for (unsigned repeat = 0;; repeat++) {
         const char *event = tracefs_event_name(arena, site->event, repeat);
         const char *key = arena_printf(arena, "%s/%s %s", group, event, place);
+        if (table_has(&definitions->existing, key, strcspn(key, " "))) {
+            first_free += first_free == repeat;
+            continue;
+        }
         void **owner = table_at(&definitions->events, arena, key, strcspn(key, " "));
         if (!*owner)
             *owner = claim;
         if (strcmp(*owner, claim) != 0 || !table_add(&definitions->places, arena, key, strlen(key)))
             continue;
-        if (repeat && table_add(&definitions->renamed, arena, site->event, strlen(site->event)))
+        if (repeat > first_free &&
+            table_add(&definitions->renamed, arena, site->event, strlen(site->event)))
             strings_add(
                 &definitions->warnings, arena,
                 arena_printf(
@@ -121,11 +115,13 @@ static struct error *define_site(struct tracefs_definitions *definitions,
             "tracefs cannot probe %s at %s: a hit there counts only if a jump goes one way, and tracefs has no conditions",
             site->event, site->name));
 
-    const char *place = place_of(arena, request, site);
+    const char *place;
+    TRY(tracefs_site_place(arena, site, request->namer, &place));
+    TRY(check_name_is_free(definitions, site, group));
     const char *event =
         claim_event(definitions, site, group, place, buffer_text(&fields.signature));
-    const char *line =
-        arena_printf(arena, "p:%s/%s %s%s", group, event, place, buffer_text(&fields.text));
+    const char *line = arena_printf(arena, "%c:%s/%s %s%s", site->at_return ? 'r' : 'p', group,
+                                    event, place, buffer_text(&fields.text));
     if (fields.names.count > MOST_FIELDS || strlen(line) > LONGEST_LINE)
         return offer_tracing(error_create(
             ERROR_FAILED,
@@ -142,8 +138,6 @@ struct error *tracefs_define(struct tracefs_definitions *definitions,
                              const struct tracefs_request *request)
 {
     const struct probe *probe = request->probe;
-    if (probe->object->kind == OBJECT_PROGRAM)
-        TRY(check_path(probe->object->path));
     const char *group = tracefs_event_name(
         definitions->arena,
         request->group ? request->group : tracefs_default_group(definitions->arena, probe->object),

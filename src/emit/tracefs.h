@@ -18,8 +18,7 @@ struct tracefs_request {
     const struct probe *probe;
     const char *group; /* NULL for perf's default */
     const struct tracefs_argument *arguments;
-    struct symbol_namer site_namer; /* for a kernel; zeroed, it counts from the anchor */
-    struct symbol_namer data_namer;
+    struct symbol_namer namer;
 };
 
 struct tracefs_definition {
@@ -32,6 +31,9 @@ struct tracefs_definition {
 /* A zeroed struct with `arena` set is empty. */
 struct tracefs_definitions {
     struct arena *arena;
+    struct table existing; /* a set of the GROUP/EVENT that the kernel has */
+    bool may_rename;       /* an event whose name is among them; else that is an error */
+
     struct tracefs_definition *items;
     size_t count;
     struct strings warnings;

@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
-
 /* From the kernel's trace_probe.h. Four of its 16 fetch instructions may go to other steps. */
 enum {
     LONGEST_OPERAND = 63,
@@ -37,30 +35,17 @@ static const char *refuse(struct translation *translation, const char *reason)
     return "";
 }
 
-const char *tracefs_kernel_address(struct arena *arena, const struct object *kernel,
-                                   struct symbol_namer namer, uint64_t address)
-{
-    uint64_t offset = 0;
-    const char *name = namer.name ? namer.name(namer.context, address, &offset) : NULL;
-    /* Anything else could be read as a module, a number or the next word. */
-    if (name && strspn(name, TEXT_LETTERS) && !name[strspn(name, TEXT_LETTERS TEXT_DIGITS ".")])
-        return arena_printf(arena, "%s+%" PRIu64, name, offset);
-    return arena_printf(arena, "%s%+" PRId64, kernel->anchor,
-                        (int64_t)(address - kernel->anchor_address));
-}
-
-/* A uprobe adds the number after @+ to its own address less its own file offset. */
 static const char *global_text(struct translation *translation, uint64_t address)
 {
     const struct site *site = translation->site;
-    struct arena *arena = translation->arena;
-    if (site->object->kind == OBJECT_PROGRAM)
-        return arena_printf(arena, "@+%" PRId64,
-                            (int64_t)(address - site->address + site->file_offset));
-    const char *text = tracefs_kernel_address(arena, site->object, translation->namer, address);
-    size_t length = strlen(text);
-    return arena_printf(arena, "@%.*s",
-                        (int)(strcmp(text + length - 2, "+0") ? length : length - 2), text);
+    /* The kernel would count from the address that the function returns to. */
+    if (site->at_return && site->object->kind == OBJECT_PROGRAM)
+        return refuse(translation, "tracefs cannot find a program's globals at a return");
+    const char *place = tracefs_global_place(translation->arena, site, translation->namer, address);
+    if (!place)
+        return refuse(translation, "tracefs finds a module's global only by a name that the "
+                                   "kernel lists once, and it has none");
+    return arena_printf(translation->arena, "@%s", place);
 }
 
 static const char *number_text(struct translation *translation, const struct fetch *fetch);

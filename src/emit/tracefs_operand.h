@@ -2,13 +2,7 @@
  * fixed offsets and cut out unsigned bits, and nothing more. */
 #pragma once
 
-#include "plan/plan.h"
-
-/* Gives a symbol that holds `address` and is the only one of its name, or NULL. */
-struct symbol_namer {
-    const char *(*name)(void *context, uint64_t address, uint64_t *offset);
-    void *context;
-};
+#include "emit/tracefs_place.h"
 
 struct tracefs_operand {
     const char *fetch; /* such as +8(%di) */
@@ -20,7 +14,3 @@ struct tracefs_operand {
 const char *tracefs_operand_of(struct arena *arena, const struct site *site,
                                struct symbol_namer namer, const struct value *value,
                                bool type_was_chosen, struct tracefs_operand *operand);
-
-/* SYMBOL+OFFSET for a kernel's link-time address, from the anchor if `namer` has no better. */
-const char *tracefs_kernel_address(struct arena *arena, const struct object *kernel,
-                                   struct symbol_namer namer, uint64_t address);
