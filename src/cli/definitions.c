@@ -41,7 +41,7 @@ struct error *definitions_make(struct job *job, struct tracefs_definitions *defi
 static void print_json(struct buffer *out, const struct tracefs_definition *definition)
 {
     json_begin(out, "definition");
-    json_text(out, "kind", object_probe_kind(definition->site->object));
+    json_text(out, "kind", site_probe_kind(definition->site));
     json_text(out, "group", definition->group);
     json_text(out, "event", definition->event);
     json_text(out, "site", definition->site->name);

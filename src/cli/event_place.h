@@ -1,6 +1,7 @@
 /* Finds the file that a line of tracefs is about, and the point in it. */
 #pragma once
 
+#include "base/table.h"
 #include "cli/targets.h"
 #include "resolve/describe.h"
 #include "spec/definition_line.h"

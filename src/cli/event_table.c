@@ -40,12 +40,12 @@ struct error *event_lines_read(const struct tracefs_events *events, const struct
 static void print_json(struct buffer *out, const struct definition_line *line,
                        struct description place)
 {
+    static const char *const kinds[2][2] = {{"kprobe", "kretprobe"}, {"uprobe", "uretprobe"}};
     json_begin(out, "tracefs_event");
-    json_text(out, "kind", line->path ? "uprobe" : "kprobe");
+    json_text(out, "kind", kinds[line->path != NULL][line->at_return]);
     json_text(out, "group", line->group);
     json_text(out, "event", line->event);
     json_text(out, "point", place.point);
-    json_flag(out, "return", line->at_return);
     json_text(out, "file", place.file);
     json_text(out, "object", line->path ? line->path : line->module);
     json_open(out, "args", '[');

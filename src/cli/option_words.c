@@ -26,6 +26,7 @@ static const struct option long_options[] = {
     {"module", required_argument, NULL, 'm'},
     {"kernel", no_argument, NULL, OPTION_KERNEL},
     {"vmlinux", required_argument, NULL, 'k'},
+    {"attach", required_argument, NULL, OPTION_ATTACH},
     {"kallsyms", required_argument, NULL, OPTION_KALLSYMS},
     {"source", required_argument, NULL, 's'},
     {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},

@@ -8,6 +8,7 @@
 #include "cli/report.h"
 #include "image/search_paths.h"
 #include "output/format.h"
+#include "run/ways.h"
 
 enum action {
     ACTION_TRACE,
@@ -52,6 +53,7 @@ struct options {
     const char *vmlinux;
     const char *kallsyms;
     struct search_paths paths;
+    enum attach_way attach;
     bool no_inlines;
     uint64_t max_probes;
     char **command; /* NULL if there is none */

@@ -42,6 +42,17 @@ static struct error *bad_value(const char *option, const char *value, const char
     return error_create(ERROR_USAGE, "%s takes %s, not '%s'", option, expected, value);
 }
 
+static struct error *set_way(struct options *options, const char *name)
+{
+    static const char *const names[] = {
+        [WAY_AUTO] = "auto", [WAY_FENTRY] = "fentry", [WAY_MULTI] = "multi", [WAY_PERF] = "perf"};
+    for (options->attach = WAY_AUTO; options->attach <= WAY_PERF; options->attach++) {
+        if (strcmp(names[options->attach], name) == 0)
+            return NULL;
+    }
+    return bad_value("--attach", name, "auto, fentry, multi or perf");
+}
+
 static struct error *set_count(struct options *options, const char *text)
 {
     if (quantity_parse_count(text, &options->count))
@@ -104,6 +115,8 @@ struct error *settings_apply(struct options *options, struct arena *arena, int o
         return set_count(options, value);
     case OPTION_FORMAT:
         return set_format(options, arena, value);
+    case OPTION_ATTACH:
+        return set_way(options, value);
     case OPTION_FOR:
         if (!quantity_parse_duration(value, &options->duration_ns))
             return bad_value("--for", value, "a duration such as 10s, 500ms or 2m");

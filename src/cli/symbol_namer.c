@@ -1,5 +1,6 @@
 #include "cli/symbol_namer.h"
 
+#include "base/table.h"
 #include "cli/kernel_target.h"
 #include "image/unique_symbol.h"
 

@@ -101,19 +101,32 @@ static const char *claim_event(struct tracefs_definitions *definitions, const st
     }
 }
 
-static struct error *define_site(struct tracefs_definitions *definitions,
-                                 const struct tracefs_request *request, const struct site *site,
-                                 const char *group, struct table *left_out)
+static struct error *check_site(const struct site *site)
 {
-    struct arena *arena = definitions->arena;
-    CLEANUP(fields_deinit) struct fields fields = {0};
-    for (size_t i = 0; i < site->value_count; i++)
-        TRY(add_field(definitions, request, site, i, left_out, &fields));
+    if (site->tracepoint)
+        return offer_tracing(error_create(ERROR_FAILED, "%s:%s is an event in tracefs already",
+                                          site->tracepoint->group, site->tracepoint->name));
+    if (site->uretprobe_hazard)
+        return offer_tracing(error_create(ERROR_FAILED,
+                                          "tracefs's return probe on %s could harm the program: %s",
+                                          site->symbol, site->uretprobe_hazard));
     if (site->guard)
         return offer_tracing(error_create(
             ERROR_FAILED,
             "tracefs cannot probe %s at %s: a hit there counts only if a jump goes one way, and tracefs has no conditions",
             site->event, site->name));
+    return NULL;
+}
+
+static struct error *define_site(struct tracefs_definitions *definitions,
+                                 const struct tracefs_request *request, const struct site *site,
+                                 const char *group, struct table *left_out)
+{
+    struct arena *arena = definitions->arena;
+    TRY(check_site(site));
+    CLEANUP(fields_deinit) struct fields fields = {0};
+    for (size_t i = 0; i < site->value_count; i++)
+        TRY(add_field(definitions, request, site, i, left_out, &fields));
 
     const char *place;
     TRY(tracefs_site_place(arena, site, request->namer, &place));

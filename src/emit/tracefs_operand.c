@@ -10,6 +10,8 @@ enum {
     MOST_LOADS = 12,
 };
 
+static const char needs_entry[] = "tracefs keeps nothing from a call's entry until its return";
+
 struct translation {
     struct arena *arena;
     const struct site *site;
@@ -38,9 +40,6 @@ static const char *refuse(struct translation *translation, const char *reason)
 static const char *global_text(struct translation *translation, uint64_t address)
 {
     const struct site *site = translation->site;
-    /* The kernel would count from the address that the function returns to. */
-    if (site->at_return && site->object->kind == OBJECT_PROGRAM)
-        return refuse(translation, "tracefs cannot find a program's globals at a return");
     const char *place = tracefs_global_place(translation->arena, site, translation->namer, address);
     if (!place)
         return refuse(translation, "tracefs finds a module's global only by a name that the "
@@ -82,6 +81,8 @@ static const char *number_text(struct translation *translation, const struct fet
                             translation->site->object->arch->registers[fetch->number].name);
     if (fetch->op == FETCH_LOAD && fetch->bits == 64)
         return memory_text(translation, fetch->left, fetch->space);
+    if (fetch->op == FETCH_AT_ENTRY || fetch->op == FETCH_DURATION)
+        return refuse(translation, needs_entry);
     return refuse(translation, "it has to be computed, and tracefs has no arithmetic");
 }
 
@@ -223,6 +224,8 @@ static struct leaf leaf_of(struct translation *translation, const struct value *
     if (value_is_leaf(value) && value->fetch->op == FETCH_UNAVAILABLE)
         return (struct leaf){.direct = value->fetch,
                              .type = number_text(translation, value->fetch)};
+    if (value->is_kept)
+        return (struct leaf){.type = refuse(translation, needs_entry)};
     if (why_no_type(value))
         return (struct leaf){.type = refuse(translation, why_no_type(value))};
     if (value->kind != VALUE_STRING)

@@ -183,8 +183,10 @@ static void names_are_identifiers_that_the_kernel_takes(void **state)
     CHECK_TEXT("event", tracefs_event_name(*state, "9f.g #\n/h", 2), "_9f_g_h_2");
 }
 
-static const char *hostile_name(void *context, uint64_t address, uint64_t *offset)
+static const char *hostile_name(void *context, const struct object *object, uint64_t address,
+                                uint64_t *offset)
 {
+    (void)object;
     *offset = address;
     return context;
 }
@@ -194,8 +196,8 @@ static void a_strange_symbol_gives_way_to_the_anchor(void **state)
     char names[][8] = {"f\n-:a/b", "f x=%di", "mod:f", "0x10", "f+1", "f#", ""};
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++)
         CHECK_TEXT(names[i],
-                   tracefs_kernel_address(*state, &kernel,
-                                          (struct symbol_namer){hostile_name, names[i]}, 0x1008),
+                   tracefs_global_place(*state, &kernel_site,
+                                        (struct symbol_namer){hostile_name, names[i]}, 0x1008),
                    "_text+8");
 }
 
@@ -212,6 +214,7 @@ static void sites_share_an_event_only_where_the_kernel_can_join_them(void **stat
         sites[i].probe = &probe;
         sites[i].object = &kernel;
         sites[i].event = sites[i].name = "f";
+        sites[i].kernel_place = (struct kernel_place){"_text", sites[i].address - 0x1000};
         sites[i].value_count = 1;
     }
     probe.sites = sites;
