@@ -3,29 +3,14 @@
 # shellcheck disable=SC2016,SC2154 # $params is xprobe's; helpers.bash sets variables
 
 load ../helpers
-
-tracefs=/sys/kernel/tracing
-
-setup_file() {
-	require_guest
-}
-
-teardown() {
-	in_guest || return 0
-	echo 0 >"$tracefs/events/enable"
-	: >"$tracefs/kprobe_events"
-	: >"$tracefs/uprobe_events"
-}
+load ../tracefs
 
 # ftrace KIND PROGRAM ARGUMENT...: defines the probes, runs PROGRAM, and sets $events to its hits.
 ftrace() {
 	"$xprobe" "${@:3}" >lines
 	cat lines >>"$tracefs/$1_events"
-	: >"$tracefs/trace"
-	echo 1 >"$tracefs/events/$(sed -E 's|p:([^/]*)/.*|\1|; q' lines)/enable"
-	{ (exec -a Ada "$2"); } >/dev/null
-	events=$(sed -nE "s/^ *${2##*/}-[0-9]+ [^:]*: ([^:]*): \([^)]*\)/\1/p" "$tracefs/trace")
-	teardown
+	ftrace_hits "$(sed -E 's|p:([^/]*)/.*|\1|; q' lines)" "$2"
+	clear_tracefs
 }
 
 @test "uprobes print members, strings, bitfields, arrays, globals and locals" {
@@ -45,21 +30,15 @@ ftrace() {
 	done
 }
 
-@test "kprobes print each inlined copy's values, from _text or from a symbol" {
-	local vmlinux place
-	vmlinux=/usr/lib/debug/boot/vmlinux-$(uname -r)
-	for place in ' _text+' ' __x64_sys_creat+'; do
-		local named=(-k "$vmlinux")
-		[[ $place != *_text* ]] || named=()
-		ftrace kprobe "$fixtures/opener" "${named[@]}" \
-			-D 'open=do_sys_open dfd filename:ustring filename[1]@user init_uts_ns.name.sysname'
-		contains "$(<lines)" "$place" '@init_uts_ns'
-		expect "$events" <<-'EOF'
-			open dfd=-100 filename_ustring="created" filename_1=114 sysname="Linux"
-			open dfd=-100 filename_ustring="./created" filename_1=47 sysname="Linux"
-			open dfd=99 filename_ustring="missing" filename_1=105 sysname="Linux"
-		EOF
-	done
+@test "kprobes print each inlined copy's values" {
+	ftrace kprobe "$fixtures/opener" \
+		-D 'open=do_sys_open dfd filename:ustring filename[1]@user init_uts_ns.name.sysname'
+	contains "$(<lines)" ' _text+' '@init_uts_ns'
+	expect "$events" <<-'EOF'
+		open dfd=-100 filename_ustring="created" filename_1=114 sysname="Linux"
+		open dfd=-100 filename_ustring="./created" filename_1=47 sysname="Linux"
+		open dfd=99 filename_ustring="missing" filename_1=105 sysname="Linux"
+	EOF
 }
 
 @test "the kernel takes every line for \$vars, although the sites' fields differ" {
@@ -67,4 +46,44 @@ ftrace() {
 	cat lines >>"$tracefs/kprobe_events"
 	same "$(cut -d ' ' -f 1,2 "$tracefs/kprobe_events" | sort)" "$(cut -d ' ' -f 1,2 lines | sort)"
 	contains "$(<lines)" do_sys_open_1
+}
+
+@test "-l shows perf's events as perf does, and offsets and missing files as they are" {
+	cp "$fixtures/shop-gcc" gone
+	perf probe -q -a 'vfs_read count' -a 'other=vfs_write:11'
+	perf probe -q -x gone -a sell
+	rm gone
+	echo 'p:probe/vfs_write vfs_read+5' >>"$tracefs/kprobe_events"
+	run -0 --separate-stderr "$xprobe" -l
+	contains "$output" "$(perf probe -l vfs_read)" 'probe:other          (on vfs_write:11@fs/read_write.c)' \
+		"probe_gone:sell      (on $PWD/gone:0x"
+	matches "$output" 'probe:vfs_write +\(on vfs_read[+:][0-9]+@fs/read_write.c\)'
+	contains "$stderr" "$PWD/gone"
+	same "$("$xprobe" -l vfs_read --format json | jq -c '[.kind, .point, .file, .args]')" \
+		'["kprobe","vfs_read","fs/read_write.c",["count"]]'
+}
+
+@test "-a names a value that this kernel's tracefs refuses" {
+	refused 1 "$xprobe" -a vfs_write -a 'vfs_read count:char'
+	contains "$stderr" 'does not take a value of vfs_read' 'no event was added'
+	same "$(defined)" ''
+}
+
+@test "-a leaves out a site that the kernel refuses, and adds the rest" {
+	run -0 --separate-stderr "$xprobe" -a '{vfs_read,notify_die}'
+	contains "$stderr" notify_die blacklist
+	same "$(defined)" probe/vfs_read
+}
+
+@test "-a that is interrupted adds nothing" {
+	run -143 strace -o /dev/null -P "$tracefs/kprobe_events" -e inject=write:signal=TERM:when=2 \
+		"$xprobe" -a do_sys_open
+	same "$(defined)" ''
+}
+
+@test "-a, -d and -l say that tracefs needs root" {
+	refused 1 unprivileged "$xprobe" -a vfs_read
+	contains "$stderr" sudo
+	refused 1 unprivileged "$xprobe" -l
+	contains "$stderr" sudo
 }

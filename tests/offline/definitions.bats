@@ -6,12 +6,28 @@ load ../helpers
 
 shop=$fixtures/shop-gcc
 
+# Copies definitions, with each SYMBOL+OFFSET counted from _text instead.
+from_text() {
+	local head place values
+	while read -r head place values; do
+		if [[ $place == *+* ]]; then
+			place=_text+$((16#$(address_of "${place%+*}") - 16#$(address_of _text) + ${place#*+}))
+		fi
+		echo "$head $place${values:+ $values}"
+	done
+}
+
+address_of() {
+	[[ -e symbols ]] || nm "$XPROBE_TEST_VMLINUX" >symbols
+	awk -v name="$1" '$3 == name { print $1 }' symbols
+}
+
 # like_perf OPTION FILE PROBE...
 like_perf() {
 	local probe
 	for probe in "${@:3}"; do
 		run -0 "$xprobe" "$1" "$2" -D "$probe"
-		same "$(sort <<<"$output")" "$(perf probe "$1" "$2" -D "$probe" | sort)"
+		same "$(sort <<<"$output")" "$(perf probe "$1" "$2" -D "$probe" | from_text | sort)"
 	done
 }
 
@@ -21,16 +37,15 @@ like_perf() {
 		'sell item->next->id item->name:string item->code:string item->sizes[1]'
 }
 
-@test "the kernel's lines are perf's, to the letter" {
+@test "the kernel's lines are perf's, but count from _text" {
 	like_perf -k "$XPROBE_TEST_VMLINUX" 'do_sys_open' 'vfs_read:11 count' \
 		'vfs_read file->f_inode->i_ino buf:ustring pos[1] generic_ro_fops.read' 'vfs_read buf[1]@user'
 }
 
-@test "a kernel symbol that is not the only one of its name gives way to _text" {
+@test "each kernel function of a repeated name has its own line" {
 	local text expected
-	nm "$XPROBE_TEST_VMLINUX" >symbols
-	text=$(awk '$3 == "_text" { print $1 }' symbols)
-	expected=$(awk '$3 == "type_show" { print $1 }' symbols | while read -r address; do
+	text=$(address_of _text)
+	expected=$(address_of type_show | while read -r address; do
 		echo "p:probe/type_show _text+$((16#$address - 16#$text))"
 	done)
 	contains "$expected" $'\n'
@@ -53,6 +68,10 @@ like_perf() {
 		'item->name:string(2)|no length' 'buyer|optimized out'; do
 		refused 1 "$xprobe" -x "$shop" -D sell -D "sell:6 v=${row%|*}"
 		contains "$stderr" "tracefs cannot read 'v' at sell+" "${row#*|}" '-p'
+	done
+	for row in count '$duration' '$entry(buyer)'; do
+		refused 1 "$xprobe" -x "$shop" -D "sell%return $row"
+		contains "$stderr" "keeps nothing from a call's entry"
 	done
 	refused 1 "$xprobe" -x "$fixtures/entries-gcc" -D spend
 	contains "$stderr" 'tracefs has no conditions'

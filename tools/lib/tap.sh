@@ -59,6 +59,21 @@ tap_run() {
 	tap_count "$suite" "$status" <"$log"
 }
 
+# tap_record NAME COMMAND...: keeps its output in NAME.tap, for tap_replay. It may run in the background.
+tap_record() {
+	local status=0
+
+	"${@:2}" </dev/null >"$1.tap" 2>"$1.stderr" || status=$?
+	echo "$status" >"$1.status"
+}
+
+# tap_replay SUITE NAME: shows and counts what tap_record kept.
+tap_replay() {
+	echo "== $1"
+	cat "$2.tap" "$2.stderr"
+	tap_count "$1" "$(<"$2.status")" <"$2.tap"
+}
+
 # Prints the score, and fails unless it is a clean one.
 tap_summary() {
 	local failed=${#tap_failures[@]} skipped=${#tap_skips[@]} score
