@@ -25,8 +25,7 @@ static struct error *print(struct job *job, const struct tracefs_definitions *de
                         definitions->items[i].line);
     report_warnings(&job->plan.warnings);
     report_warnings(&definitions->warnings);
-    event_lines_print(job, &lines);
-    return sink_finish(&job->sink);
+    return event_lines_print(job, &lines);
 }
 
 /* It needs no privileges, and without them cannot tell which names are taken. */
@@ -37,7 +36,6 @@ static struct error *rehearse(struct job *job, struct tracefs_events *events,
     struct error *error = tracefs_events_open(events, definitions->arena);
     error_destroy(error ? error : reserve_names(events, false, definitions));
     TRY(definitions_make(job, definitions));
-    TRY(job_open_output(job));
     TRY(print(job, definitions));
     report_note(job->options->verbosity, VERBOSITY_NORMAL, "no event was added, because of -n");
     return NULL;
@@ -54,9 +52,7 @@ static struct error *add(struct job *job, struct tracefs_events *events,
     TRY(definitions_make(job, definitions));
     TRY(tracefs_add(events, definitions));
 
-    struct error *error = job_open_output(job);
-    if (!error)
-        error = print(job, definitions);
+    struct error *error = print(job, definitions);
     if (error)
         return tracefs_take_back(events, definitions, error);
     const struct tracefs_definition *first = definitions->items;

@@ -1,6 +1,8 @@
 #include "cli/event_place.h"
 
+#include "cli/module_target.h"
 #include "cli/report.h"
+#include "resolve/kernel_place.h"
 
 static bool address_of_file_offset(const struct image *image, uint64_t offset, uint64_t *address)
 {
@@ -21,7 +23,8 @@ static bool address_in(const struct target *target, const struct definition_line
         return address_of_file_offset(target->image, line->offset, address);
     if (!object->module && strcmp(line->symbol, object->anchor) == 0)
         *address = object->anchor_address;
-    else if (!image_symbol_address(target->image, line->symbol, address))
+    else if (object->module ? !kernel_place_module_symbol(target->image, line->symbol, address)
+                            : !image_symbol_address(target->image, line->symbol, address))
         return false;
     *address += line->offset;
     return true;
@@ -34,6 +37,8 @@ static struct error *describe_line(struct targets *targets, const struct definit
     uint64_t address;
     if (line->path)
         TRY(targets_open(targets, line->path, OBJECT_PROGRAM, &target));
+    else if (line->module)
+        TRY(targets_module(targets, line->module, &target));
     else
         TRY(targets_kernel(targets, &target));
     if (!address_in(target, line, &address))

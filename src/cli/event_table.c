@@ -93,17 +93,22 @@ static void print_rows(struct buffer *out, struct arena *arena, const struct str
     }
 }
 
-void event_lines_print(struct job *job, const struct event_lines *lines)
+struct error *event_lines_print(struct job *job, const struct event_lines *lines)
 {
     struct arena *arena = &job->plan.arena;
     struct event_placer placer = {.targets = &job->targets};
+    struct description *places = arena_alloc(arena, lines->count * sizeof *places);
+    for (size_t i = 0; i < lines->count; i++)
+        places[i] = event_place(&placer, &lines->items[i]);
+
+    TRY(job_open_output(job));
     struct strings rows = {0};
     for (size_t i = 0; i < lines->count; i++) {
-        struct description place = event_place(&placer, &lines->items[i]);
         if (job->options->format == &format_json)
-            print_json(&job->sink.pending, &lines->items[i], place);
+            print_json(&job->sink.pending, &lines->items[i], places[i]);
         else
-            strings_add(&rows, arena, row_text(arena, &lines->items[i], place));
+            strings_add(&rows, arena, row_text(arena, &lines->items[i], places[i]));
     }
     print_rows(&job->sink.pending, arena, &rows);
+    return sink_finish(&job->sink);
 }

@@ -23,5 +23,5 @@ void event_lines_add(struct event_lines *lines, struct arena *arena, enum object
 MUST_CHECK struct error *event_lines_read(const struct tracefs_events *events,
                                           const struct filter *filter, struct event_lines *lines);
 
-/* Into the job's sink. Text has a row for each point of an event, and JSON one for each site. */
-void event_lines_print(struct job *job, const struct event_lines *lines);
+/* To the job's output. Text has a row for each point of an event, and JSON one for each site. */
+MUST_CHECK struct error *event_lines_print(struct job *job, const struct event_lines *lines);

@@ -15,11 +15,9 @@ struct error *action_list_events(const struct options *options)
     struct features features;
     features_detect(&features);
     TRY(job_prepare(&job, options, &features));
-    event_lines_print(&job, &lines);
-    TRY(job_open_output(&job));
     if (lines.count == 0)
         report_note(options->verbosity, VERBOSITY_NORMAL,
                     "tracefs has no %sprobe events; -a adds them, and -F lists what can be probed",
                     options->filter ? "such " : "");
-    return sink_finish(&job.sink);
+    return event_lines_print(&job, &lines);
 }

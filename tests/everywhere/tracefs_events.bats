@@ -30,7 +30,7 @@ shop=$fixtures/shop
 }
 
 @test "a program's entries, lines, inlined copies and returns are recorded and listed" {
-	"$xprobe" -x "$shop" -a 'sell count buyer' -a 'sell:9 total' -a 'ring_up amount' -a 'again=sell:8' \
+	"$xprobe" -x "$shop" -a 'sell count buyer' -a 'sell:9 total' -a 'ring_up amount' -a 'again=sell:7' \
 		-a 'sell%return got=$retval sales' >/dev/null
 	ftrace_hits probe_shop "$shop"
 	# sell prints lines of 19, 11 and 6 bytes.
