@@ -70,6 +70,7 @@ struct instruction {
     uint64_t copied_registers;  /* the source of a plain move */
     bool writes_memory;
     bool pops;
+    bool exposes_return_address; /* it copies the link register, and not just to save it */
     struct move moves[3];        /* in order; other written registers get unknown values */
     uint64_t consumed_registers; /* read in a way that `moves` does not show */
     /* The two halves of an atomic update. The store fails if a trap came since the load. */
@@ -115,6 +116,10 @@ struct arch {
     unsigned instruction_pointer;
     unsigned return_address;      /* its column in the unwind tables: the link register, if any */
     uint64_t return_address_mask; /* clears a signature from one; 0 if they have none */
+    /* From the frame address to where every function keeps it; 0 if there is no such place. A load
+     * from there into `return_address_carrier` is only the way back. */
+    int return_address_offset;
+    unsigned return_address_carrier;
     /* A number in this range that `registers` does not name is a float or vector register. */
     unsigned first_float_register;
     unsigned last_float_register;

@@ -138,6 +138,9 @@ static void describe_extended(uint32_t word, struct instruction *instruction)
     instruction->reserves = (opcode & ~96U) == 20 || opcode == 276;
     instruction->stores_conditionally =
         opcode == 150 || opcode == 182 || opcode == 214 || opcode == 694 || opcode == 726;
+    /* mflr. A prologue uses r0. */
+    instruction->exposes_return_address =
+        (word & 0xfc1fffff) == 0x7c0802a6 && register_in(word, RT);
     instruction->may_be_refused = opcode == 146 || opcode == 178; /* mtmsr, mtmsrd */
 }
 
