@@ -15,7 +15,8 @@ static struct error *attach_half(struct attacher *attacher, const struct point *
 }
 
 struct error *fentry_attach(struct attacher *attacher, struct point *point,
-                            const struct prototype *prototype, uint64_t load_bias)
+                            const struct prototype *prototype, uint64_t load_bias,
+                            struct kernel_lists *lists)
 {
     /* The kernel ties each program to one function, so a cookie would save nothing. */
     struct program_request request = {
@@ -27,9 +28,13 @@ struct error *fentry_attach(struct attacher *attacher, struct point *point,
                     .load_bias = load_bias},
         .may_be_refused = true,
     };
+    size_t earlier = attacher->links->count;
     int refusal;
     TRY(attacher_attach(attacher, point, attach_half, &request, LINK_PLAIN, &refusal));
-    if (refusal)
+    /* For a notrace function, ftrace may take a discarded weak one behind it, which never runs. */
+    if (!refusal && kernel_lists_lacks_hook(lists, point->sites[0]->symbol))
+        links_truncate(attacher->links, earlier);
+    if (attacher->links->count == earlier)
         point->obstacle = "the kernel refuses fentry there";
     else
         point->way = WAY_FENTRY;

@@ -4,7 +4,9 @@
 
 #include "run/attacher.h"
 #include "run/kernel_btf.h"
+#include "run/kernel_lists.h"
 
 /* If the kernel refuses, the point stays pending. */
 MUST_CHECK struct error *fentry_attach(struct attacher *attacher, struct point *point,
-                                       const struct prototype *prototype, uint64_t load_bias);
+                                       const struct prototype *prototype, uint64_t load_bias,
+                                       struct kernel_lists *lists);

@@ -6,6 +6,7 @@
 
 struct kernel_list {
     bool was_read;
+    bool is_known;
     struct table names;
 };
 
@@ -14,10 +15,13 @@ struct kernel_lists {
     struct arena arena;
     struct kernel_list blacklisted;
     struct kernel_list traceable;
+    unsigned readings;
 };
 
 void kernel_lists_deinit(struct kernel_lists *lists);
 
-/* Both are false if the list cannot be read. */
+/* All are false if the list cannot be read. */
 bool kernel_lists_blacklisted(struct kernel_lists *lists, const char *function);
 bool kernel_lists_notrace(struct kernel_lists *lists, const char *function);
+/* For a function that fentry was just attached to: ftrace does not have it after all. */
+bool kernel_lists_lacks_hook(struct kernel_lists *lists, const char *function);

@@ -111,7 +111,7 @@ struct error *kernel_ways_attach(struct attacher *attacher, struct points *point
                 (struct multi_member){.point = candidate->point, .place = address};
         else
             TRY(fentry_attach(attacher, candidate->point, &candidate->prototype,
-                              address - site->address));
+                              address - site->address, &choice.facts.lists));
     }
     return multi_attach(attacher, members, member_count);
 }

@@ -35,6 +35,9 @@ static struct error *explain_refusal(const struct point *point, const struct ass
 {
     if (number == EPERM)
         return error_not_permitted();
+    /* It hides the helper that reads the kernel's memory, so the verifier knows no such call. */
+    if (number == EINVAL)
+        TRY(features_require_unlocked());
     /* The verifier of Linux 6.1 reports too many branches as EFAULT. */
     if (number == E2BIG || number == EFAULT)
         return explain_too_large(point);
@@ -45,8 +48,7 @@ static struct error *explain_refusal(const struct point *point, const struct ass
         error_create(ERROR_FAILED, "the kernel refused the BPF program that xprobe made for %s",
                      point->sites[0]->probe->event);
     if (!show_log)
-        return error_hint(error, "this is a bug in xprobe, unless the kernel is locked down; "
-                                 "-v shows the verifier's reason");
+        return error_hint(error, "this is a bug in xprobe; -v shows the verifier's reason");
     CLEANUP(buffer_deinit) struct buffer log = {0};
     int fd = bpf_load_probe(program, flavour, &log);
     if (fd >= 0)

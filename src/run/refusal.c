@@ -76,7 +76,7 @@ static const struct refusal *explain_kprobe(struct kernel_lists *lists, const st
     if (kernel_lists_notrace(lists, site->symbol))
         return &notrace;
     /* Without both lists, the function cannot be ruled out as the cause. */
-    bool function_is_allowed = lists->blacklisted.names.count && lists->traceable.names.count;
+    bool function_is_allowed = lists->blacklisted.is_known && lists->traceable.is_known;
     return function_is_allowed && !site->at_return ? &patched_instruction : &forbidden_function;
 }
 
