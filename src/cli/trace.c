@@ -145,6 +145,7 @@ struct error *action_trace(const struct options *options, int *exit_status)
     TRY(tracer_init(&tracer, &job.plan,
                     &(struct tracer_options){
                         .features = &features,
+                        .way = options->attach,
                         .kallsyms = kallsyms_at_hand(&job),
                         .ring_size = options->buffer_size,
                         .command_only = options->command != NULL,
