@@ -87,3 +87,15 @@ ftrace() {
 	refused 1 unprivileged "$xprobe" -l
 	contains "$stderr" sudo
 }
+
+@test "a module's event reads its own globals and the kernel's, but not one whose name is shared" {
+	modprobe -r brd
+	modprobe brd rd_size=4096
+	modprobe loop
+	"$xprobe" -m brd -a 'brd_submit_bio rd_size init_uts_ns.name.sysname' >/dev/null
+	echo 1 >"$tracefs/events/probe/enable"
+	dd if=/dev/ram0 of=/dev/null count=1 iflag=direct status=none
+	contains "$(<"$tracefs/trace")" 'rd_size=0x1000 sysname="Linux"'
+	refused 1 "$xprobe" -m brd -a 'other=brd_submit_bio max_part'
+	contains "$stderr" "'max_part'" 'lists once'
+}

@@ -165,3 +165,12 @@ wait_for() {
 	run -0 "$lab" --list
 	[[ ${lines[1]} == "x86_64-6.1 "* ]]
 }
+
+@test "a guest of another architecture runs its own programs on the checkout and on --copy" {
+	echo copied >note
+	run -7 "$lab" --guest arm64-6.1 --copy note sh -c \
+		'uname -m; echo "$XPROBE_GUEST"; cat note; cat "$0"; echo changed >note; exit 7' "${lab%/*}/sysroot"
+	[ "$output" = "$(printf 'aarch64\narm64-6.1\ncopied\n' && cat "${lab%/*}/sysroot")" ]
+	[ "$(<note)" = copied ]
+	nothing_is_left
+}

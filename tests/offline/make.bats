@@ -64,3 +64,10 @@ packager_make() {
 	contains "$output" libc.so
 	run -1 grep -Ei 'llvm|clang|bcc' <<<"${output//$checkout/}"
 }
+
+@test "make ARCH= builds for that machine, and refuses one that it does not know" {
+	contains "$(readelf -h "$checkout/build/ppc64le/xprobe")" PowerPC64 'little endian'
+	contains "$(readelf -h "$checkout/build/arm64/xprobe")" AArch64
+	run -2 packager_make ARCH=vax
+	contains "$output" 'ARCH=vax is unknown' ppc64le
+}

@@ -6,8 +6,9 @@ packages_libraries=(libbpf-dev libdw-dev libelf-dev zlib1g-dev liblzma-dev libmd
 packages_build=(make gcc libc6-dev clang bpftool "${packages_libraries[@]}" pkg-config)
 packages_cross=(gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross gcc-aarch64-linux-gnu
 	libc6-dev-arm64-cross debian-archive-keyring)
-packages_lab=(qemu-system-x86 qemu-system-ppc qemu-system-arm qemu-system-common kmod cpio xz-utils
-	e2fsprogs mount util-linux debian-archive-keyring)
+packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
+	debian-archive-keyring)
+packages_foreign_lab=(qemu-system-ppc qemu-system-arm e2fsprogs)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
 	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++ bzip2
 	zstd)
