@@ -2,6 +2,7 @@
 
 #include "cli/kernel_lookup.h"
 #include "cli/module_target.h"
+#include "image/data_symbols.h"
 #include "image/libraries.h"
 #include "resolve/function.h"
 
@@ -88,6 +89,12 @@ static bool hint_at_alternative(struct error *error, struct arena *arena,
     struct pattern name = {absence.name, absence.subject == SUBJECT_GLOB};
     if (absence.subject != SUBJECT_FUNCTION && !name.is_glob)
         return false;
+    if (!name.is_glob && target->image->module &&
+        image_symbol_address(target->image, name.text, &(uint64_t){0}) &&
+        !image_data_symbol(target->image, name.text, &(struct data_symbol){0}, &(size_t){0})) {
+        error_hint(error, "the module only refers to it: leave out -m");
+        return true;
+    }
     const char *library =
         target->object.kind == OBJECT_PROGRAM ? find_library(arena, target, name) : NULL;
     const char *similar =

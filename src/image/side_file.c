@@ -1,6 +1,8 @@
 #include "image/side_file.h"
 
+#include <errno.h>
 #include <libgen.h>
+#include <unistd.h>
 
 #include "base/path.h"
 #include "base/system.h"
@@ -19,7 +21,7 @@ bool side_file_find(struct side_search *search, struct elf_file *file)
 {
     for (size_t i = 0; i < search->candidates.count; i++) {
         const char *path = search->candidates.items[i];
-        if (was_tried(search, i))
+        if ((access(path, F_OK) != 0 && errno == ENOENT) || was_tried(search, i))
             continue;
         struct error *error = elf_file_open_any(file, path);
         if (error) {

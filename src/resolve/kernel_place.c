@@ -75,6 +75,12 @@ static const char *find_anchor(const struct symbol_table *table, unsigned sectio
     return name;
 }
 
+/* A made-up address is of no use to the kernel. */
+static struct kernel_place by_address(const struct image *image, const struct site *site)
+{
+    return (struct kernel_place){NULL, image->has_real_addresses ? site->address : 0};
+}
+
 /* Returns why it cannot be done, or NULL. */
 static const char *place_in_module(const struct image *image, struct site *site)
 {
@@ -94,9 +100,8 @@ static const char *place_in_module(const struct image *image, struct site *site)
                              : "it has no ELF symbols for its functions";
     uint64_t address;
     const char *anchor = find_anchor(&table, holder->st_shndx, site, &address);
-    if (!anchor)
-        return "several of its symbols have the name of the site's function";
-    site->kernel_place = (struct kernel_place){anchor, site->address - address};
+    site->kernel_place =
+        anchor ? (struct kernel_place){anchor, site->address - address} : by_address(image, site);
     return NULL;
 }
 
@@ -120,7 +125,7 @@ static void fall_back(struct image *image, struct plan *plan, struct site *site,
         name_after_dwarf(image, &plan->arena, site);
     site->kernel_place = is_plain(site->symbol)
                              ? (struct kernel_place){site->symbol, site->symbol_offset}
-                             : (struct kernel_place){NULL, site->address};
+                             : by_address(image, site);
     strings_add(&plan->warnings, &plan->arena,
                 arena_printf(&plan->arena,
                              "NOTE: %s cannot be made relative to module %s: %s; falling back to a "
