@@ -11,6 +11,11 @@ static struct arena *arena_of(const struct capture *capture)
     return evaluation_arena(capture->evaluation);
 }
 
+static unsigned long_double_bits(const struct capture *capture)
+{
+    return capture->evaluation->scope->frame.image->arch->long_double_bits;
+}
+
 static void capture_number(const struct capture *capture, struct operand operand,
                            enum value_kind kind, struct value *value)
 {
@@ -25,9 +30,10 @@ static void capture_number(const struct capture *capture, struct operand operand
     value->fetch = place_read(arena, operand.place, SMALLER(8 * value->size, 64U));
     if (value->size <= sizeof(uint64_t))
         return;
-    /* The rest of a long double is padding, which a location may leave out. */
-    value->fetch_high =
-        place_read(arena, place_advance(operand.place, 64), operand.type->is_long_double ? 16 : 64);
+    /* The rest of an x87 number is padding, which a location may leave out. */
+    unsigned bits = operand.type->is_long_double ? long_double_bits(capture) : 128;
+    value->is_quad = kind == VALUE_FLOAT && bits == 128;
+    value->fetch_high = place_read(arena, place_advance(operand.place, 64), bits - 64);
     if (value->fetch_high->op == FETCH_UNAVAILABLE)
         value->fetch = value->fetch_high;
 }
@@ -154,7 +160,8 @@ static struct error *capture_declared(const struct capture *capture, struct oper
         break;
     default:
         if (type->kind == TYPE_FLOAT &&
-            (type->is_long_double || type->size == sizeof(float) || type->size == sizeof(double)))
+            ((type->is_long_double && long_double_bits(capture)) || type->size == sizeof(float) ||
+             type->size == sizeof(double)))
             capture_number(capture, operand, VALUE_FLOAT, value);
         else
             capture_unavailable(arena_of(capture), STATUS_UNSUPPORTED_TYPE, value);
