@@ -58,6 +58,13 @@ struct error *tracefs_site_place(struct arena *arena, const struct site *site,
         return check_path(object->path);
     }
     const char *symbol = site->kernel_place.symbol;
+    if (!symbol && !site->kernel_place.offset)
+        return error_hint(
+            error_create(
+                ERROR_FAILED,
+                "tracefs cannot name %s: module %s has no unambiguous symbol at or before it",
+                site->name, object->module),
+            "-p and -a go by its address, once the module is loaded");
     if (!symbol) {
         *place = arena_printf(arena, "0x%" PRIx64, site->kernel_place.offset);
         return NULL;

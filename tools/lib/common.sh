@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What every script in tools/ needs: the checkout's path, and messages.
 
+# shellcheck disable=SC2034 # not every script needs it
 checkout=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 failure_status=1
 

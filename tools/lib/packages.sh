@@ -9,6 +9,10 @@ packages_cross=(gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross gcc-aarch64-li
 packages_lab=(qemu-system-x86 qemu-system-common kmod cpio xz-utils mount util-linux
 	debian-archive-keyring)
 packages_foreign_lab=(qemu-system-ppc qemu-system-arm e2fsprogs)
+# The root of a guest of another architecture.
+packages_guest=(base-files bash bats coreutils dash diffutils findutils grep mawk sed
+	hostname jq kmod mount util-linux procps sysvinit-utils libc-bin strace linux-perf gzip xz-utils
+	zstd libbpf1 libdw1 libmd0 libzydis4.0 libstdc++6)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
 	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++ bzip2
 	zstd)

@@ -69,7 +69,7 @@ share_disks_start() {
 	local system
 
 	require_programs mke2fs
-	userland_fetch guest
+	userland_fetch guest "${packages_guest[@]}"
 	system=$kernel_dir/${userland_dir##*/}.ext4
 	cache_fill "$system" share_make_system_disk "$system"
 	share_copy_files "$run_dir/files"

@@ -4,11 +4,6 @@
 #
 #   CACHE/ARCH/KIND-SUM/   where SUM is a checksum of the list of packages
 
-userland_sysroot_packages=(libc6-dev "${packages_libraries[@]}")
-userland_guest_packages=(base-files bash bats coreutils dash diffutils findutils grep mawk sed
-	hostname jq kmod mount util-linux procps sysvinit-utils libc-bin strace linux-perf gzip xz-utils
-	zstd libbpf1 libdw1 libmd0 libzydis4.0 libstdc++6)
-
 # userland_unpack ROOT PACKAGE...
 userland_unpack() {
 	local root=$1 folder package link
@@ -44,19 +39,19 @@ userland_make() {
 	shift 2
 
 	say "downloading Debian's $arch_debian packages into $target"
-	fetch_index bookworm
+	apt_prepare bookworm
 	userland_unpack new "$@"
 	[[ $kind != guest ]] || userland_configure new
 	sync -f new
 	mv -T new "$target"
 }
 
-# userland_fetch sysroot|guest: sets userland_dir.
+# userland_fetch sysroot|guest PACKAGE...: sets userland_dir.
 userland_fetch() {
-	local -n packages=userland_$1_packages
-	local sum
+	local kind=$1 sum
+	shift
 
-	sum=$(cksum <<<"${packages[*]}")
-	userland_dir=$(cache_dir)/$arch_name/$1-${sum%% *}
-	cache_fill "$userland_dir" userland_make "$1" "$userland_dir" "${packages[@]}"
+	sum=$(cksum <<<"$*")
+	userland_dir=$(cache_dir)/$arch_name/$kind-${sum%% *}
+	cache_fill "$userland_dir" userland_make "$kind" "$userland_dir" "$@"
 }
