@@ -87,7 +87,7 @@ const struct refusal *refusal_explain(struct kernel_lists *lists, const struct s
         return &tracepoint_full;
     if (site->tracepoint)
         return number == ENOENT ? &tracepoint_gone : &tracepoint_closed;
-    if (number == EILSEQ)
+    if (number == EILSEQ || site->address % site->object->arch->instruction_alignment)
         return &inside_instruction;
     return site->object->kind == OBJECT_KERNEL ? explain_kprobe(lists, site, number)
                                                : &unprobeable_instruction;

@@ -72,18 +72,19 @@ setup_file() {
 	contains "$(<signalled)" '{"number":1}' '{"number":2}' '{"type":"summary","events":2,"lost":0,'
 }
 
-@test "nothing stays attached, even after SIGKILL" {
-	local list=/sys/kernel/debug/kprobes/list
-	start "$xprobe" -o trace -p do_mkdirat
-	eventually file_has trace EVENT
-	contains "$(<"$list")" do_mkdirat
-	kill -KILL "$started"
-	ends_with 137 "$started"
-	same "$(<"$list")$(</sys/kernel/tracing/kprobe_events)" ''
-}
-
 links_are_gone() {
 	[[ ! $(bpftool link) ]]
+}
+
+@test "nothing stays attached, even after SIGKILL" {
+	local list=/sys/kernel/debug/kprobes/list hooks=/sys/kernel/tracing/enabled_functions
+	start "$xprobe" -o trace -p 'do_mkdirat %bx' -p do_rmdir
+	eventually file_has trace EVENT
+	contains "$(<"$list")" do_mkdirat
+	contains "$(<"$hooks")" do_rmdir
+	kill -KILL "$started"
+	ends_with 137 "$started"
+	same "$(<"$list")$(<"$hooks")$(</sys/kernel/tracing/kprobe_events)" ''
 }
 
 @test "a function with dozens of sites ends promptly, and its probes then go" {
