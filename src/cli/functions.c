@@ -1,9 +1,13 @@
 /* -F: lists the functions that can be probed, or the tracepoints. */
 #include "cli/actions.h"
 
+#include <stdlib.h>
+
 #include "base/escape.h"
 #include "cli/kernel_target.h"
 #include "cli/looking.h"
+#include "cli/module_survey.h"
+#include "cli/module_target.h"
 #include "output/json_record.h"
 #include "resolve/function.h"
 #include "spec/cursor.h"
@@ -13,6 +17,8 @@ static struct error *open_target(struct job *job, struct target_option option,
 {
     if (option.kind == TARGET_PROGRAM)
         return targets_program(&job->targets, option.program, target);
+    if (option.kind == TARGET_MODULE)
+        return targets_module(&job->targets, option.program, target);
     if (option.kind == TARGET_DEFAULT && job->command_path)
         return targets_program(&job->targets, job->command_path, target);
     return targets_kernel(&job->targets, target);
@@ -34,6 +40,8 @@ static void print_json(struct buffer *out, const char *type, const char *name,
     json_begin(out, type);
     json_text(out, "name", name);
     json_text(out, "object", object->path);
+    if (object->module)
+        json_text(out, "module", object->module);
     json_end(out);
 }
 
@@ -61,34 +69,90 @@ static struct error *list_tracepoints(struct job *job, struct target_option opti
     return NULL;
 }
 
+struct function {
+    const char *name;
+    const struct object *object;
+    size_t rank;
+};
+
+struct functions {
+    struct function *items;
+    size_t count;
+};
+
+static struct error *add_functions(struct job *job, const struct target *target,
+                                   struct functions *functions)
+{
+    struct arena *arena = &job->plan.arena;
+    struct strings names;
+    TRY(function_names(target->image, arena, !job->options->no_inlines, &names));
+    for (size_t i = 0; i < names.count; i++, functions->count++) {
+        functions->items =
+            arena_grow(arena, functions->items, functions->count, sizeof *functions->items);
+        functions->items[functions->count] =
+            (struct function){names.items[i], &target->object, functions->count};
+    }
+    return NULL;
+}
+
+static int by_name(const void *left, const void *right)
+{
+    const struct function *a = left;
+    const struct function *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : COMPARE(a->rank, b->rank);
+}
+
+static void add_loaded_modules(struct job *job, struct functions *functions)
+{
+    const struct module_survey *survey = targets_survey(&job->targets);
+    for (size_t i = 0; i < survey->count; i++) {
+        struct target *module;
+        struct error *error = targets_module(&job->targets, survey->modules[i].name, &module);
+        error = error ? error : add_functions(job, module, functions);
+        if (error)
+            report_warning("module %s is not listed: %s", survey->modules[i].name, error->message);
+        error_destroy(error);
+    }
+    if (survey->count && functions->count)
+        qsort(functions->items, functions->count, sizeof *functions->items, by_name);
+}
+
 static struct error *list(struct job *job, struct target_option option, struct buffer *out)
 {
     const struct options *options = job->options;
     if (filter_has_initial(options->filter, '%'))
         return list_tracepoints(job, option, out);
     struct target *target;
-    struct strings names;
+    struct functions functions = {0};
     TRY(open_target(job, option, &target));
-    TRY(function_names(target->image, &job->plan.arena, !options->no_inlines, &names));
+    TRY(add_functions(job, target, &functions));
+    if (target == job->targets.kernel)
+        add_loaded_modules(job, &functions);
+    size_t known = 0;
     size_t listed = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
+    for (size_t i = 0; i < functions.count; i++) {
+        const char *name = functions.items[i].name;
+        /* In JSON, each file that has the name gets a record. */
+        if (options->format != &format_json && i && strcmp(name, functions.items[i - 1].name) == 0)
+            continue;
+        known++;
         if (options->filter ? !filter_accepts(options->filter, name) : name[0] == '_')
             continue;
         listed++;
         if (options->format == &format_json)
-            print_json(out, "function", name, &target->object);
+            print_json(out, "function", name, functions.items[i].object);
         else
             print_text(out, name);
     }
 
     const char *path = target->image->file.path;
-    if (!options->filter && listed < names.count)
+    if (!options->filter && listed < known)
         report_note(options->verbosity, VERBOSITY_NORMAL,
-                    "names that start with _ are left out; -F '*' lists all %zu", names.count);
+                    "names that start with _ are left out; -F '*' lists all %zu", known);
     else if (listed == 0)
         report_note(options->verbosity, VERBOSITY_NORMAL, "no function in %s%s", path,
-                    names.count ? " passes the filter" : " has a name");
+                    known ? " passes the filter" : " has a name");
     if (!target->image->dwarf)
         report_note(options->verbosity, VERBOSITY_NORMAL,
                     "%s has no DWARF, so only its symbols are listed", path);

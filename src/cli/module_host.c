@@ -96,8 +96,9 @@ static struct image *find_kernel(void *context, const struct image *module, uint
 {
     struct targets *targets = context;
     struct image *kernel = targets_kernel_fits(targets, module) ? kernel_image(targets) : NULL;
-    *shift = 0;
-    if (!kernel || !module->has_real_addresses)
+    if (shift)
+        *shift = 0;
+    if (!kernel || !shift || !module->has_real_addresses)
         return kernel;
     const struct kallsyms *kallsyms = addresses_around(targets);
     const struct kallsyms_entry *start = kallsyms ? kallsyms_find(kallsyms, "_stext") : NULL;

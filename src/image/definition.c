@@ -110,7 +110,8 @@ struct error *definition_named(struct image *image, int tag, const char *name,
                                        type_name, image->file.path),
                           "probe a function in a file that includes its definition");
     *die = known->die;
-    return NULL;
+    struct image *kernel = die->addr ? NULL : image_kernel_of(image);
+    return kernel && kernel->dwarf ? definition_named(kernel, tag, name, type_name, die) : NULL;
 }
 
 struct error *definition_find(struct image *image, const char *type_name, Dwarf_Die *die)
@@ -121,7 +122,9 @@ struct error *definition_find(struct image *image, const char *type_name, Dwarf_
     if (!found.addr)
         return error_hint(error_create(ERROR_FAILED, "%s is declared in %s but never defined",
                                        type_name, image->file.path),
-                          "probe a function in the library that defines it, with -x");
+                          image->module
+                              ? "only the DWARF of the module and of its kernel is searched"
+                              : "probe a function in the library that defines it, with -x");
     *die = found;
     return NULL;
 }

@@ -1,5 +1,5 @@
-/* Finds the definition of a type that one unit lacks or only declares, in the image's other units.
- */
+/* Finds the definition of a type that one unit lacks or only declares, in the image's other units,
+ * and for a module then in its kernel. */
 #pragma once
 
 #include <elfutils/libdw.h>

@@ -168,6 +168,11 @@ bool image_symbol_address(const struct image *image, const char *name, uint64_t 
            elf_symbol_address(image->debug_file.elf, name, address);
 }
 
+struct image *image_kernel_of(const struct image *image)
+{
+    return image->host.kernel ? image->host.kernel(image->host.context, image, NULL) : NULL;
+}
+
 bool image_reads_file(const struct image *image, const char *path)
 {
     const struct elf_file *files[] = {&image->file, &image->debug_file, &image->shared_file};

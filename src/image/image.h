@@ -27,8 +27,8 @@ struct image;
 /* What a kernel module can refer to outside itself. It is opened only when asked for. */
 struct module_host {
     void *context;
-    /* NULL if the module's kernel is not at hand. `*shift` takes the kernel's addresses to the
-     * module's way of counting. */
+    /* NULL if the module's kernel is not at hand. `*shift`, unless that is NULL, takes the kernel's
+     * addresses to the module's way of counting. */
     struct image *(*kernel)(void *context, const struct image *module, uint64_t *shift);
     /* A symbol that another loaded module exports. */
     bool (*exported)(void *context, const struct image *module, const char *name,
@@ -88,6 +88,8 @@ const char *image_code_section(const struct image *image, uint64_t address);
 bool image_loads(const struct image *image, uint64_t address);
 /* Looks at symbols of any type. */
 bool image_symbol_address(const struct image *image, const char *name, uint64_t *address);
+/* NULL unless it is a module whose kernel is at hand. */
+struct image *image_kernel_of(const struct image *image);
 /* Whether `path` is, under any name, the image's file or one of the side files that are open. */
 bool image_reads_file(const struct image *image, const char *path);
 

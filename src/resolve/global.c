@@ -200,7 +200,7 @@ static struct error *find_in_kernel(const struct scope *scope, const char *name,
 {
     struct scope outer = *scope;
     struct namesake found = {0};
-    outer.frame.image = module_kernel(scope->frame.image);
+    outer.frame.image = image_kernel_of(scope->frame.image);
     if (outer.frame.image && outer.frame.image->dwarf)
         TRY(find_elsewhere(&outer, name, span, &found));
     struct variable described;

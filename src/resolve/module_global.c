@@ -3,12 +3,6 @@
 #include "image/data_symbols.h"
 #include "image/dwarf_type.h"
 
-struct image *module_kernel(const struct image *image)
-{
-    uint64_t shift;
-    return image->module ? image->host.kernel(image->host.context, image, &shift) : NULL;
-}
-
 static bool function_address(const struct image *kernel, const char *name, uint64_t *address)
 {
     const struct symbols *symbols = &kernel->symbols;
@@ -48,7 +42,7 @@ struct error *module_explain_outside(const struct image *module, const char *nam
     struct error *error =
         error_at(ERROR_FAILED, span, "'%s' is not in module %s, and its address is unknown", name,
                  module->module);
-    if (!module_kernel(module))
+    if (!image_kernel_of(module))
         return error_hint(error, "name the vmlinux that the module was built for with -k FILE");
     return error_hint(error,
                       module->has_real_addresses

@@ -4,9 +4,6 @@
 
 #include "resolve/scope.h"
 
-/* NULL unless `image` is a module whose kernel is at hand. */
-struct image *module_kernel(const struct image *image);
-
 /* NULL if there is no single such symbol, or if the frame is not in a module. */
 const struct fetch *module_outside_address(const struct frame *frame, const char *name);
 
