@@ -59,3 +59,17 @@ after_mounting() {
 		"$xprobe" -n -p 'vfs_read count' -p 'proc_sys_write iocb'
 	contains "$stderr" "the parameters of 'proc_sys_write'" clang
 }
+
+@test "a module's BTF gives its parameters, types and results, with its file and without" {
+	local mounts
+	modprobe tun
+	for mounts in : 'mount -t tmpfs none /lib/modules/'; do
+		after_mounting "$mounts" "$xprobe" -o trace -m tun \
+			-p 'tun_chr_read_iter%return $retval iocb->ki_filp->f_path.dentry->d_name.name:string' \
+			-p 'tun_chr_close same=((struct tun_file *)file->private_data)->socket.file==file' \
+			-- sh -c '! head -c1 /dev/net/tun' 2>stderr || fail "$(<stderr)"
+		read_events trace
+		# A device that is attached to nothing answers EBADFD.
+		same "$events" $'tun_chr_read_iter__return  $retval=-77 name="tun"\ntun_chr_close  same=1'
+	done
+}
