@@ -79,6 +79,9 @@ const char *function_suggest(struct image *image, struct arena *arena, const cha
     const char *prefix = image->is_kernel ? system_call_prefix(image) : "";
     struct suggestion suggestion = suggestion_for(name);
     for (size_t i = 0; i < image->symbols.count; i++) {
+        /* A module has symbols for what it only refers to. */
+        if (image->module && !image_loads(image, image->symbols.items[i].address))
+            continue;
         const char *function = function_of_symbol(arena, &image->symbols.items[i]);
         bool is_wrapper =
             text_starts_with(name, SYSTEM_CALL_START) && text_starts_with(function, prefix);

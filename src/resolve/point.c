@@ -57,7 +57,7 @@ static struct error *find_calls(struct point_search *search)
 
 static struct error *explain_only_inlined(const struct point_spec *point)
 {
-    return error_hint(error_at(ERROR_FAILED, point->span, "'%.*s' is only in inlined code",
+    return error_hint(error_at(ERROR_NOT_FOUND, point->span, "'%.*s' is only in inlined code",
                                SPAN_TEXT(point->span)),
                       "leave out --no-inlines");
 }

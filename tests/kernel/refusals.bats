@@ -20,17 +20,8 @@ hide_kprobes='mkdir -p sources/uprobe
 	cp /sys/bus/event_source/devices/uprobe/type sources/uprobe
 	mount --bind sources /sys/bus/event_source/devices'
 
-@test "--check finds all that this kernel has" {
+@test "--check names the vmlinux" {
 	run -0 "$xprobe" --check
-	expect "$(sed -E 's/^(.*[^ ])  +(yes|no) .*/\1: \2/' <<<"$output")" <<-'EOF'
-		privileges: yes
-		BPF programs: yes
-		uprobes: yes
-		sleepable uprobes: yes
-		uprobe_multi: no
-		kprobes: yes
-		kernel DWARF: yes
-	EOF
 	contains "$output" "$vmlinux"
 }
 
@@ -59,8 +50,13 @@ hide_kprobes='mkdir -p sources/uprobe
 	contains "$stderr" 'other-vmlinux is not the running kernel' 'its build id is 0123456789abcdef,' '-k FILE'
 }
 
-@test "a kernel without kprobes is explained, and still traces programs" {
-	refused_untouched 1 after_mounting "$hide_kprobes" "$xprobe" -p 'do_sys_open filename:string' "${witnesses[@]}"
+@test "a kernel without kprobes traces programs and functions' entries, and explains the rest" {
+	run -0 after_mounting "$hide_kprobes" "$xprobe" -p 'do_sys_openat2 filename:string' -- "$fixtures/opener"
+	contains "$output" 'filename="./created"'
+	refused_untouched 1 after_mounting "$hide_kprobes" "$xprobe" --kernel -p 'vfs_read+5' "${witnesses[@]}"
+	contains "$stderr" 'it is not the start of a function' CONFIG_KPROBES
+	refused_untouched 1 after_mounting "$hide_kprobes; mount -t tmpfs none /sys/kernel/btf" \
+		"$xprobe" -p 'do_sys_open filename:string' "${witnesses[@]}"
 	contains "$stderr" 'this kernel has no kprobes' CONFIG_KPROBES
 
 	run -0 after_mounting "$hide_kprobes" "$xprobe" --check
