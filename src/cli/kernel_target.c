@@ -61,12 +61,13 @@ static struct error *check_saved_kallsyms(struct targets *targets, const struct 
 static struct error *read_kallsyms(struct targets *targets, struct kernel_sources *sources)
 {
     struct kallsyms kallsyms;
-    TRY(targets->kallsyms ? kallsyms_read(targets->kallsyms, &targets->arena, &kallsyms)
-                          : read_running_kallsyms(&targets->arena, &kallsyms));
+    bool is_saved = targets->kallsyms && strcmp(targets->kallsyms, KALLSYMS_PATH) != 0;
+    TRY(is_saved ? kallsyms_read(targets->kallsyms, &targets->arena, &kallsyms)
+                 : read_running_kallsyms(&targets->arena, &kallsyms));
     if (sources->needs_only_names)
         kallsyms_number_entries(&kallsyms);
     TRY(kallsyms_require_addresses(&kallsyms));
-    struct error *error = targets->kallsyms ? check_saved_kallsyms(targets, &kallsyms) : NULL;
+    struct error *error = is_saved ? check_saved_kallsyms(targets, &kallsyms) : NULL;
     if (error && targets->features)
         return error;
     sources->kallsyms = kallsyms;
