@@ -106,6 +106,50 @@ static const bool *steps_within(struct runs *runs, const struct history *history
     return any_begins ? is_within : NULL;
 }
 
+static const struct row *first_statement_from(const struct runs *runs, size_t step)
+{
+    while (step != FLOW_NONE) {
+        const struct step_source *source = &runs->body->sources[step];
+        for (size_t i = source->early_rows; i < source->row_count; i++) {
+            if (runs_is_own_statement(runs, &source->rows[i]))
+                return &source->rows[i];
+        }
+        const struct step *plain = &runs->body->flow.steps[step];
+        step = plain->instruction.is_jump ? FLOW_NONE : plain->next;
+    }
+    return NULL;
+}
+
+/* On arm64 and ppc64le, gcc's scheduler lifts a mark from one side of a branch to above it. It then
+ * stands between an earlier line's mark and that line's branch, which may lead to a line between
+ * the two: that path passes the mark too soon. */
+static bool is_hoisted(const struct runs *runs, size_t step, const struct row *mark)
+{
+    const struct body *body = runs->body;
+    const struct step *steps = body->flow.steps;
+    size_t jump = step;
+    while (!steps[jump].instruction.is_jump && steps[jump].next != FLOW_NONE)
+        jump = steps[jump].next;
+    const struct row *test = body->sources[jump].own;
+    if (steps[jump].next == FLOW_NONE || !test || test->file != mark->file)
+        return false;
+    /* With a mark of its own after this one, the branch is that of a loop's next turn. */
+    for (size_t i = step; i <= jump; i++) {
+        const struct step_source *source = &body->sources[i];
+        for (size_t j = i == step ? (size_t)(mark - source->rows) : 0; j < source->row_count; j++) {
+            if (runs_is_own_statement(runs, &source->rows[j]) && source->rows[j].line <= test->line)
+                return false;
+        }
+    }
+    const size_t sides[] = {steps[jump].next, steps[jump].target};
+    for (size_t i = 0; i < ARRAY_LENGTH(sides); i++) {
+        const struct row *first = first_statement_from(runs, sides[i]);
+        if (first && test->line < first->line && first->line < mark->line)
+            return true;
+    }
+    return false;
+}
+
 static void add_mark(struct runs *runs, struct history *history, size_t step,
                      const struct row *mark)
 {
@@ -116,6 +160,7 @@ static void add_mark(struct runs *runs, struct history *history, size_t step,
     if (!start.is_within)
         return;
     history->has_begun = true;
+    start.may_be_inexact |= is_hoisted(runs, step, mark);
     start.owner = mark_owner_find(&runs->owners, step, mark);
     if (mark->column == runs->query->first_column || !runs_is_fragment(runs, start.owner.copy))
         runs_add(runs, start);
