@@ -255,6 +255,16 @@ static void go_onward(struct walk *walk, struct state state, const struct transf
     go_to(walk, state, next);
 }
 
+/* Where no jump can take its target from memory, a stub loads it first. */
+static bool is_stub_for_abort(const struct walk *walk, const struct state *state,
+                              const struct transfer *transfer)
+{
+    const char *section = image_code_section(walk->image, state->address);
+    return transfer->assignment_count && transfer->assignments[0].from.size && section &&
+           strcmp(section, ".plt") == 0 &&
+           leads_to_abort(walk, state, transfer->assignments[0].from);
+}
+
 static void step(struct walk *walk, struct state state)
 {
     struct transfer transfer;
@@ -271,7 +281,8 @@ static void step(struct walk *walk, struct state state)
     struct word target;
     switch (transfer.control) {
     case CONTROL_ONWARD:
-        go_onward(walk, state, &transfer);
+        if (!is_stub_for_abort(walk, &state, &transfer))
+            go_onward(walk, state, &transfer);
         break;
     case CONTROL_JUMP:
         target = value_of(walk, &state, transfer.target);

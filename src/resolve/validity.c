@@ -37,15 +37,32 @@ static bool is_aligned_and_settled(const struct data_flow *data, struct known st
     return stack.offset == 0;
 }
 
+static bool is_deepest(const struct data_flow *data, struct known stack)
+{
+    for (size_t step = 0; step < data->flow.count; step++) {
+        struct known other = data->before[step].registers[data->arch->stack_pointer];
+        if (other.kind == KNOWN_STACK ||
+            (known_same_base(other, stack) && other.offset < stack.offset))
+            return false;
+    }
+    return true;
+}
+
 static bool stack_is_settled(const struct frame *frame)
 {
     Dwarf_Die function = frame->function;
     const struct image *image = frame->image;
+    size_t step;
+    /* Where calls do not push, only a prologue and an epilogue move the stack. The unwind tables
+     * are no guide: they may go by the frame pointer, and clang 14 describes no epilogue there. */
+    const struct data_flow *data =
+        frame->callee || image->arch->entry_frame_offset ? NULL : data_flow_of(frame, &step);
+    if (data && data->before[step].registers[image->arch->stack_pointer].kind == KNOWN_ENTRY)
+        return is_deepest(data, data->before[step].registers[image->arch->stack_pointer]);
     if (!die_is_from_gcc(&function) &&
         unwind_stack_is_settled(image, code_entry_of(&function), frame->point.address))
         return true;
-    size_t step;
-    const struct data_flow *data = frame->callee ? NULL : data_flow_of(frame, &step);
+    data = frame->callee ? NULL : data_flow_of(frame, &step);
     return data &&
            is_aligned_and_settled(data, data->before[step].registers[image->arch->stack_pointer]);
 }
@@ -59,6 +76,26 @@ static bool is_ever_written(const struct data_flow *data, unsigned number)
     return false;
 }
 
+/* gcc counts the two instructions that load from the GOT as one, so its lists do not show that the
+ * first has overwritten the register. */
+static bool holds_half_an_address(const struct frame *frame, unsigned number)
+{
+    const struct arch *arch = frame->image->arch;
+    uint64_t address = frame->point.address;
+    if (frame->callee || arch->instruction_alignment == 1)
+        return false;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    uint64_t previous = address - arch->instruction_alignment;
+    struct transfer first;
+    struct instruction second;
+    return arch->decode_transfer(
+               elf_file_read_code(&frame->image->file, &arena, previous, address - previous),
+               previous, &first) &&
+           first.builds_address && first.assignments[0].to.base == number &&
+           code_instruction_at(frame->image, address, &second) &&
+           second.moves[0].kind == MOVE_LOAD && second.moves[0].base == number;
+}
+
 enum value_status validity_of_register(const struct frame *frame, unsigned number, bool from_list)
 {
     const struct arch *arch = frame->image->arch;
@@ -66,7 +103,7 @@ enum value_status validity_of_register(const struct frame *frame, unsigned numbe
     if (frame->at_entry)
         return register_at_entry(frame, number, from_list);
     if (is_tracked(frame, from_list))
-        return STATUS_OK;
+        return holds_half_an_address(frame, number) ? STATUS_OPTIMIZED_OUT : STATUS_OK;
     if (number == arch->stack_pointer)
         return stack_is_settled(frame) ? STATUS_OK : STATUS_OPTIMIZED_OUT;
 
@@ -103,6 +140,16 @@ enum value_status validity_of_passed_struct(const struct frame *frame, unsigned 
     const struct data_flow *data = data_flow_of(frame, &step);
     struct known held = data ? data->before[step].registers[number] : (struct known){0};
     return held.kind == KNOWN_ENTRY && held.offset == 0 ? STATUS_OK : STATUS_OPTIMIZED_OUT;
+}
+
+/* In a frame that can grow, as for alloca, the offsets in gcc 12's lists are wrong on arm64 and
+ * ppc64le. There, only such a frame is found by the frame pointer once code is optimised. */
+enum value_status validity_of_frame_base(const struct frame *frame, bool from_list)
+{
+    const struct arch *arch = frame->image->arch;
+    bool is_wrong = is_tracked(frame, from_list) && arch->entry_frame_offset == 0 &&
+                    unwind_rule(frame->image, frame->point.address).base == arch->frame_pointer;
+    return is_wrong ? STATUS_UNSUPPORTED_LOCATION : STATUS_OK;
 }
 
 /* Where `address` is in the stack, if it is a register plus a constant. */

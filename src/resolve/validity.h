@@ -10,6 +10,9 @@ enum value_status validity_of_register(const struct frame *frame, unsigned numbe
 /* gcc can name the registers that a struct came in for the whole function, and then reuse them. */
 enum value_status validity_of_passed_struct(const struct frame *frame, unsigned number);
 
+/* The same for an offset from the function's frame base. */
+enum value_status validity_of_frame_base(const struct frame *frame, bool from_list);
+
 struct slot_use {
     const struct fetch *address;
     uint64_t size;
