@@ -21,7 +21,7 @@ setup_file() {
 		openat__return  filename="missing" \$retval=-2
 		openat  dfd=-100 filename="made" flags=$((8#102)) mode=$((8#640))
 		openat__return  filename="made" \$retval=@(3|4|5|6|7)
-		sys_enter_write  buf=61626300646566 \$arg1=0x14
+		sys_enter_write  buf=x"61626300646566" \$arg1=0x14
 		sys_exit_write  ret=7
 		lseek__return  offset=-5000000000 \$retval=-22
 		pread64__return  before="..." buf="def" pos=4
@@ -37,21 +37,18 @@ setup_file() {
 }
 
 @test "fields are numbers with their signs, strings in the record, arrays and enums" {
-	trace --format json -p '%sched:sched_process_exec filename pid' \
+	trace --format json -p '%sched:sched_process_exec filename pid first=filename[0]:char beyond=filename[999]' \
 		-p '%task:task_rename oldcomm newcomm initial=newcomm[0]:char' \
 		-p '%signal:signal_generate sig code' -p '%raw_syscalls:sys_enter args' \
-		-p '%timer:hrtimer_init mode is_relative=(mode==HRTIMER_MODE_REL)' \
-		-p '%timer:hrtimer_start agrees=(((struct hrtimer *)hrtimer)->node.expires==expires)' \
-		-p '%syscalls:nanosleep rqtp->tv_nsec' -- "$calls" events
+		-p '%timer:hrtimer_init mode' -- "$calls" events
 	expect "$(jq -cs 'map(select(.type == "event")) | .[0].pid as $pid | map(
 		select(.event != "sys_enter" or .args.args[0] == 18446744073709551615)
 		| [.event, (.args | if .pid then .pid = (.pid == $pid) else . end
 			| if .args then .args |= .[1:] else . end)]) | unique[]' trace)" <<-EOF
-		["hrtimer_init",{"mode":"HRTIMER_MODE_REL","is_relative":1}]
-		["hrtimer_start",{"agrees":1}]
-		["nanosleep",{"tv_nsec":20000123}]
-		["sched_process_exec",{"filename":"$calls","pid":true}]
+		["hrtimer_init",{"mode":"HRTIMER_MODE_REL"}]
+		["sched_process_exec",{"filename":"$calls","pid":true,"first":"/","beyond":null}]
 		["signal_generate",{"sig":10,"code":-6}]
+		["signal_generate",{"sig":17,"code":1}]
 		["sys_enter",{"args":[2,3,4,5,6]}]
 		["task_rename",{"oldcomm":"traced-calls","newcomm":"fifteen-letters","initial":"f"}]
 	EOF

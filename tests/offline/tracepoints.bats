@@ -34,6 +34,7 @@ setup_file() {
 	event net net_drop 'enum reason reason/8/4/0'
 	call openat 'int dfd' 'const char * filename'
 	call newstat 'const char * filename'
+	call nanosleep 'struct __kernel_timespec * rqtp'
 	call exit_group 'int error_code'
 }
 
@@ -65,11 +66,13 @@ sites() {
 		disk_write tracepoint disk:disk_write
 		net_drop tracepoint net:net_drop
 		exit_group tracepoint syscalls:sys_enter_exit_group
+		nanosleep tracepoint syscalls:sys_enter_nanosleep
 		openat tracepoint syscalls:sys_enter_openat
 		stat tracepoint syscalls:sys_enter_newstat
 		e tracepoint disk:disk_read
 		sys_enter_newstat tracepoint syscalls:sys_enter_newstat
 		sys_exit_newstat tracepoint syscalls:sys_exit_newstat
+		nanosleep__return tracepoint syscalls:sys_exit_nanosleep
 		openat__return tracepoint syscalls:sys_exit_openat
 		stat__return tracepoint syscalls:sys_exit_newstat
 		newstat tracepoint syscalls:sys_enter_newstat
@@ -78,7 +81,7 @@ sites() {
 
 @test "-F lists tracepoints as -p takes them" {
 	same "$(look -F '%* & !*disk_w*' | xargs)" \
-		'%disk:disk_read %net:net_drop %syscalls:exit_group %syscalls:openat %syscalls:stat'
+		'%disk:disk_read %net:net_drop %syscalls:exit_group %syscalls:nanosleep %syscalls:openat %syscalls:stat'
 	same "$(look --format json -F '%net:*' | jq -r '.type + " " + .name')" 'tracepoint %net:net_drop'
 	run -0 look -F '%nothing'
 	contains "$output" 'no tracepoint passes the filter'
@@ -107,6 +110,14 @@ sites() {
 	contains "$stderr" "the kernel's types are needed here"
 	refused 1 look -n -p '%disk:disk_write ((struct bio *)sector)->bi_flags'
 	contains "$stderr" "the kernel's types are needed here"
+}
+
+@test "a vmlinux serves pointers and enumerators, but its globals are not in scope" {
+	local dwarf=("$xprobe" --symfs "$BATS_FILE_TMPDIR" -k "$("$checkout/tools/lab" --vmlinux)" -n)
+	"${dwarf[@]}" --format json -p '%syscalls:nanosleep rqtp->tv_nsec IPPROTO_UDP' >records
+	same "$(jq -r '.args[].location' records)" $'+8(+16(record))\n17'
+	refused 1 "${dwarf[@]}" -p '%disk:disk_read jiffies_64'
+	contains "$stderr" "no variable 'jiffies_64' at disk_read"
 }
 
 @test "a wrong name gets the right one" {

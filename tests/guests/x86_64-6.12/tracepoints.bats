@@ -17,6 +17,17 @@ setup_file() {
 	run -1 grep '<' sites
 }
 
+@test "BTF serves enumerators, casts and pointers" {
+	trace -p '%timer:hrtimer_init is_relative=(mode==HRTIMER_MODE_REL)' \
+		-p '%timer:hrtimer_start agrees=(((struct hrtimer *)hrtimer)->node.expires==expires)' \
+		-p '%syscalls:nanosleep *rqtp' -- "$fixtures/traced-calls" events
+	expect "$(sort -u <<<"$events")" <<-EOF
+		hrtimer_init  is_relative=1
+		hrtimer_start  agrees=1
+		nanosleep  *rqtp={tv_sec=0, tv_nsec=20000123}
+	EOF
+}
+
 @test "a 32-bit call is not seen, and not taken for the 64-bit call of its number" {
 	trace --format json -p '%syscalls:{getpid,writev,getpgid} $params' -- "$fixtures/traced-calls" 32-bit
 	same "$(jq -c 'select(.type == "event") | [.event, .args.pid == .pid]' trace)" '["getpgid",true]'
