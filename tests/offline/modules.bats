@@ -69,9 +69,9 @@ inlined_entries() {
 	local root debug place entries
 	for root in "$x86_root" "$ppc_root"; do
 		debug=$(echo "$root"/usr/lib/debug/lib/modules/*/kernel/drivers/block/loop.ko)
-		entries=$(inlined_entries "$debug" lo_simple_ioctl)
+		entries=$(inlined_entries "$debug" loop_set_size)
 		[[ $entries ]]
-		same "$(for place in $(places --symfs "$root" -m loop -D lo_simple_ioctl); do
+		same "$(for place in $(places --symfs "$root" -m loop -D loop_set_size); do
 			place=${place#loop:}
 			echo $(($(symbol "$debug" "${place%+*}") + ${place#*+}))
 		done | sort -n)" "$entries"
