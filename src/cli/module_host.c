@@ -86,10 +86,16 @@ bool targets_kernel_fits(struct targets *targets, const struct image *module)
     return kernel && kernel->arch == module->arch;
 }
 
-static const struct kallsyms *addresses_around(struct targets *targets)
+const struct kallsyms *targets_kallsyms_if_any(struct targets *targets)
 {
     const struct kallsyms *kallsyms;
     return succeeded(targets_kallsyms(targets, &kallsyms)) ? kallsyms : NULL;
+}
+
+/* A saved copy may be from another boot, when everything lay elsewhere. */
+static const struct kallsyms *addresses_around(struct targets *targets)
+{
+    return targets->features && targets->kallsyms ? NULL : targets_kallsyms_if_any(targets);
 }
 
 static struct image *find_kernel(void *context, const struct image *module, uint64_t *shift)

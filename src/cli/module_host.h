@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/targets.h"
+#include "image/kallsyms.h"
 #include "image/module_files.h"
 
 /* False if -k or --kallsyms names another. */
@@ -11,5 +12,8 @@ bool targets_kernel_is_running(struct targets *targets);
 NEVER_NULL const struct module_catalog *targets_catalog(struct targets *targets);
 /* Whether that kernel is the one that `module` was built for. */
 bool targets_kernel_fits(struct targets *targets, const struct image *module);
+
+/* NULL if they cannot be read. */
+const struct kallsyms *targets_kallsyms_if_any(struct targets *targets);
 
 struct module_host targets_module_host(struct targets *targets);

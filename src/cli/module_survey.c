@@ -1,7 +1,6 @@
 #include "cli/module_survey.h"
 
 #include "base/table.h"
-#include "cli/kernel_target.h"
 #include "cli/module_host.h"
 #include "image/loaded_modules.h"
 #include "image/side_file.h"
@@ -31,15 +30,6 @@ static void open_description(struct targets *targets, struct surveyed_module *mo
     module->has_dwarf = side_file_find(&search, &module->file) && elf_file_has_dwarf(&module->file);
 }
 
-static const struct kallsyms *kallsyms_if_any(struct targets *targets)
-{
-    const struct kallsyms *kallsyms;
-    struct error *error = targets_kallsyms(targets, &kallsyms);
-    kallsyms = error ? NULL : kallsyms;
-    error_destroy(error);
-    return kallsyms;
-}
-
 struct module_survey *targets_survey(struct targets *targets)
 {
     if (targets->survey)
@@ -47,7 +37,7 @@ struct module_survey *targets_survey(struct targets *targets)
     struct module_survey *survey = targets->survey = arena_alloc(&targets->arena, sizeof *survey);
     bool is_running = targets_kernel_is_running(targets);
     const struct kallsyms *saved =
-        !is_running && targets->kallsyms ? kallsyms_if_any(targets) : NULL;
+        !is_running && targets->kallsyms ? targets_kallsyms_if_any(targets) : NULL;
     struct strings names = saved ? saved->modules : (struct strings){0};
     if (is_running)
         names = loaded_modules(&targets->arena);
@@ -93,7 +83,8 @@ static bool kallsyms_may_have(struct question *question, struct targets *targets
                               const char *module)
 {
     const struct patterns *names = &question->search->point->names;
-    const struct kallsyms *all = question->has_read_kallsyms ? NULL : kallsyms_if_any(targets);
+    const struct kallsyms *all =
+        question->has_read_kallsyms ? NULL : targets_kallsyms_if_any(targets);
     for (size_t i = all ? all->count : 0; i-- > 0 && all->entries[i].module;) {
         const struct kallsyms_entry *entry = &all->entries[i];
         for (size_t j = 0; kallsyms_is_code(entry) && j < names->count; j++) {

@@ -139,12 +139,24 @@ static const char *objection(const struct elf_file *file, struct arena *arena, c
     return NULL;
 }
 
+static struct error *open_from_kallsyms(struct targets *targets, const char *name,
+                                        struct target **target)
+{
+    if (targets->features && targets->kallsyms)
+        return error_hint(
+            error_create(ERROR_FAILED,
+                         "module %s has no file, and may have moved since %s was saved", name,
+                         targets->kallsyms),
+            "leave out --kallsyms, or give -m the path of its .ko file");
+    return targets_module_from_kallsyms(targets, name, target);
+}
+
 static struct error *open_without_file(const struct opening *opening,
                                        const struct strings *problems, struct target **target)
 {
     struct targets *targets = opening->targets;
     struct error *error = opening->instance || targets->kallsyms
-                              ? targets_module_from_kallsyms(targets, opening->name, target)
+                              ? open_from_kallsyms(targets, opening->name, target)
                               : explain_absence(targets, opening->name);
     for (size_t i = 0; i < problems->count; i++) {
         if (error)

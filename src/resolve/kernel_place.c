@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/sorted.h"
 #include "base/text.h"
 #include "resolve/copies.h"
 
@@ -52,27 +53,25 @@ static bool is_plain(const char *name)
 
 /* The last function of `section` at or before the site whose name no other symbol has. Sections
  * are placed one by one, so a distance means nothing across them. */
-static const char *find_anchor(const struct symbol_table *table, unsigned section,
-                               const struct site *site, uint64_t *address)
+static const struct symbol *find_anchor(const struct image *image, const struct symbol_table *table,
+                                        unsigned section, const struct site *site)
 {
-    const Elf64_Sym *own = only_symbol_called(table, site->symbol);
-    const char *name = NULL;
-    *address = 0;
-    if (own && is_plain(site->symbol) && own->st_value == site->address - site->symbol_offset) {
-        *address = own->st_value;
-        return site->symbol;
+    const struct symbols *symbols = &image->symbols;
+    const struct symbol *anchor = NULL;
+    for (size_t i = COUNT_UP_TO(symbols->items, symbols->count, address, site->address); i-- > 0;) {
+        const struct symbol *symbol = &symbols->items[i];
+        if (anchor && symbol->address != anchor->address)
+            break;
+        const Elf64_Sym *entry = only_symbol_called(table, symbol->name);
+        if (!entry || entry->st_value != symbol->address || !is_plain(symbol->name))
+            continue;
+        if (entry->st_shndx != section)
+            break;
+        /* Among aliases, the one that was asked for. */
+        if (!anchor || strcmp(symbol->name, site->symbol) == 0)
+            anchor = symbol;
     }
-    for (size_t i = 0; i < table->count; i++) {
-        const Elf64_Sym *entry = &table->entries[i];
-        const char *candidate = symbol_table_name(table, i);
-        if (is_own_function(entry) && entry->st_shndx == section && entry->st_value > *address &&
-            entry->st_value <= site->address && is_plain(candidate) &&
-            only_symbol_called(table, candidate)) {
-            name = candidate;
-            *address = entry->st_value;
-        }
-    }
-    return name;
+    return anchor;
 }
 
 /* A made-up address is of no use to the kernel. */
@@ -88,7 +87,8 @@ static const char *place_in_module(const struct image *image, struct site *site)
     open_own_symbols(image, &table);
     bool has_functions = false;
     const Elf64_Sym *holder = NULL;
-    for (const Elf64_Sym *entry = table.entries; entry < table.entries + table.count; entry++) {
+    for (size_t i = 0; i < table.count; i++) {
+        const Elf64_Sym *entry = &table.entries[i];
         if (!is_own_function(entry))
             continue;
         has_functions = true;
@@ -98,10 +98,10 @@ static const char *place_in_module(const struct image *image, struct site *site)
     if (!holder)
         return has_functions ? "the site's function is not in its symbol map"
                              : "it has no ELF symbols for its functions";
-    uint64_t address;
-    const char *anchor = find_anchor(&table, holder->st_shndx, site, &address);
-    site->kernel_place =
-        anchor ? (struct kernel_place){anchor, site->address - address} : by_address(image, site);
+    const struct symbol *anchor = find_anchor(image, &table, holder->st_shndx, site);
+    site->kernel_place = anchor
+                             ? (struct kernel_place){anchor->name, site->address - anchor->address}
+                             : by_address(image, site);
     return NULL;
 }
 

@@ -44,10 +44,11 @@ struct error *module_explain_outside(const struct image *module, const char *nam
                  module->module);
     if (!image_kernel_of(module))
         return error_hint(error, "name the vmlinux that the module was built for with -k FILE");
-    return error_hint(error,
-                      module->has_real_addresses
-                          ? "neither the kernel nor a loaded module lists it as a global"
-                          : "it is not the kernel's; another module's is found only while tracing");
+    return error_hint(
+        error,
+        module->has_real_addresses
+            ? "/proc/kallsyms must show it as a global, or show where the kernel is; --kallsyms cannot stand in"
+            : "it is not the kernel's; another module's is found only while tracing");
 }
 
 struct error *module_outside_variable(const struct frame *frame, struct image *owner, Dwarf_Die die,

@@ -66,15 +66,17 @@ inlined_entries() {
 }
 
 @test "inlined copies and lines in Debian's loop map back to their DWARF addresses" {
-	local root debug place entries
+	local root debug place entries sites
 	for root in "$x86_root" "$ppc_root"; do
 		debug=$(echo "$root"/usr/lib/debug/lib/modules/*/kernel/drivers/block/loop.ko)
 		entries=$(inlined_entries "$debug" loop_set_size)
-		[[ $entries ]]
-		same "$(for place in $(places --symfs "$root" -m loop -D loop_set_size); do
+		sites=$(places --symfs "$root" -m loop -D loop_set_size)
+		# loop.c calls it in three places.
+		same "$(wc -l <<<"$sites")" 3
+		for place in $sites; do
 			place=${place#loop:}
-			echo $(($(symbol "$debug" "${place%+*}") + ${place#*+}))
-		done | sort -n)" "$entries"
+			grep -qx $(($(symbol "$debug" "${place%+*}") + ${place#*+})) <<<"$entries"
+		done
 	done
 	local line
 	line=$(line_of module/second.c report)
