@@ -42,6 +42,8 @@ struct abi_slot {
     enum abi_slot_kind kind;
     unsigned registers[ABI_LARGEST_IN_REGISTERS / 8]; /* DWARF numbers, one for each eight bytes */
     unsigned register_count;
-    bool by_reference;     /* the slot holds the address of a copy */
+    unsigned
+        stack_words;   /* the rest of a value that the registers ran out for, at `stack_offset` */
+    bool by_reference; /* the slot holds the address of a copy */
     uint64_t stack_offset; /* from the frame address */
 };

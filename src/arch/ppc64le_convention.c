@@ -8,7 +8,8 @@ enum {
     WORD = 8,
     LARGEST_RESULT = 2 * WORD,
     FLOAT_REGISTERS = 13,
-    MOST_FLOATS = 8
+    MOST_FLOATS = 8,
+    MOST_WORDS_JOINED = 32
 };
 
 /* A long double is a pair of doubles or a vector, by a compiler option. Compilers have disagreed
@@ -45,9 +46,9 @@ static uint64_t words_in(const struct abi_type *type)
     return ROUND_UP(type->size, WORD) / WORD;
 }
 
-static struct abi_slot in_registers(unsigned first, const struct abi_type *type)
+static struct abi_slot in_registers(unsigned first, uint64_t count)
 {
-    struct abi_slot slot = {.kind = ABI_SLOT_REGISTERS, .register_count = (unsigned)words_in(type)};
+    struct abi_slot slot = {.kind = ABI_SLOT_REGISTERS, .register_count = (unsigned)count};
     for (unsigned i = 0; i < slot.register_count; i++)
         slot.registers[i] = first + i;
     return slot;
@@ -57,20 +58,30 @@ struct abi_slot ppc64le_place_result(const struct abi_type *result)
 {
     if (!is_understood(result) || (result->size > LARGEST_RESULT && !count_floats(result)))
         return (struct abi_slot){.kind = ABI_SLOT_UNKNOWN};
-    return in_registers(count_floats(result) ? PPC64LE_F0 + 1 : PPC64LE_R3, result);
+    return in_registers(count_floats(result) ? PPC64LE_F0 + 1 : PPC64LE_R3, words_in(result));
 }
 
-/* Unknown for a value that begins in registers and ends elsewhere. */
+static struct abi_slot in_registers_and_stack(const struct abi_type *type, unsigned word)
+{
+    unsigned count = PPC64LE_ARGUMENT_REGISTERS - word;
+    if (words_in(type) > MOST_WORDS_JOINED)
+        return (struct abi_slot){.kind = ABI_SLOT_UNKNOWN};
+    struct abi_slot slot = in_registers(PPC64LE_R3 + word, count);
+    slot.stack_words = (unsigned)words_in(type) - count;
+    slot.stack_offset = arch_ppc64le.stack_arguments_offset;
+    return slot;
+}
+
 static struct abi_slot place(const struct abi_type *type, uint64_t word, unsigned floats_taken)
 {
     if (count_floats(type) && floats_taken < FLOAT_REGISTERS)
         return floats_taken + count_floats(type) <= FLOAT_REGISTERS
-                   ? in_registers(PPC64LE_F0 + 1 + floats_taken, type)
+                   ? in_registers(PPC64LE_F0 + 1 + floats_taken, words_in(type))
                    : (struct abi_slot){.kind = ABI_SLOT_UNKNOWN};
     if (word + words_in(type) <= PPC64LE_ARGUMENT_REGISTERS)
-        return in_registers(PPC64LE_R3 + (unsigned)word, type);
+        return in_registers(PPC64LE_R3 + (unsigned)word, words_in(type));
     if (word < PPC64LE_ARGUMENT_REGISTERS)
-        return (struct abi_slot){.kind = ABI_SLOT_UNKNOWN};
+        return in_registers_and_stack(type, (unsigned)word);
     return (struct abi_slot){.kind = ABI_SLOT_STACK,
                              .stack_offset = PPC64LE_PARAMETER_AREA + WORD * word};
 }

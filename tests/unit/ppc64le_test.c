@@ -1,44 +1,16 @@
 /* The ppc64le decoder, against what objdump says of a real C library and of every opcode. */
 #include "arch/ppc64le.h"
 
-#include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/attributes.h"
 #include "tests/unit/check.h"
+#include "tests/unit/listing.h"
 
 #define OBJDUMP "powerpc64le-linux-gnu-objdump -M raw,power10 --insn-width=8 "
 #define WORDS(...)                                                                                 \
     ((struct bytes){(const uint8_t *)(const uint32_t[]){__VA_ARGS__},                              \
                     sizeof((const uint32_t[]){__VA_ARGS__})})
-
-struct listed {
-    const char *line;
-    uint64_t address;
-    uint8_t bytes[8];
-    size_t length;
-    char mnemonic[32];
-    char operands[128];
-};
-
-/* "ADDRESS:\tBYTES\tMNEMONIC OPERANDS" */
-static bool parse(const char *line, struct listed *listed)
-{
-    char *at;
-    *listed = (struct listed){.line = line, .address = strtoull(line, &at, 16)};
-    const char *text = strncmp(at, ":\t", 2) == 0 ? strchr(at + 2, '\t') : NULL;
-    for (at += 2; text && *at != ' ' && at < text; at++)
-        listed->bytes[listed->length++] = (uint8_t)strtoul(at, &at, 16);
-    return text && sscanf(text, "%31s %127s", listed->mnemonic, listed->operands) >= 1 &&
-           listed->mnemonic[0] != '.';
-}
-
-static bool is(const struct listed *listed, const char *pattern)
-{
-    return fnmatch(pattern, listed->mnemonic, FNM_EXTMATCH) == 0;
-}
 
 static uint64_t register_at(const char *text)
 {
@@ -54,11 +26,11 @@ static const char *after(const char *text, int character)
 /* The first operand is the destination, and a form that updates writes its base. */
 static uint64_t listed_as_written(const struct listed *listed)
 {
-    uint64_t written = is(listed, "@(?(p)st*|cmp?(l)?(i)|t[wd]?(i)|mt*|dcb*|icbi)")
+    uint64_t written = listed_is(listed, "@(?(p)st*|cmp?(l)?(i)|t[wd]?(i)|mt*|dcb*|icbi)")
                            ? 0
                            : register_at(listed->operands);
-    if (is(listed, "@(l|st)*u?(x)"))
-        written |= register_at(after(listed->operands, is(listed, "*x") ? ',' : '('));
+    if (listed_is(listed, "@(l|st)*u?(x)"))
+        written |= register_at(after(listed->operands, listed_is(listed, "*x") ? ',' : '('));
     return written;
 }
 
@@ -66,24 +38,24 @@ static void check_branch(const struct listed *listed, const struct instruction *
 {
     const char *comma = strrchr(listed->operands, ',');
     uint64_t target = strtoull(comma ? comma + 1 : listed->operands, NULL, 16);
-    if (is(listed, "b?(c)"))
+    if (listed_is(listed, "b?(c)"))
         CHECK(decoded->is_jump && decoded->jump_target == target, "%s", listed->line);
-    if (is(listed, "bl"))
+    if (listed_is(listed, "bl"))
         CHECK(decoded->is_call && decoded->call_target == target, "%s", listed->line);
-    if (is(listed, "bc@(lr|ctr|tar)l"))
+    if (listed_is(listed, "bc@(lr|ctr|tar)l"))
         CHECK(decoded->is_call, "%s", listed->line);
-    CHECK(decoded->is_indirect_jump == is(listed, "bc@(ctr|tar)"), "%s", listed->line);
+    CHECK(decoded->is_indirect_jump == listed_is(listed, "bc@(ctr|tar)"), "%s", listed->line);
 }
 
 static void check_access(const struct listed *listed, const struct move *move)
 {
     if ((move->kind != MOVE_LOAD && move->kind != MOVE_STORE) || move->base == NO_REGISTER)
         return;
-    unsigned size = is(listed, "@(l|st)b*")       ? 1
-                    : is(listed, "@(l|st)h*")     ? 2
-                    : is(listed, "*@(w|fs|ssp)*") ? 4
-                    : is(listed, "@(l|st)xv")     ? 16
-                                                  : 8;
+    unsigned size = listed_is(listed, "@(l|st)b*")       ? 1
+                    : listed_is(listed, "@(l|st)h*")     ? 2
+                    : listed_is(listed, "*@(w|fs|ssp)*") ? 4
+                    : listed_is(listed, "@(l|st)xv")     ? 16
+                                                         : 8;
     CHECK(move->size == size && move->offset == strtol(after(listed->operands, ','), NULL, 10) &&
               register_bit(move->base) == register_at(after(listed->operands, '(')),
           "%s", listed->line);
@@ -97,52 +69,36 @@ static bool check(const struct listed *listed)
         ppc64le_decode((struct bytes){listed->bytes, listed->length}, listed->address, &decoded) &&
             decoded.length == listed->length,
         "%s", listed->line);
-    CHECK(decoded.reserves == is(listed, "l?arx") &&
-              decoded.stores_conditionally == is(listed, "st?cx."),
+    CHECK(decoded.reserves == listed_is(listed, "l?arx") &&
+              decoded.stores_conditionally == listed_is(listed, "st?cx."),
           "%s", listed->line);
-    if (is(listed, "b?(c?(lr|ctr|tar))?(l)?(a)")) {
+    if (listed_is(listed, "b?(c?(lr|ctr|tar))?(l)?(a)")) {
         check_branch(listed, &decoded);
         return true;
     }
     CHECK(!decoded.is_jump && !decoded.is_call, "%s", listed->line);
-    if (is(listed, "@(sc?(v)|t[wd]?(i))"))
+    if (listed_is(listed, "@(sc?(v)|t[wd]?(i))"))
         CHECK(decoded.uprobe_hazard, "%s", listed->line);
     if (__builtin_popcountll(decoded.written_registers) > 2) {
         CHECK(decoded.writes_memory, "%s", listed->line);
         return false;
     }
-    CHECK(decoded.is_nop ? is(listed, "ori")
+    CHECK(decoded.is_nop ? listed_is(listed, "ori")
                          : decoded.written_registers == listed_as_written(listed),
           "%s", listed->line);
-    CHECK(decoded.writes_memory == is(listed, "@(?(p)st*|dcbz*)"), "%s", listed->line);
+    CHECK(decoded.writes_memory == listed_is(listed, "@(?(p)st*|dcbz*)"), "%s", listed->line);
+    if (listed_as_written(listed) >> 14 && !decoded.is_nop)
+        CHECK(decoded.uprobe_hazard, "%s", listed->line);
     check_access(listed, &decoded.moves[0]);
     return true;
-}
-
-/* Returns how many instructions the decoder knows. */
-static size_t check_listing(const char *command, size_t *count)
-{
-    FILE *listing = popen(command, "r"); /* NOLINT(cert-env33-c): the command is fixed */
-    CHECK(listing, "cannot run %s", command);
-    size_t known = 0;
-    *count = 0;
-    struct listed listed;
-    for (char line[512]; fgets(line, sizeof line, listing);) {
-        if (parse(line, &listed)) {
-            known += check(&listed);
-            ++*count;
-        }
-    }
-    CHECK(pclose(listing) == 0, "%s failed", command);
-    return known;
 }
 
 static void the_c_library_decodes_as_objdump_lists_it(void **state)
 {
     (void)state;
     size_t count;
-    size_t known = check_listing(
-        OBJDUMP "-d \"$(powerpc64le-linux-gnu-gcc -print-file-name=libc.so.6)\"", &count);
+    size_t known = listing_check(
+        OBJDUMP "-d \"$(powerpc64le-linux-gnu-gcc -print-file-name=libc.so.6)\"", check, &count);
     CHECK(count > 100000 && known > count - count / 200, "%zu of %zu are known", known, count);
 }
 
@@ -152,20 +108,16 @@ static void every_opcode_decodes_as_objdump_lists_it(void **state)
     static const uint32_t operands[] = {
         4 << 21 | 6 << 16 | 8 << 11, 4 << 21 | 6 << 16, 4 << 21 | 8 << 11,
         4 << 21 | 1 << 16 | 8 << 11, 4 << 21,           0};
-    char path[] = "/tmp/opcodes-XXXXXX";
-    FILE *file = fdopen(mkstemp(path), "w");
-    CHECK(file, "cannot create %s", path);
+    uint32_t *words = arena_alloc(*state, ARRAY_LENGTH(operands) * (64 << 11) * sizeof *words);
+    size_t length = 0;
     for (size_t i = 0; i < ARRAY_LENGTH(operands); i++) {
-        for (uint32_t code = 2 << 11; code < 64 << 11; code++) {
-            uint32_t word = code >> 11 << 26 | operands[i] | (code & 0x7ff);
-            assert_int_equal(fwrite(&word, sizeof word, 1, file), 1);
-        }
+        for (uint32_t code = 2 << 11; code < 64 << 11; code++)
+            words[length++] = code >> 11 << 26 | operands[i] | (code & 0x7ff);
     }
-    assert_int_equal(fclose(file), 0);
     size_t count;
-    size_t known = check_listing(
-        arena_printf(*state, OBJDUMP "-D -b binary -m powerpc:common64 -EL %s", path), &count);
-    unlink(path);
+    size_t known = listing_check_code(
+        OBJDUMP "-D -b binary -m powerpc:common64 -EL",
+        (struct bytes){(const uint8_t *)words, length * sizeof *words}, check, &count);
     CHECK(known > 100000, "%zu of %zu are known", known, count);
 }
 
