@@ -168,18 +168,29 @@ static void add_caller(struct search *search, struct image *image, uint64_t addr
     callers->sites[callers->count++] = site;
 }
 
-static struct callers find_callers(struct image *image, uint64_t entry)
+struct addresses branches_to(struct image *image, struct arena *arena, uint64_t target)
 {
-    struct search search = {0};
+    struct addresses sources = {0};
     for (const struct branch_index *index = branches_of(image); index; index = index->next) {
         for (size_t i = 0; i < index->count; i++) {
-            if (index->segment + index->branches[i].target != entry)
+            if (index->segment + index->branches[i].target != target)
                 continue;
-            add_caller(&search, image, index->segment + index->branches[i].source);
-            if (search.callers.count == MOST_CALL_SITES || search.unit_count > MOST_UNITS)
-                return search.callers;
+            sources.items = arena_grow(arena, sources.items, sources.count, sizeof target);
+            sources.items[sources.count++] = index->segment + index->branches[i].source;
         }
     }
+    return sources;
+}
+
+static struct callers find_callers(struct image *image, uint64_t entry)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct addresses sources = branches_to(image, &arena, entry);
+    struct search search = {0};
+    for (size_t i = 0; i < sources.count && search.callers.count < MOST_CALL_SITES &&
+                       search.unit_count <= MOST_UNITS;
+         i++)
+        add_caller(&search, image, sources.items[i]);
     return search.callers;
 }
 

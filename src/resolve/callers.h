@@ -3,6 +3,7 @@
 #pragma once
 
 #include "image/image.h"
+#include "image/results.h"
 
 struct call_site {
     Dwarf_Die die;
@@ -18,3 +19,6 @@ struct callers {
 
 /* Of a function with very many, only some. */
 struct callers callers_of(struct image *image, uint64_t entry);
+
+/* Where the bytes read as a direct call or jump to `target`, described or not. */
+struct addresses branches_to(struct image *image, struct arena *arena, uint64_t target);
