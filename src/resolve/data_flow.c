@@ -138,13 +138,18 @@ static bool follow_hub(struct search *search, size_t index)
 {
     const struct data_flow *data = search->data;
     bool worked = false;
+    /* A prologue may have made its room, and yet not have set the frame pointer. */
+    bool may_be_prologue = false;
     for (size_t step = 0; step < data->flow.count; step++) {
         const struct hub *hub = &search->hubs[index];
+        may_be_prologue = step == data->flow.entry ||
+                          (may_be_prologue && !data->flow.steps[step - 1].instruction.is_jump);
         if (!data_flow_may_land(data, hub->source, step))
             continue;
         if (data->edges[hub->source].exit == EXIT_TO_LANDINGS)
             arrive_unwound(search, step, hub->contents);
-        else if (search->is_reached[step] || fits_unwind_tables(search, &hub->contents, step))
+        else if ((search->is_reached[step] && !may_be_prologue) ||
+                 fits_unwind_tables(search, &hub->contents, step))
             arrive(search, step, &hub->contents);
         worked |= follow_waiting(search);
     }
