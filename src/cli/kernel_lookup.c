@@ -147,7 +147,8 @@ static struct error *search_module(struct hunt *hunt, const char *name)
     return NULL;
 }
 
-const char *kernel_lookup_gap(struct targets *targets)
+/* NULL if every loaded module has DWARF. */
+static const char *describe_gap(struct targets *targets)
 {
     const struct module_survey *survey = targets_survey(targets);
     CLEANUP(buffer_deinit) struct buffer names = {0};
@@ -165,6 +166,15 @@ const char *kernel_lookup_gap(struct targets *targets)
                         count > MOST_NAMED_MODULES ? ", ..." : "");
 }
 
+struct error *kernel_lookup_hint(struct targets *targets, struct error *error)
+{
+    if (targets_survey(targets)->count == 0)
+        return error_hint(error, "a module's function needs -m, or the module to be loaded");
+    const char *gap = targets->kernel->image->dwarf ? describe_gap(targets) : NULL;
+    error_hint(error, "no loaded module has it either; if another does, load that with modprobe");
+    return gap ? error_hint(error, "%s", gap) : error;
+}
+
 /* Only a header's function can be inlined into another file than its own. A kernel without DWARF
  * has a warning of its own. */
 static void warn_about_gap(struct hunt *hunt)
@@ -177,7 +187,7 @@ static void warn_about_gap(struct hunt *hunt)
     if (!may_have_copies || search->no_inlines || hunt->blank.wants_source ||
         !targets->kernel->image->dwarf || targets_survey(targets)->gap_is_reported)
         return;
-    const char *gap = kernel_lookup_gap(targets);
+    const char *gap = describe_gap(targets);
     if (gap)
         strings_add(&hunt->lookup->search.warnings, &targets->arena, gap);
     targets->survey->gap_is_reported = true;

@@ -8,5 +8,5 @@
  * set. Source is taken from the first file that has it. */
 MUST_CHECK struct error *kernel_lookup(struct targets *targets, struct lookup *lookup);
 
-/* Names the loaded modules whose inlined code cannot be searched; NULL if there are none. */
-const char *kernel_lookup_gap(struct targets *targets);
+/* Adds to `error`, which says that the kernel lacks a point, what that means for modules. */
+NEVER_NULL struct error *kernel_lookup_hint(struct targets *targets, struct error *error);

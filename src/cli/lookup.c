@@ -111,7 +111,7 @@ static const char *usual_cure(enum subject subject, bool kernel)
     if (subject == SUBJECT_ADDRESS)
         return "give the address as objdump -d shows it, not as it is in running code";
     if (kernel)
-        return "its loaded modules were searched too: load another with modprobe, or for a program's code, add -x FILE";
+        return "for a program's code, add -x FILE";
     if (subject == SUBJECT_FILE)
         return "check the spelling; only a file that was compiled with -g is known";
     if (subject == SUBJECT_GLOB)
@@ -150,10 +150,7 @@ static struct error *search_kernel(struct targets *targets, struct lookup *looku
         return NULL;
     struct absence absence = absence_in(lookup);
     struct error *error = explain_absence(&targets->arena, lookup->target, absence);
-    const char *gap = lookup->target->image->dwarf && absence.subject != SUBJECT_ADDRESS
-                          ? kernel_lookup_gap(targets)
-                          : NULL;
-    return gap ? error_hint(error, "%s", gap) : error;
+    return absence.subject == SUBJECT_ADDRESS ? error : kernel_lookup_hint(targets, error);
 }
 
 /* objdump counts each section of a .ko file from 0, and .text is the one that is meant. */
@@ -191,6 +188,9 @@ static struct error *explain_both(struct targets *targets, const struct target *
                    absence.subject == SUBJECT_ADDRESS
                        ? usual_cure(absence.subject, false)
                        : "check the spelling; for a library's code, add -x FILE");
+
+    if (kernel_searched && !has_alternative && absence.subject != SUBJECT_ADDRESS)
+        kernel_lookup_hint(targets, error);
 
     if (!has_alternative && !kernel_searched) {
         error_hint(kernel_error, "%s, so xprobe turned to the kernel", error->message);

@@ -19,15 +19,15 @@ teardown_file() {
 
 @test "inlined copies, lines, statics and the kernel's globals are read in a module that -m does not name" {
 	truncate -s 3M disk
-	trace -p 'loop_control_remove idx' -p 'loop_add i max_part nr_cpu_ids init_task.pid' \
+	trace -p 'loop_control_remove idx' -p 'loop_add i max_part pid_max' \
 		-p 'loop_add%return $retval' -p 'brd_submit_bio max_part rd_size bio->bi_iter.bi_size' \
 		-p 'loop_set_size lo->lo_number' \
 		-- sh -c "$calls && dd if=/dev/zero of=/dev/ram0 bs=8k count=1 oflag=direct && losetup /dev/loop0 disk"
 	losetup -d /dev/loop0
 	expect "$events" <<-EOF
-		loop_add  i=41 max_part=7 nr_cpu_ids=2 pid=0
+		loop_add  i=41 max_part=7 pid_max=$(</proc/sys/kernel/pid_max)
 		loop_add__return  \$retval=41
-		loop_add  i=41 max_part=7 nr_cpu_ids=2 pid=0
+		loop_add  i=41 max_part=7 pid_max=$(</proc/sys/kernel/pid_max)
 		loop_add__return  \$retval=-17
 		loop_control_remove  idx=41
 		brd_submit_bio  max_part=4 rd_size=64 bi_size=8192

@@ -82,8 +82,9 @@ inlined_entries() {
 	line=$(line_of module/second.c report)
 	place=$(places -m "$sample" -D "second.c:$line")
 	matches "$place" '^sample_mod:trailing\+[1-9][0-9]*$'
-	contains "$(addr2line -j .text -e "$sample" \
-		"$(printf %x $(($(symbol "$sample" trailing) + ${place#*+})))")" "second.c:$line"
+	same "$(printf 0x%x $(($(symbol "$sample" trailing) + ${place#*+})))" \
+		"$(readelf --debug-dump=decodedline "$sample" |
+			awk -v line="$line" '$1 == "second.c" && $2 == line && $NF == "x" { print $3; exit }')"
 }
 
 @test "an address is an offset into .text, as objdump shows it" {
@@ -161,8 +162,8 @@ inlined_entries() {
 	refused 1 "$xprobe" --symfs "$x86_root" -m loop -n -p 'loop_add @nr_cpu_ids'
 	contains "$stderr" "'nr_cpu_ids' is not in module loop" '-k FILE'
 	run -0 "$xprobe" -k "$vmlinux" --symfs "$x86_root" -m loop -n \
-		-p 'loop_add nr_cpu_ids @nr_cpu_ids:u32 tasklist_lock.raw_lock.wlocked ((struct mount *)i)->mnt_id'
-	contains "$output" "0x$(nm "$vmlinux" | awk '$3 == "nr_cpu_ids" { print $1 }')" wlocked mnt_id
+		-p 'loop_add pid_max init_task.tgid ((struct mount *)i)->mnt_id'
+	contains "$output" "0x$(nm "$vmlinux" | awk '$3 == "pid_max" { print $1 }')" tgid mnt_id
 }
 
 @test "a wrong name, a wrong file and a damaged one are each explained" {

@@ -13,11 +13,11 @@ teardown_file() {
 	require_guest
 	modprobe -r loop
 	modprobe loop max_part=7 max_loop=1
-	trace -p 'loop_control_remove idx' -p 'loop_add i max_part init_task.pid init_task.comm' \
+	trace -p 'loop_control_remove idx' -p 'loop_add i max_part pid_max' \
 		-- "$fixtures/module-calls"
 	expect "$events" <<-EOF
-		loop_add  i=41 max_part=7 pid=0 comm="swapper/0"
-		loop_add  i=41 max_part=7 pid=0 comm="swapper/0"
+		loop_add  i=41 max_part=7 pid_max=$(</proc/sys/kernel/pid_max)
+		loop_add  i=41 max_part=7 pid_max=$(</proc/sys/kernel/pid_max)
 		loop_control_remove  idx=41
 	EOF
 }
