@@ -81,6 +81,8 @@ static const char *slot_text(struct arena *arena, const struct arch *arch, struc
                                : arena_printf(arena, "f%u", number - arch->first_float_register);
         text = arena_printf(arena, "%s%s%s", text, i ? "," : "", name);
     }
+    if (slot.stack_words)
+        text = arena_printf(arena, "%s,+%" PRIu64, text, slot.stack_offset);
     return *text ? text : "-";
 }
 
