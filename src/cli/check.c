@@ -115,21 +115,22 @@ static bool add_kernel_files(struct buffer *out, const struct options *options)
         .vmlinux = options->vmlinux, .kallsyms = options->kallsyms, .paths = &options->paths};
     struct target *kernel;
     struct error *problem = open_running_kernel(&targets, &kernel);
-    if (!add_verdict(out, "kernel symbols", problem, problem ? "" : kernel->object.path))
-        return false;
-    if (kernel->image->dwarf) {
-        add_row(out, "kernel DWARF", "yes", kernel->object.path);
+    const struct image *image = problem ? NULL : kernel->image;
+    const char *path = problem ? "" : kernel->object.path;
+    add_verdict(out, "kernel symbols", problem, path);
+    if (image && image->dwarf) {
+        add_row(out, "kernel DWARF", "yes", path);
     } else {
         add_row(out, "kernel DWARF", "no", "lines, locals and inlined calls cannot be traced");
         add_row(out, "", "", running_kernel_debug_package(&targets.arena));
     }
-    for (size_t i = 0; i < kernel->image->warnings.count; i++)
-        add_row(out, "", "", kernel->image->warnings.items[i]);
+    for (size_t i = 0; image && i < image->warnings.count; i++)
+        add_row(out, "", "", image->warnings.items[i]);
     bool has_btf = file_is_regular(BTF_FOLDER "/vmlinux");
     add_row(out, "kernel BTF", has_btf ? "yes" : "no",
             has_btf ? "parameters have names and types even without DWARF"
                     : "without DWARF, parameters are only $argN; needs CONFIG_DEBUG_INFO_BTF");
-    return true;
+    return image != NULL;
 }
 
 struct error *action_check(const struct options *options, int *exit_status)

@@ -60,11 +60,21 @@ static bool mixes_uprobes_with_kernel(const struct points *points)
     return in_kernel && in_kernel < points->count;
 }
 
+static struct error *require_perf_sources(const struct features *features,
+                                          const struct points *points)
+{
+    for (size_t i = 0; i < points->site_count; i++) {
+        if (!points->sites[i]->tracepoint)
+            TRY(features_require_perf_source(features, points->sites[i]->object->kind));
+    }
+    return NULL;
+}
+
 static struct error *attach_all(struct attacher *attacher, struct points *points)
 {
     attacher->programs->guards_nesting = mixes_uprobes_with_kernel(points);
-    if (attacher->way != WAY_PERF)
-        TRY(kernel_ways_attach(attacher, points));
+    TRY(attacher->way == WAY_PERF ? require_perf_sources(attacher->features, points)
+                                  : kernel_ways_attach(attacher, points));
     for (size_t first = 0, end = 0; first < points->count; first = end) {
         struct point *group = &points->items[first];
         while (end < points->count && point_object(&points->items[end]) == point_object(group))

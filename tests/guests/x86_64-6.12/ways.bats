@@ -63,6 +63,17 @@ without_kprobes() {
 
 	refused_untouched 1 without_kprobes "$xprobe" --kernel -p 'vfs_write %bx' "${witnesses[@]}"
 	contains "$stderr" 'cannot probe vfs_write+0: it reads a register that holds no argument' CONFIG_KPROBES
+	refused_untouched 1 without_kprobes "$xprobe" --attach perf --kernel -p vfs_write "${witnesses[@]}"
+	contains "$stderr" 'this kernel has no kprobes' CONFIG_KPROBES
+}
+
+@test "a module's function is traced through fentry when there are no kprobes" {
+	modprobe loop
+	without_kprobes "$xprobe" -v -o trace -m loop -p 'loop_control_ioctl cmd:x32' -- losetup --find 2>stderr
+	read_events trace
+	# That is LOOP_CTL_GET_FREE.
+	same "$events" 'loop_control_ioctl  cmd=0x4c82'
+	contains "$(<stderr)" 'through fentry'
 }
 
 @test "a jump label is refused with the reason" {
