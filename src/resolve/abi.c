@@ -130,16 +130,22 @@ bool abi_may_be_rewritten(const struct scope *scope, const struct symbol *symbol
 
 static struct place contents_of_slot(const struct frame *frame, const struct abi_slot *slot)
 {
+    struct place stack = place_in_memory(
+        frame->arena,
+        fetch_with_constant(frame->arena, FETCH_ADD, frame_address(frame), slot->stack_offset),
+        frame->space);
     if (slot->kind == ABI_SLOT_STACK)
-        return place_in_memory(
-            frame->arena,
-            fetch_with_constant(frame->arena, FETCH_ADD, frame_address(frame), slot->stack_offset),
-            frame->space);
+        return stack;
     struct place place = {0};
     for (unsigned i = 0; i < slot->register_count; i++)
         place_append(
             &place, frame->arena,
             (struct piece){.fetch = frame_register(frame, slot->registers[i]), .bit_size = 64});
+    for (uint64_t i = 0; i < slot->stack_words; i++)
+        place_append(
+            &place, frame->arena,
+            (struct piece){.fetch = place_read(frame->arena, place_advance(stack, 64 * i), 64),
+                           .bit_size = 64});
     return place;
 }
 
