@@ -43,7 +43,7 @@ after_mounting() {
 }
 
 @test "without privileges, functions are listed and sites ask for sudo" {
-	cp "$xprobe" .
+	cp "$xprobe" xprobe
 	chmod 777 .
 	refused 1 unprivileged ./xprobe -n -p vfs_read
 	contains "$stderr" 'the addresses in /proc/kallsyms are hidden' sudo
