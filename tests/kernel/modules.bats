@@ -92,3 +92,15 @@ teardown_file() {
 	contains "$(<stderr)" 'NOTE: loop_control_ioctl+' 'not in its symbol map'
 	same "$events" 'loop_control_remove  idx=41'
 }
+
+@test "the kernel puts the definitions of a name that a module has twice on both functions" {
+	local tracefs=/sys/kernel/tracing name placed expected
+	name=$(awk '$4 == "[overlay]" && $2 == "t" && $3 !~ /cold|part/ && seen[$3]++ { print $3; exit }' /proc/kallsyms)
+	expected=$(awk -v name="$name" '$3 == name && $4 == "[overlay]" { print $1 }' /proc/kallsyms | sort)
+	(($(wc -l <<<"$expected") >= 2))
+	"$xprobe" -m overlay --no-inlines -D "twins:twin=${name%%.*}" >>$tracefs/kprobe_events
+	placed=$(cut -d' ' -f1 /sys/kernel/debug/kprobes/list | sort)
+	sed -n 's|^p:\(twins/[^ ]*\) .*|-:\1|p' $tracefs/kprobe_events | sort -u >removals
+	cat removals >>$tracefs/kprobe_events
+	same "$(comm -12 <(echo "$placed") <(echo "$expected"))" "$expected"
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Modules that are only looked at: tests/fixtures/module for each architecture, and Debian's own.
-# shellcheck disable=SC2154 # helpers.bash and run set variables
+# shellcheck disable=SC2016,SC2154 # $0 is the inner shell's; helpers.bash and run set variables
 
 load ../helpers
 
@@ -186,4 +186,9 @@ inlined_entries() {
 	objcopy --strip-all "$sample" empty.ko
 	refused 1 "$xprobe" -m empty.ko -n -p rare
 	contains "$stderr" 'has no symbol table'
+}
+
+@test "damaged copies are read or refused, and never crash" {
+	"$checkout/tests/lib/mutate.py" --rounds 60 "$sample" \
+		sh -c 'exec "$0" -n -p "twin n" -p "scaled amount" -m "./$1"' "$xprobe"
 }
