@@ -51,7 +51,7 @@ hex() {
 	entry_of "$file" scale
 	# It has one entry, where a probe would spoil an address that counts from the instruction's.
 	((local == global))
-	(($(sites -x "$file" -p 'scale factor') >= global))
+	same "$(sites -x "$file" -p 'scale factor')" "$(address_of "$file" scale mulld)"
 	refused 1 "$xprobe" -n -x "$file" -p "$(address_of "$file" scale pl[ad])"
 	contains "$stderr" 'act differently'
 }
