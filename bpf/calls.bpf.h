@@ -67,15 +67,22 @@ static __always_inline void *add_blank(void *map, const void *key)
     return bpf_map_lookup_elem(map, key);
 }
 
+static __always_inline void set_state(struct kept_call *call, __u32 state)
+{
+    if ((call->state ^ state) & CALL_MISSED)
+        __sync_fetch_and_add(&control.missed_returns, state & CALL_MISSED ? 1 : -1);
+    call->state = state;
+}
+
 static __always_inline struct kept_call *add_call(struct call_key *key, __u64 arming)
 {
     struct kept_call *first =
         arming & (ARMING_CHAINED | ARMING_RESUMED) ? bpf_map_lookup_elem(&kept_calls, key) : NULL;
     if (first && first->state == CALL_JUMPING) {
-        first->state = CALL_RUNNING;
+        first->state = 0;
         return NULL;
     }
-    if (first && first->state == CALL_RUNNING && (arming & ARMING_CHAINED)) {
+    if (first && first->state == 0 && (arming & ARMING_CHAINED)) {
         if (arming & ARMING_MISSED)
             return NULL;
         key->link = ++first->chained;
@@ -97,7 +104,7 @@ ROUTINE struct record *call_open(__u64 frame, __u64 site, __u64 arming, __u32 si
     *writer = 0;
     if (!call)
         return NULL;
-    call->state = arming & ARMING_MISSED ? CALL_MISSED : CALL_RUNNING;
+    call->state = arming & ARMING_MISSED ? CALL_MISSED : 0;
     struct record *record = (struct record *)call->record;
     record->size = size;
     record->time_ns = bpf_ktime_get_ns();
@@ -120,8 +127,7 @@ ROUTINE struct record *call_find(__u64 frame, __u64 site)
     }
     if (!call)
         return NULL;
-    if (call->state == CALL_MISSED)
-        __sync_fetch_and_add(&control.missed_returns, -1);
+    set_state(call, 0);
     struct record *record = (struct record *)call->record;
     record->time_ns = now - record->time_ns;
     return record;
@@ -146,40 +152,26 @@ ROUTINE long call_close(__u64 frame, __u64 site)
     return 0;
 }
 
-/* The call jumps to code whose returns are probed, but that has other callers too. */
-ROUTINE long call_jumps(__u64 frame, __u64 site)
+/* At a jump out of the function. */
+ROUTINE long call_leaves(__u64 frame, __u64 site, __u32 state)
 {
     struct kept_call *call =
         bpf_map_lookup_elem(&kept_calls, &(struct call_key){current_thread(), frame, site, 0});
-    if (call && call->state == CALL_MISSED)
-        __sync_fetch_and_add(&control.missed_returns, -1);
     if (call)
-        call->state = CALL_JUMPING;
+        set_state(call, state);
     return 0;
 }
 
-/* At the start of that code. Unless it has just jumped, a call that is kept for this frame was
- * left by a longjmp or an exception, and must not take this one's return. */
+/* At the start of a function that it may jump to. Unless it just did, a call that is kept for this
+ * frame was left by a longjmp or an exception, and must not take this one's return. */
 ROUTINE long call_arrives(__u64 frame, __u64 site)
 {
     struct call_key key = {current_thread(), frame, site, 0};
     struct kept_call *call = bpf_map_lookup_elem(&kept_calls, &key);
-    if (call && call->state == CALL_JUMPING)
-        call->state = CALL_RUNNING;
+    if (call && (call->state & CALL_JUMPING))
+        set_state(call, 0);
     else if (call)
         remove_call(&key);
-    return 0;
-}
-
-/* The call may be leaving for code whose return nothing will see. */
-ROUTINE long call_escapes(__u64 frame, __u64 site)
-{
-    struct kept_call *call =
-        bpf_map_lookup_elem(&kept_calls, &(struct call_key){current_thread(), frame, site, 0});
-    if (call && call->state != CALL_MISSED) {
-        call->state = CALL_MISSED;
-        __sync_fetch_and_add(&control.missed_returns, 1);
-    }
     return 0;
 }
 

@@ -9,13 +9,13 @@
 enum arming {
     ARMING_MISSED = 1,  /* the kernel's return probe will not fire */
     ARMING_CHAINED = 2, /* it may be a tail call, in a frame that already has a return pending */
-    ARMING_RESUMED = 4, /* it may be no call, but a jump that call_jumps has announced */
+    ARMING_RESUMED = 4, /* it may be no call, but the end of a CALL_JUMPING */
 };
 
+/* As flags. 0 is a call that is simply running. */
 enum call_state {
-    CALL_RUNNING,
-    CALL_JUMPING,
-    CALL_MISSED, /* and counted */
+    CALL_JUMPING = 1, /* to code whose returns are probed, but that has other callers too */
+    CALL_MISSED = 2,  /* it is counted as missed, until it is seen again */
 };
 
 enum {

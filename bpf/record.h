@@ -20,6 +20,7 @@ enum value_status {
     STATUS_SHIFT_OUT_OF_RANGE,
     STATUS_NEGATIVE_LENGTH,
     STATUS_ENTRY_NOT_SEEN,
+    STATUS_DIVERTED,
 
     /* Known before anything is attached. */
     STATUS_OPTIMIZED_OUT,

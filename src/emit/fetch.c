@@ -203,6 +203,10 @@ static void emit_site_register(const struct site_emitter *emitter, uint64_t numb
 
 void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
 {
+    if (fetch_equal(fetch, emitter->site->diverted)) {
+        emit_failure(emitter, STATUS_DIVERTED);
+        return;
+    }
     switch (fetch->op) {
     case FETCH_UNAVAILABLE:
         emit_failure(emitter, fetch->status);

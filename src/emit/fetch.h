@@ -25,6 +25,7 @@ struct site_emitter {
     const struct site *site;
     bool may_sleep;
     const struct program_context *context;
+    const struct fetch *diverted; /* the return address, if a kretprobe has already replaced it */
 };
 
 struct fetch_emitter {

@@ -47,7 +47,7 @@ static void emit_call_key(const struct site_emitter *emitter)
         asm_alu(emitter->assembler, BPF_MOV, BPF_REG_2, REGISTER_SITE_ID);
 }
 
-void emit_trampoline_tracking(const struct site_emitter *emitter)
+void emit_trampoline_tracking(struct site_emitter *emitter)
 {
     struct assembler *assembler = emitter->assembler;
     const struct site *site = emitter->site;
@@ -69,6 +69,8 @@ void emit_trampoline_tracking(const struct site_emitter *emitter)
     emit_frame(emitter);
     asm_call_routine(assembler, in_kernel ? "kretprobe_arming" : "uretprobe_arming");
     asm_store(assembler, BPF_DW, BPF_REG_10, SLOT_ARMING, BPF_REG_0);
+    if (in_kernel)
+        emitter->diverted = site->return_address;
 }
 
 static void emit_call_open(const struct site_emitter *emitter)
@@ -114,11 +116,14 @@ void emit_call_step(const struct site_emitter *emitter)
         return;
     }
     emit_call_key(emitter);
-    if (kind == EXIT_JUMPS)
-        asm_call_routine(emitter->assembler, "call_jumps");
-    else
-        asm_call_routine(emitter->assembler,
-                         kind == EXIT_ARRIVES ? "call_arrives" : "call_escapes");
+    if (kind == EXIT_ARRIVES) {
+        asm_call_routine(emitter->assembler, "call_arrives");
+        return;
+    }
+    bool may_arrive = kind == EXIT_JUMPS || kind == EXIT_MAY_JUMP;
+    asm_constant(emitter->assembler, BPF_REG_3,
+                 (may_arrive ? CALL_JUMPING : 0) | (kind == EXIT_JUMPS ? 0 : CALL_MISSED));
+    asm_call_routine(emitter->assembler, "call_leaves");
 }
 
 void emit_call_find(const struct site_emitter *emitter, struct label *skip)

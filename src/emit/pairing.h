@@ -3,8 +3,9 @@
 
 #include "emit/fetch.h"
 
-/* Once in a program, for one of its sites that has a return probe, and before the others. */
-void emit_trampoline_tracking(const struct site_emitter *emitter);
+/* Once in a program, for one of its sites that has a return probe, and before the others.
+ * Sets `emitter->diverted`. */
+void emit_trampoline_tracking(struct site_emitter *emitter);
 
 /* Whether the program runs as the call returns, and not at its entry or on its way. */
 bool is_end_of_call(const struct site_emitter *emitter);

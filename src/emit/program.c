@@ -101,19 +101,19 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
     asm_return_zero(assembler);
     asm_place(assembler, &wanted);
 
-    for (size_t i = 0; i < count; i++) {
-        if (site_has_return_probe(sites[i])) {
-            emit_trampoline_tracking(
-                &(struct site_emitter){assembler, sites[i], context->may_sleep, context});
-            break;
-        }
-    }
+    struct site_emitter emitter = {
+        .assembler = assembler, .may_sleep = context->may_sleep, .context = context};
+    for (size_t i = 0; i < count && !emitter.site; i++)
+        emitter.site = site_has_return_probe(sites[i]) ? sites[i] : NULL;
+    if (emitter.site)
+        emit_trampoline_tracking(&emitter);
     emit_first_site_id(assembler, context);
     asm_alu(assembler, BPF_MOV, REGISTER_SITE_ID, BPF_REG_0);
     for (size_t i = 0; i < count; i++) {
         if (i)
             asm_alu_constant(assembler, BPF_ADD, REGISTER_SITE_ID, 1);
-        emit_site(&(struct site_emitter){assembler, sites[i], context->may_sleep, context});
+        emitter.site = sites[i];
+        emit_site(&emitter);
     }
     asm_return_zero(assembler);
 }

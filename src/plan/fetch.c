@@ -283,6 +283,8 @@ const char *status_text(enum value_status status)
         return "negative length";
     case STATUS_ENTRY_NOT_SEEN:
         return "entry not seen";
+    case STATUS_DIVERTED:
+        return "replaced by a kretprobe";
     case STATUS_OPTIMIZED_OUT:
         return "optimized out";
     case STATUS_FLOAT_REGISTER:

@@ -119,6 +119,7 @@ enum exit_kind {
     EXIT_RETURNS,        /* with `at_return`, it jumps to code that is safe under a uretprobe */
     EXIT_RETURNS_SHARED, /* the same in a function that was tail-called, and has other callers */
     EXIT_JUMPS,          /* to the start of such a function, or back to its own */
+    EXIT_MAY_JUMP,       /* the same, unless the dynamic loader has chosen another function */
     EXIT_ARRIVES,        /* it is that start */
     EXIT_ESCAPES,        /* it may jump to where no probe can follow */
 };

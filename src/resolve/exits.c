@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "image/extents.h"
+#include "image/relocations.h"
 #include "resolve/code.h"
 #include "resolve/flow.h"
 #include "resolve/return_hazards.h"
@@ -57,15 +58,6 @@ static enum exit_kind return_kind(const struct region *region)
     return region->is_shared ? EXIT_RETURNS_SHARED : EXIT_RETURNS;
 }
 
-static void add_foreign_jump(struct walk *walk, const struct region *region,
-                             const struct step *step)
-{
-    if (!is_conditional(&step->instruction) && branch_goes_to_quiet_import(walk->image, step))
-        add_exit(walk, (struct exit){return_kind(region), step->address, step->instruction, true});
-    else
-        add_step(walk, EXIT_ESCAPES, step);
-}
-
 static const struct region *region_at(const struct walk *walk, uint64_t address)
 {
     for (const struct region *region = walk->regions; region < walk->regions + walk->region_count;
@@ -87,10 +79,9 @@ static bool is_stub(const struct image *image, uint64_t address, const struct sy
 
 /* NULL if the jump leads neither to a cold part nor to a function's entry. */
 static const struct region *add_region(struct walk *walk, const struct region *from,
-                                       const struct step *jump)
+                                       const struct step *jump, uint64_t target)
 {
     const struct image *image = walk->image;
-    uint64_t target = jump->instruction.jump_target;
     const struct symbol *symbol = symbols_containing(&image->symbols, target, NULL);
     struct region region = {.is_shared = from->is_shared};
     if (walk->region_count == MOST_REGIONS || is_stub(image, target, symbol) ||
@@ -108,13 +99,31 @@ static const struct region *add_region(struct walk *walk, const struct region *f
     return &walk->regions[walk->region_count++];
 }
 
+/* A library calls its own functions through the PLT, where another file's may take their place. */
+static void follow_slot(struct walk *walk, const struct region *from, const struct step *jump)
+{
+    uint64_t slot = branch_slot(walk->image, jump);
+    uint64_t target;
+    const struct region *to = NULL;
+    if (slot && image_constant_pointer(walk->image, slot, &target)) {
+        to = region_at(walk, target);
+        to = to ? to : add_region(walk, from, jump, target);
+    }
+    if (to && to->is_shared && target <= to->entry)
+        add_step(walk, EXIT_MAY_JUMP, jump);
+    else if (!is_conditional(&jump->instruction) && branch_goes_to_quiet_import(walk->image, jump))
+        add_exit(walk, (struct exit){return_kind(from), jump->address, jump->instruction, true});
+    else
+        add_step(walk, EXIT_ESCAPES, jump);
+}
+
 static void follow_jump(struct walk *walk, const struct region *from, const struct step *jump)
 {
     uint64_t target = jump->instruction.jump_target;
     const struct region *to = region_at(walk, target);
-    to = to ? to : add_region(walk, from, jump);
+    to = to ? to : add_region(walk, from, jump, target);
     if (!to)
-        add_foreign_jump(walk, from, jump);
+        follow_slot(walk, from, jump);
     else if (target <= to->entry)
         /* A way back from another function is a new call, which takes over the frame. */
         add_step(walk, from->is_shared && !to->is_shared ? EXIT_ESCAPES : EXIT_JUMPS, jump);
@@ -129,6 +138,7 @@ static bool is_return(const struct image *image, const struct step *step)
 static void visit(struct walk *walk, const struct region *region, const struct step *step)
 {
     const struct instruction *instruction = &step->instruction;
+    walk->exits->has_call |= instruction->is_call;
     if (step->address == region->entry && region->is_shared)
         add_step(walk, EXIT_ARRIVES, step);
     if (instruction->is_jump && instruction->jump_target) {
@@ -136,7 +146,7 @@ static void visit(struct walk *walk, const struct region *region, const struct s
     } else if (instruction->is_indirect_jump) {
         /* With a frame on the stack, it can only be a jump table's. */
         if (!unwind_has_frame(walk->image, step->address))
-            add_foreign_jump(walk, region, step);
+            follow_slot(walk, region, step);
     } else if ((instruction->is_jump || !instruction->falls_through) &&
                is_return(walk->image, step)) {
         add_step(walk, return_kind(region), step);

@@ -15,6 +15,8 @@
 #include "resolve/site.h"
 #include "resolve/twins.h"
 
+#define FREED_MODULE_CODE "it is init code, which the kernel frees once the module has loaded"
+
 PRINTF_LIKE(3)
 static void warn(struct plan *plan, const char *event, const char *format, ...)
 {
@@ -108,6 +110,7 @@ struct gathering {
     struct event_namer namer;
     size_t inexact_calls;
     size_t inexact_lines;
+    bool keeps_boot_code;
     const char *why_none;
     struct inlined_returns inlined;
 };
@@ -120,13 +123,11 @@ static struct error *add_sites(const struct resolve_request *request,
     struct site_resolver resolver = {
         .request = request, .arena = &plan->arena, .outcomes = gathering->outcomes};
     struct return_resolver returns = {.image = request->image, .plan = plan};
-    /* Its definitions are still of use on the kernel's command line. */
-    bool keeps_boot_code =
-        !request->will_attach && instances_are_boot_code(request->image, instances);
     for (size_t i = 0; i < instances->count; i++) {
         const struct instance *instance = &instances->items[i];
         /* It can never run again, so no call is missed. */
-        if (!keeps_boot_code && function_is_boot_code(request->image, instance->entry.address))
+        if (!gathering->keeps_boot_code &&
+            function_is_boot_code(request->image, instance->entry.address))
             continue;
         if (request->spec->point.at_return && instance->kind == INSTANCE_INLINED) {
             inlined_returns_add(&gathering->inlined, &plan->arena, request->image, instance);
@@ -156,8 +157,10 @@ static struct error *add_sites(const struct resolve_request *request,
             instance->may_be_inexact;
         probe->site_count++;
     }
-    if (keeps_boot_code)
-        warn(plan, probe->event, "it is boot code, which a running kernel has freed");
+    if (gathering->keeps_boot_code)
+        warn(plan, probe->event, "%s",
+             request->image->module ? FREED_MODULE_CODE
+                                    : "it is boot code, which a running kernel has freed");
     warn_about_missing_dwarf(request, plan, probe);
     return NULL;
 }
@@ -167,8 +170,13 @@ static struct error *add_findings(struct resolve_request request, const struct f
 {
     struct probe *probe = gathering->probe;
     size_t most_sites = 0;
-    for (size_t i = 0; i < findings->count; i++)
-        most_sites += findings->items[i].instances.count;
+    /* Its definitions are still of use on the kernel's command line, or before a module loads. */
+    gathering->keeps_boot_code = !request.will_attach;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        most_sites += finding->instances.count;
+        gathering->keeps_boot_code &= instances_are_boot_code(finding->image, &finding->instances);
+    }
     probe->sites = arena_alloc(&gathering->plan->arena, most_sites * sizeof *probe->sites);
     for (size_t i = 0; i < findings->count; i++) {
         request.image = findings->items[i].image;
@@ -220,7 +228,9 @@ struct error *resolve_probe(const struct resolve_request *request, const struct 
         .probe = plan_add_probe(plan, spec->point.function, spec->text, findings->items[0].object),
         .outcomes = arena_alloc(&plan->arena, spec->arg_count * sizeof *gathering.outcomes),
         .namer = {.point = &spec->point, .taken = request->event_names, .arena = &plan->arena},
-        .why_none = "it is boot code, which the kernel has freed",
+        .why_none = findings->items[0].image->module
+                        ? FREED_MODULE_CODE
+                        : "it is boot code, which the kernel has freed",
     };
     return resolve_conclude(spec, plan, gathering.probe, gathering.outcomes,
                             add_findings(*request, findings, &gathering));

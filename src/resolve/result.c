@@ -13,7 +13,8 @@ enum {
     LONGEST_WAIT_FOR_USE = 16 /* in instructions */
 };
 
-/* A push does not count: compilers push any register to align the stack. */
+/* A push does not count: compilers push any register to align the stack. Nor does what
+ * overwrites the register, as `xor %eax,%eax` reads it in name only. */
 static bool reads(const struct arch *arch, const struct instruction *instruction, unsigned number)
 {
     bool moves_stack = instruction->written_registers & register_bit(arch->stack_pointer);
@@ -24,12 +25,16 @@ static bool reads(const struct arch *arch, const struct instruction *instruction
             return true;
     }
     return !instruction->is_nop && !moves_stack &&
-           (instruction->consumed_registers & register_bit(number));
+           (instruction->consumed_registers & ~instruction->written_registers &
+            register_bit(number));
 }
 
-static bool is_used_at(const struct image *image, uint64_t address, unsigned number)
+static bool is_used_after(const struct image *image, uint64_t call, unsigned number)
 {
     struct instruction next;
+    if (!code_instruction_at(image, call, &next) || !next.is_call)
+        return false;
+    uint64_t address = call + next.length;
     for (int i = 0; i < LONGEST_WAIT_FOR_USE && code_instruction_at(image, address, &next); i++) {
         if (next.is_call)
             return false;
@@ -73,18 +78,17 @@ static bool may_be_dropped(const struct scope *scope, const struct instance *ins
         return false;
     if (!is_clone && !(scope->prototype.addr && abi_may_be_rewritten(scope, symbol)))
         return false;
-    if (!image->dwarf)
-        return true;
 
-    struct callers callers = callers_of(image, entry);
-    /* Then it is called through pointers, which fixes its convention. */
-    if (!is_clone && callers.count == 0)
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct addresses calls = branches_to(image, &arena, entry);
+    /* Then it is called through pointers, which fixes its convention. A module's calls are not
+     * in its file until it is loaded. */
+    if (!is_clone && calls.count == 0 && !image->module)
         return false;
     for (unsigned i = 0; i < slot->register_count; i++) {
         bool is_used = false;
-        for (size_t j = 0; j < callers.count && !is_used; j++)
-            is_used = callers.sites[j].return_address &&
-                      is_used_at(image, callers.sites[j].return_address, slot->registers[i]);
+        for (size_t j = 0; j < calls.count && !is_used; j++)
+            is_used = is_used_after(image, calls.items[j], slot->registers[i]);
         if (!is_used || (is_clone && !is_written_by(image, symbol, slot->registers[i])))
             return true;
     }

@@ -5,6 +5,7 @@
 #include "base/sorted.h"
 #include "image/extents.h"
 #include "image/relocations.h"
+#include "resolve/callers.h"
 #include "resolve/code.h"
 #include "resolve/unwind.h"
 
@@ -39,10 +40,13 @@ static const struct known_names hazardous_functions[] = {
      "it unwinds the stack"},
 };
 
+static const char may_throw[] =
+    "an exception that passed through the function would end the program";
+
 static const struct known_names hazardous_files[] = {
     {"gxx_personality_v0 cxa_throw cxa_rethrow Znwm ZSt9terminatev rust_eh_personality rust_panic",
-     "an exception that passed through the function would end the program"},
-    {"swapcontext setcontext makecontext jump_fcontext",
+     may_throw},
+    {"swapcontext setcontext makecontext jump_fcontext co_switch co_resume aco_resume mco_resume",
      "the program switches stacks, and the kernel would kill it for returning on another"},
     {"pthread_cancel pthread_exit thrd_exit backtrace",
      "the program unwinds its stacks, and would stop short at the function"},
@@ -99,19 +103,27 @@ static bool is_library(const struct elf_file *file)
     return file->header.e_type == ET_DYN;
 }
 
-/* What a library defines, it need not use. */
-static const char *hazard_in(const struct symbol_table *table, bool only_imports)
+/* A file need not use what it defines, as libc and static programs show. */
+static bool is_used(struct image *image, const Elf64_Sym *symbol)
 {
-    const char *hazard = NULL;
-    for (size_t i = 0; !hazard && i < table->count; i++) {
-        bool counts = !only_imports || table->entries[i].st_shndx == SHN_UNDEF;
-        hazard = reason_for(hazardous_files, counts ? ARRAY_LENGTH(hazardous_files) : 1,
-                            symbol_table_name(table, i));
-    }
-    return hazard;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    return symbol->st_shndx == SHN_UNDEF ||
+           (!is_library(&image->file) &&
+            branches_to(image, &arena, code_local_entry(image, symbol->st_value)).count);
 }
 
-struct file_hazards file_hazards_of(const struct image *image)
+static const char *hazard_in(struct image *image, const struct symbol_table *table)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        const char *hazard =
+            reason_for(hazardous_files, ARRAY_LENGTH(hazardous_files), symbol_table_name(table, i));
+        if (hazard == may_throw || (hazard && is_used(image, &table->entries[i])))
+            return hazard;
+    }
+    return NULL;
+}
+
+struct file_hazards file_hazards_of(struct image *image)
 {
     Elf *elf = image->file.elf;
     GElf_Shdr header;
@@ -123,11 +135,11 @@ struct file_hazards file_hazards_of(const struct image *image)
         .is_library = is_library(&image->file),
     };
     for (size_t i = 0; !file.hazard && i < image->symbol_table_count; i++)
-        file.hazard = hazard_in(&image->symbol_tables[i], file.is_library);
+        file.hazard = hazard_in(image, &image->symbol_tables[i]);
     /* A stripped static program names nothing. */
     if (!file.hazard && image->symbol_table_count == 0 &&
         elf_find_section(elf, ".gcc_except_table", &header))
-        file.hazard = hazardous_files[0].reason;
+        file.hazard = may_throw;
     return file;
 }
 
@@ -169,16 +181,19 @@ static bool reads_return_address(const struct image *image, const struct step *s
 {
     const struct arch *arch = image->arch;
     const struct instruction *instruction = &step->instruction;
+    if (instruction->exposes_return_address)
+        return true;
     bool is_return = !instruction->falls_through && !instruction->is_jump;
     for (size_t i = 0; !is_return && i < ARRAY_LENGTH(instruction->moves); i++) {
         const struct move *move = &instruction->moves[i];
         if (move->kind == MOVE_COPY && move->base == arch->return_address)
             return true;
-        if (move->kind != MOVE_LOAD || !arch->entry_frame_offset ||
+        if (move->kind != MOVE_LOAD || !arch->return_address_offset ||
+            move->value == arch->return_address_carrier ||
             (move->base != arch->stack_pointer && move->base != arch->frame_pointer))
             continue;
         struct frame_rule rule = unwind_rule(image, step->address);
-        if (rule.base == move->base && rule.offset - arch->entry_frame_offset == move->offset)
+        if (rule.base == move->base && rule.offset + arch->return_address_offset == move->offset)
             return true;
     }
     return false;
@@ -195,28 +210,44 @@ const char *function_uretprobe_hazard(const struct image *image, uint64_t start)
     return reason_for_aliases(image, start, hazardous_functions, ARRAY_LENGTH(hazardous_functions));
 }
 
-static bool goes_through_quiet_slot(const struct image *image, const struct step *step)
+static uint64_t slot_of(const struct image *image, const struct step *step)
 {
     struct transfer transfer;
-    if (!code_transfer_at(image, step, &transfer) || transfer.target.base != TERM_NO_BASE ||
-        !transfer.target.size || transfer.target.is_inexact)
-        return false;
-    const char *name = image_slot_name(image, (uint64_t)transfer.target.offset);
-    return name && is_among(quiet_imports, name);
+    bool is_fixed = code_transfer_at(image, step, &transfer) &&
+                    transfer.target.base == TERM_NO_BASE && transfer.target.size &&
+                    !transfer.target.is_inexact;
+    return is_fixed ? (uint64_t)transfer.target.offset : 0;
 }
 
-bool branch_goes_to_quiet_import(const struct image *image, const struct step *branch)
+uint64_t branch_slot(const struct image *image, const struct step *branch)
 {
     struct step step = {.address =
                             branch->instruction.jump_target | branch->instruction.call_target};
     if (!step.address)
-        return goes_through_quiet_slot(image, branch);
+        return slot_of(image, branch);
     for (int i = 0; i < LONGEST_STUB && code_instruction_at(image, step.address, &step.instruction);
          i++, step.address += step.instruction.length) {
         if (!step.instruction.is_nop)
-            return step.instruction.is_indirect_jump && goes_through_quiet_slot(image, &step);
+            return step.instruction.is_indirect_jump ? slot_of(image, &step) : 0;
+    }
+    return 0;
+}
+
+static bool is_libc(const struct image *image)
+{
+    for (size_t i = 0; i < image->symbols.count; i++) {
+        if (strcmp(image->symbols.items[i].name, "__libc_start_main") == 0)
+            return true;
     }
     return false;
+}
+
+bool branch_goes_to_quiet_import(const struct image *image, const struct step *branch)
+{
+    uint64_t slot = branch_slot(image, branch);
+    const char *name = slot ? image_slot_name(image, slot) : NULL;
+    /* libc reaches its own string functions through slots without a name. */
+    return name && (*name ? is_among(quiet_imports, name) : is_libc(image));
 }
 
 static bool switches_stack(const struct arch *arch, const struct instruction *instruction)

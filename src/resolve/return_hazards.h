@@ -11,7 +11,7 @@ struct file_hazards {
     const char *hazard; /* what it does that may pass through any of its frames, or NULL */
 };
 
-struct file_hazards file_hazards_of(const struct image *image);
+struct file_hazards file_hazards_of(struct image *image);
 
 /* Why its returns cannot be traced in any way, or NULL. */
 const char *function_return_refusal(const struct image *image, uint64_t start);
@@ -21,7 +21,9 @@ const char *function_uretprobe_hazard(const struct image *image, uint64_t start)
  * kernel or recurses. */
 bool function_is_quiet(const struct image *image, uint64_t start);
 
-/* Whether a call or jump goes to one of the library functions that never unwind their caller. */
+/* The slot that a call or jump takes its target from, directly or by way of the PLT; or 0. */
+uint64_t branch_slot(const struct image *image, const struct step *branch);
+/* Whether it goes to one of the library functions that never unwind their caller. */
 bool branch_goes_to_quiet_import(const struct image *image, const struct step *branch);
 
 /* False if the step cannot be decoded. */

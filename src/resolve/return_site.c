@@ -57,7 +57,17 @@ static void use_exits(const struct return_resolver *resolver, const struct exits
     site->exit_count = exits->count;
 }
 
-static const char *settle_with_exits(struct return_resolver *resolver, struct site *site,
+/* Assembly may jump into the middle of a neighbour, as mempcpy does into memcpy. */
+static void share_returns(struct exits *exits)
+{
+    for (size_t i = 0; i < exits->count; i++) {
+        if (exits->items[i].kind == EXIT_RETURNS)
+            exits->items[i].kind = EXIT_RETURNS_SHARED;
+    }
+}
+
+static const char *settle_with_exits(struct return_resolver *resolver,
+                                     const struct instance *instance, struct site *site,
                                      uint64_t start)
 {
     struct plan *plan = resolver->plan;
@@ -85,6 +95,8 @@ static const char *settle_with_exits(struct return_resolver *resolver, struct si
                                  "%s: a return by way of a tail call that cannot be followed is "
                                  "only counted, as missed. A uretprobe is not safe: %s",
                                  site->event, hazard));
+    if (instance->kind == INSTANCE_UNDESCRIBED && !exits.has_call)
+        share_returns(&exits);
     use_exits(resolver, &exits, site);
     return NULL;
 }
@@ -116,5 +128,5 @@ const char *return_site_settle(struct return_resolver *resolver, const struct in
     /* Even quiet code can be interrupted by a signal handler that throws or switches stacks. */
     if (is_quiet && !resolver->file.hazard)
         return NULL;
-    return settle_with_exits(resolver, site, start);
+    return settle_with_exits(resolver, instance, site, start);
 }

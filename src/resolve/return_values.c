@@ -22,6 +22,7 @@ static struct scope scope_at_return(const struct scope *entry)
     struct arena *arena = entry->frame.arena;
     struct scope scope = *entry;
     scope.variables = arena_alloc(arena, entry->variable_count * sizeof *scope.variables);
+    scope.frame.at_entry = false;
     scope.variable_count = 0;
     scope.unborn_count = 0;
     for (size_t i = 0; i < entry->variable_count; i++) {

@@ -94,6 +94,9 @@ uint64_t interpreter_run(const struct interpreter *interpreter, const struct ass
         case BPF_LDX | BPF_MEM | BPF_DW:
             *target = *(const uint64_t *)(source + next.off);
             break;
+        case BPF_LDX | BPF_MEM | BPF_B:
+            *target = *(const uint8_t *)(source + next.off);
+            break;
         case BPF_STX | BPF_MEM | BPF_DW:
             *(uint64_t *)(*target + next.off) = source;
             break;
