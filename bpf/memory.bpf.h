@@ -16,6 +16,13 @@ static __always_inline bool reads_kernel(enum access access, __u64 address)
     return access == ACCESS_BY_ADDRESS && (address & settings.kernel_address_mask);
 }
 
+/* arm64 ignores the byte above the bit that tells the address spaces apart, but its kernel does so
+ * only for a program that asked. Elsewhere there is no such byte. */
+static __always_inline void *untagged(__u64 address)
+{
+    return (void *)(address & (2 * settings.kernel_address_mask - 1));
+}
+
 static __always_inline long why_unreadable(enum access access, __u64 address)
 {
     /* A member of a null pointer's struct lands in the first page. */
@@ -30,13 +37,13 @@ static __always_inline long why_unreadable(enum access access, __u64 address)
  * through userfaultfd, perhaps from this very thread; this helper fails instead. */
 static __always_inline long copy_with_faults(void *out, __u64 size, __u64 address)
 {
-    return bpf_copy_from_user_task(out, size, (void *)address, bpf_get_current_task_btf(), 0);
+    return bpf_copy_from_user_task(out, size, untagged(address), bpf_get_current_task_btf(), 0);
 }
 
 static __always_inline long load(void *out, __u64 size, __u64 address, enum access access)
 {
     long failed = reads_kernel(access, address) ? bpf_probe_read_kernel(out, size, (void *)address)
-                                                : bpf_probe_read_user(out, size, (void *)address);
+                                                : bpf_probe_read_user(out, size, untagged(address));
     if (failed && access == ACCESS_USER_SLEEPING)
         failed = copy_with_faults(out, size, address);
     return failed ? why_unreadable(access, address) : STATUS_OK;
@@ -54,7 +61,7 @@ static __always_inline long read_after_faults(char *out, __u64 size, __u64 addre
         char byte;
         if (copy_with_faults(&byte, 1, page))
             break;
-        long length = bpf_probe_read_user_str(out, size, (void *)address);
+        long length = bpf_probe_read_user_str(out, size, untagged(address));
         if (length >= 0)
             return length;
         page = (page | (SMALLEST_PAGE - 1)) + 1;
@@ -66,7 +73,7 @@ static __always_inline long read_string(char *out, __u64 size, __u64 address, en
 {
     long length = reads_kernel(access, address)
                       ? bpf_probe_read_kernel_str(out, size, (void *)address)
-                      : bpf_probe_read_user_str(out, size, (void *)address);
+                      : bpf_probe_read_user_str(out, size, untagged(address));
     if (length < 0 && access == ACCESS_USER_SLEEPING)
         length = read_after_faults(out, size, address);
     return length;
