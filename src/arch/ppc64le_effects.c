@@ -175,7 +175,7 @@ static struct access access_of(uint32_t word)
         return (struct access){bit(word, 2) ? MOVE_STORE : MOVE_LOAD, 16, false, false, 15};
     if (opcode == 61 && form) /* stxsd, stxssp */
         return (struct access){MOVE_STORE, form == 2 ? 8 : 4, false, false, 3};
-    return (struct access){MOVE_NONE};
+    return (struct access){.kind = MOVE_NONE};
 }
 
 /* A base of r0 means the number zero. */

@@ -76,7 +76,9 @@ static const struct fetch *frame_slot(struct dwarf_state *state, uint64_t offset
         return unavailable(state, STATUS_NOT_STORED_YET);
     if (frame->made_by)
         return unavailable(state, STATUS_OPTIMIZED_OUT);
-    return add(state, dwarf_machine_value(frame, &base), offset);
+    enum value_status status = validity_of_frame_base(frame, state->expression->from_list);
+    return status == STATUS_OK ? add(state, dwarf_machine_value(frame, &base), offset)
+                               : unavailable(state, status);
 }
 
 const struct fetch *dwarf_link_address(const struct frame *frame, uint64_t address)
