@@ -29,8 +29,10 @@ setup_file() {
 }
 
 @test "a 32-bit call is not seen, and not taken for the 64-bit call of its number" {
-	trace --format json -p '%syscalls:{getpid,writev,getpgid} $params' -- "$fixtures/traced-calls" 32-bit
-	same "$(jq -c 'select(.type == "event") | [.event, .args.pid == .pid]' trace)" '["getpgid",true]'
+	trace --format json -p '%syscalls:{getpid,writev,getpgid} $params' -p '%raw_syscalls:sys_enter id' \
+		-- "$fixtures/traced-calls" 32-bit
+	same "$(jq -c 'select(.event and .event != "sys_enter") | [.event, .args.pid == .pid]' trace)" '["getpgid",true]'
+	same "$(jq -c 'select(.args.id == 20) | .event' trace)" '"sys_enter"'
 }
 
 @test "the return in a new child has no entry" {
@@ -59,7 +61,9 @@ setup_file() {
 	contains "$stderr" 'cannot read /sys/kernel/tracing' sudo
 }
 
-@test "a probe event is not taken for a tracepoint" {
+@test "a probe event is not taken for a tracepoint, nor made from one" {
+	refused 1 "$xprobe" -a %sched:sched_switch
+	contains "$stderr" 'needs no definition'
 	echo 'p:sched/sched_made_up vfs_read' >>/sys/kernel/tracing/kprobe_events
 	run -0 "$xprobe" -F '%sched:sched_m*'
 	echo '-:sched/sched_made_up' >>/sys/kernel/tracing/kprobe_events
