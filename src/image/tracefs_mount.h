@@ -1,5 +1,5 @@
-/* Finds the running kernel's tracefs. It is never mounted from here: before Linux 6.0 even a
- * private mount resets the owner and mode that an administrator gave to the others. */
+/* Finds the running kernel's tracefs. It is never mounted from here: whether it is within reach is
+ * the administrator's choice. */
 #pragma once
 
 #include "base/arena.h"

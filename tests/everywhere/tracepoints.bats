@@ -42,7 +42,7 @@ setup_file() {
 		-p '%signal:signal_generate sig code' -p '%raw_syscalls:sys_enter args' \
 		-p '%timer:hrtimer_init mode' -- "$calls" events
 	expect "$(jq -cs 'map(select(.type == "event")) | .[0].pid as $pid | map(
-		select(.event != "sys_enter" or .args.args[0] == 18446744073709551615)
+		select(.event != "sys_enter" or .args.args[:2] == [18446744073709551615, 2])
 		| [.event, (.args | if .pid then .pid = (.pid == $pid) else . end
 			| if .args then .args |= .[1:] else . end)]) | unique[]' trace)" <<-EOF
 		["hrtimer_init",{"mode":"HRTIMER_MODE_REL"}]
