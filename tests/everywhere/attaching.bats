@@ -16,8 +16,9 @@ trace_writes() {
 
 @test "a command's threads and descendants are followed, in the kernel and in the program" {
 	local child='"child"'
-	# A child has none of the program's pages yet, and only a sleepable probe can fetch them.
-	[[ $guest != @(x86_64-5.10|ppc64le-6.1) ]] || child='<page not present>'
+	# A child has none of the program's pages yet, and only a sleepable probe can fetch them. On
+	# ppc64le the text shares its 64K page with the code.
+	[[ $guest != x86_64-5.10 ]] || child='<page not present>'
 	start sh -c 'while :; do echo stranger >/dev/null; sleep 0.2; done'
 	trace -p 'say text level' -p 'vfs_write size=$arg3:u64' -p 'vfs_write%return wrote=$retval:s64' \
 		-- "$fixtures/writers"
