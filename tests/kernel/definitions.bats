@@ -48,14 +48,16 @@ ftrace() {
 	contains "$(<lines)" do_sys_open_1
 }
 
-@test "-l shows perf's events as perf does, and offsets and missing files as they are" {
+@test "-l shows other tools' events, and offsets and missing files as they are" {
 	cp "$fixtures/shop-gcc" gone
-	perf probe -q -a 'vfs_read count' -a 'other=vfs_write:11'
-	perf probe -q -x gone -a sell
+	echo 'p:probe/vfs_read vfs_read count=%dx' >>"$tracefs/kprobe_events"
+	"$xprobe" -D other=vfs_write:11 >>"$tracefs/kprobe_events"
+	echo "p:probe_gone/sell $PWD/gone:0x100" >>"$tracefs/uprobe_events"
 	rm gone
 	echo 'p:probe/vfs_write vfs_read+5' >>"$tracefs/kprobe_events"
 	run -0 --separate-stderr "$xprobe" -l
-	contains "$output" "$(perf probe -l vfs_read)" 'probe:other          (on vfs_write:11@fs/read_write.c)' \
+	contains "$output" 'probe:vfs_read       (on vfs_read@fs/read_write.c with count)' \
+		'probe:other          (on vfs_write:11@fs/read_write.c)' \
 		"probe_gone:sell      (on $PWD/gone:0x"
 	matches "$output" 'probe:vfs_write +\(on vfs_read[+:][0-9]+@fs/read_write.c\)'
 	contains "$stderr" "$PWD/gone"
