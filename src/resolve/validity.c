@@ -102,6 +102,8 @@ enum value_status validity_of_register(const struct frame *frame, unsigned numbe
     Dwarf_Die function = frame->function;
     if (frame->at_entry)
         return register_at_entry(frame, number, from_list);
+    if (is_tracked(frame, from_list) && number == arch->stack_pointer)
+        return validity_of_frame_base(frame, from_list);
     if (is_tracked(frame, from_list))
         return holds_half_an_address(frame, number) ? STATUS_OPTIMIZED_OUT : STATUS_OK;
     if (number == arch->stack_pointer)
