@@ -5,7 +5,7 @@
 load ../../helpers
 
 @test "definitions count from _stext, and tracefs takes their registers" {
-	local base address name events=/sys/kernel/tracing/kprobe_events
+	local base address name list=/sys/kernel/tracing/kprobe_events
 	while read -r address _ name; do
 		[[ $name != _text ]] || fail 'kallsyms lists _text'
 		[[ $name != _stext ]] || base=$address
@@ -13,9 +13,9 @@ load ../../helpers
 	read -r address _ < <(grep -m1 ' vfs_read$' /proc/kallsyms)
 	"$xprobe" -D 'vfs_read count:u64 a=%lr b=%sp c=%pstate' >defined
 	same "$(<defined)" "p:probe/vfs_read _stext+$((0x$address - 0x$base)) count=%x2:u64 a=%x30:x64 b=%sp:x64 c=%pstate:x64"
-	[[ -e $events ]] || mount -t tracefs tracefs "${events%/*}"
-	cat defined >>$events
-	echo '-:probe/vfs_read' >>$events
+	[[ -e $list ]] || mount -t tracefs tracefs "${list%/*}"
+	cat defined >>$list
+	echo '-:probe/vfs_read' >>$list
 }
 
 # The entry is two nops, of which the kernel patches the first and keeps the second for ftrace.
