@@ -17,21 +17,21 @@ teardown_file() {
 	modprobe -r loop brd
 }
 
-@test "inlined copies, lines, statics and the kernel's globals are read in a module that -m does not name" {
-	truncate -s 3M disk
-	trace -p 'loop_control_remove idx' -p 'loop_add i max_part pid_max' \
-		-p 'loop_add%return $retval' -p 'brd_submit_bio max_part rd_size bio->bi_iter.bi_size' \
-		-p 'loop_set_size lo->lo_number' \
-		-- sh -c "$calls && dd if=/dev/zero of=/dev/ram0 bs=8k count=1 oflag=direct && losetup /dev/loop0 disk"
-	losetup -d /dev/loop0
+@test "inlined copies, lines, statics and the kernel's globals are read in modules" {
+	# The fifth line of loop_control_ioctl is its call of loop_add.
+	trace --kernel -p 'loop_control_remove idx' \
+		-m loop -p 'loop_add i max_part pid_max' -p 'loop_add%return $retval' -p 'loop_control_ioctl:5 parm' \
+		-m brd -p 'brd_submit_bio max_part rd_size bio->bi_iter.bi_size' \
+		-- sh -c "$calls && dd if=/dev/zero of=/dev/ram0 bs=8k count=1 oflag=direct"
 	expect "$events" <<-EOF
+		loop_control_ioctl_L5  parm=41
 		loop_add  i=41 max_part=7 pid_max=$(</proc/sys/kernel/pid_max)
 		loop_add__return  \$retval=41
+		loop_control_ioctl_L5  parm=41
 		loop_add  i=41 max_part=7 pid_max=$(</proc/sys/kernel/pid_max)
 		loop_add__return  \$retval=-17
 		loop_control_remove  idx=41
 		brd_submit_bio  max_part=4 rd_size=64 bi_size=8192
-		loop_set_size  lo_number=0
 	EOF
 }
 
@@ -43,7 +43,7 @@ teardown_file() {
 	local folder
 	folder=/usr/lib/debug/lib/modules/$(uname -r)/kernel/drivers/block
 	run --separate-stderr -0 unshare -m sh -c "mount -t tmpfs none $folder &&
-		$xprobe --format json -n -p blk_mq_rq_to_pdu -p lo_ioctl"
+		$xprobe --format json -n --kernel -p blk_mq_rq_to_pdu -m loop -p lo_ioctl"
 	same "$(jq -r 'select(.module == "loop") | .event' <<<"$output")" lo_ioctl
 	contains "$stderr" 'no DWARF was found for 2 loaded modules (brd, loop)'
 }
@@ -78,7 +78,7 @@ teardown_file() {
 	local earlier
 	earlier=$(sysctl -n kernel.kptr_restrict)
 	sysctl -q kernel.kptr_restrict=2
-	run -1 "$xprobe" -p lo_ioctl
+	run -1 "$xprobe" -m loop -p lo_ioctl
 	sysctl -q kernel.kptr_restrict="$earlier"
 	contains "$output" 'hides the addresses of module loop' 'kernel.kptr_restrict=1'
 }
