@@ -158,22 +158,24 @@ static struct error *open_without_file(const struct opening *opening,
     struct error *error = opening->instance || targets->kallsyms
                               ? open_from_kallsyms(targets, opening->name, target)
                               : explain_absence(targets, opening->name);
-    for (size_t i = 0; i < problems->count; i++) {
-        if (error)
-            error_hint(error, "%s", problems->items[i]);
-        else
-            strings_add(&(*target)->image->warnings, &(*target)->image->arena, problems->items[i]);
-    }
-    if (!error)
-        adopt(opening, *target);
-    return error;
+    for (size_t i = 0; error && i < problems->count; i++)
+        error_hint(error, "%s", problems->items[i]);
+    if (error)
+        return error;
+    struct image *image = (*target)->image;
+    for (size_t i = 0; i < problems->count; i++)
+        strings_add(&image->warnings, &image->arena, problems->items[i]);
+    adopt(opening, *target);
+    return NULL;
 }
 
 static struct error *open_by_name(struct targets *targets, const char *name, struct target **target)
 {
-    *target = find_opened(targets, name, NULL);
-    if (*target)
+    struct target *opened = find_opened(targets, name, NULL);
+    if (opened) {
+        *target = opened;
         return NULL;
+    }
     struct opening opening = begin_opening(targets, name);
     if (targets->features && !opening.instance)
         return explain_absence(targets, name);

@@ -36,14 +36,14 @@ teardown_file() {
 }
 
 @test "a header's function has sites in the kernel and in modules, and a module without DWARF is named" {
-	run --separate-stderr -0 "$xprobe" --format json -n -p blk_mq_rq_to_pdu
+	run --separate-stderr -0 "$xprobe" --format json -n -p blk_rq_pos
 	same "$(jq -r '.module // "kernel"' <<<"$output" | grep -E '^(kernel|loop)$' | uniq | xargs)" 'kernel loop'
 	[[ $stderr != *'no DWARF'* ]]
 
 	local folder
 	folder=/usr/lib/debug/lib/modules/$(uname -r)/kernel/drivers/block
 	run --separate-stderr -0 unshare -m sh -c "mount -t tmpfs none $folder &&
-		$xprobe --format json -n --kernel -p blk_mq_rq_to_pdu -m loop -p lo_ioctl"
+		$xprobe --format json -n --kernel -p blk_rq_pos -m loop -p lo_ioctl"
 	same "$(jq -r 'select(.module == "loop") | .event' <<<"$output")" lo_ioctl
 	contains "$stderr" 'no DWARF was found for 2 loaded modules (brd, loop)'
 }
@@ -94,13 +94,14 @@ teardown_file() {
 }
 
 @test "the kernel puts the definitions of a name that a module has twice on both functions" {
-	local tracefs=/sys/kernel/tracing name placed expected
-	name=$(awk '$4 == "[overlay]" && $2 == "t" && $3 !~ /cold|part/ && seen[$3]++ { print $3; exit }' /proc/kallsyms)
-	expected=$(awk -v name="$name" '$3 == name && $4 == "[overlay]" { print $1 }' /proc/kallsyms | sort)
+	local tracefs=/sys/kernel/tracing placed expected
+	modprobe nfsd
+	expected=$(awk '$3 == "nfsd_open" && $4 == "[nfsd]" { print $1 }' /proc/kallsyms | sort)
 	(($(wc -l <<<"$expected") >= 2))
-	"$xprobe" -m overlay --no-inlines -D "twins:twin=${name%%.*}" >>$tracefs/kprobe_events
+	"$xprobe" -m nfsd --no-inlines -D twins:twin=nfsd_open >>$tracefs/kprobe_events
 	placed=$(cut -d' ' -f1 /sys/kernel/debug/kprobes/list | sort)
 	sed -n 's|^p:\(twins/[^ ]*\) .*|-:\1|p' $tracefs/kprobe_events | sort -u >removals
 	cat removals >>$tracefs/kprobe_events
+	modprobe -r nfsd
 	same "$(comm -12 <(echo "$placed") <(echo "$expected"))" "$expected"
 }
