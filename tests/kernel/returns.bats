@@ -26,9 +26,11 @@ setup_file() {
 @test "with more sleepers than a kretprobe has room for, the rest are counted" {
 	trace --format json --attach perf -p 'ksys_read' -p 'ksys_read%return' \
 		-- "$returns/gcc-O2/sleepers" 40
-	same "$(jq -s '.[-1].missed_returns as $missed | $missed > 0 and
-		(map(select(.event == "ksys_read")) | length) ==
-		(map(select(.event == "ksys_read__return")) | length) + $missed' trace)" true
+	local calls seen missed
+	calls=$(grep -c '"ksys_read"' trace)
+	seen=$(grep -c '"ksys_read__return"' trace)
+	missed=$(summary_field missed_returns)
+	((missed > 0 && calls == seen + missed)) || fail "$calls calls, $seen returns, $missed missed"
 	check_sleepers 40 --attach perf
 	(($(jq length reads) > 0))
 }
