@@ -7,6 +7,7 @@
 #include "image/relocations.h"
 #include "resolve/callers.h"
 #include "resolve/code.h"
+#include "resolve/self_contained.h"
 #include "resolve/unwind.h"
 
 enum {
@@ -250,18 +251,6 @@ bool branch_goes_to_quiet_import(const struct image *image, const struct step *b
     return name && (*name ? is_among(quiet_imports, name) : is_libc(image));
 }
 
-static bool switches_stack(const struct arch *arch, const struct instruction *instruction)
-{
-    for (size_t i = 0; i < ARRAY_LENGTH(instruction->moves); i++) {
-        const struct move *move = &instruction->moves[i];
-        bool is_own = move->base == arch->stack_pointer || move->base == arch->frame_pointer;
-        if (move->value == arch->stack_pointer &&
-            (move->kind == MOVE_LOAD || (move->kind == MOVE_COPY && !is_own)))
-            return true;
-    }
-    return false;
-}
-
 /* Recursion uses up `*budget`. So a quiet function cannot reach the kernel's limit by itself. */
 static bool is_quiet(const struct image *image, uint64_t address, unsigned *budget)
 {
@@ -273,7 +262,7 @@ static bool is_quiet(const struct image *image, uint64_t address, unsigned *budg
         const struct instruction *instruction = &step->instruction;
         uint64_t target = instruction->jump_target | instruction->call_target;
         bool enters_kernel = !instruction->is_call && instruction->written_registers == UINT64_MAX;
-        if (enters_kernel || switches_stack(image->arch, instruction) ||
+        if (enters_kernel || instruction_switches_stack(image->arch, instruction) ||
             reads_return_address(image, step) ||
             (step->target != FLOW_NONE && step->target <= flow.entry))
             return false;

@@ -3,6 +3,7 @@
 #include "image/die.h"
 #include "resolve/approach.h"
 #include "resolve/exits.h"
+#include "resolve/self_contained.h"
 
 static size_t count_kind(const struct exits *exits, enum exit_kind kind)
 {
@@ -66,6 +67,14 @@ static void share_returns(struct exits *exits)
     }
 }
 
+static const char *unseen_hazard(struct return_resolver *resolver)
+{
+    if (!resolver->has_sought_unseen)
+        resolver->unseen_hazard = file_unseen_hazard(resolver->image, resolver->file.is_library);
+    resolver->has_sought_unseen = true;
+    return resolver->unseen_hazard;
+}
+
 static const char *settle_with_exits(struct return_resolver *resolver,
                                      const struct instance *instance, struct site *site,
                                      uint64_t start)
@@ -80,10 +89,11 @@ static const char *settle_with_exits(struct return_resolver *resolver,
         return "it never returns";
 
     const char *hazard = site->uretprobe_hazard;
-    if (!hazard && resolver->file.is_library)
-        hazard = "the program that uses this library may throw an exception through it";
-    if (!hazard && (escapes || !is_known))
-        return NULL;
+    if (!hazard && (escapes || !is_known)) {
+        hazard = unseen_hazard(resolver);
+        if (!hazard)
+            return NULL;
+    }
     if (!is_known || !has_return)
         return arena_printf(&plan->arena, "%s, and a uretprobe is not safe: %s",
                             is_known ? "it ends in a tail call that cannot be followed"

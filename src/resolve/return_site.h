@@ -12,6 +12,8 @@ struct return_resolver {
     struct image *image;
     struct plan *plan;
     struct file_hazards file; /* zeroed until a site needs it */
+    bool has_sought_unseen;
+    const char *unseen_hazard;
 };
 
 /* For a site that is resolved and `at_return`. Gives why it cannot be traced, or NULL. */

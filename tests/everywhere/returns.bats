@@ -16,5 +16,5 @@ load ../returns
 
 @test "kernel calls that sleep side by side each return with their own arguments" {
 	check_sleepers 2
-	same "$(<reads)" '[{"got":1,"asked":1001},{"got":2,"asked":1002}]'
+	same "$(jq -c 'sort_by(.got)' reads)" '[{"got":1,"asked":1001},{"got":2,"asked":1002}]'
 }

@@ -68,6 +68,8 @@ refused_in() {
 	refused_in gcc-O2-static/switching 1 'swapcontext%return' 'it switches stacks'
 	refused_in gcc-O2-static/switching 1 'exit%return' 'it never returns'
 	refused_in gcc-O2/libcallbacks.so 1 'hand_over%return' 'tail call' 'exception'
+	refused_in gcc-O2-static/pairs 1 'forward_blindly%return' 'tail call' 'may switch stacks'
+	refused_in pairs-with-library 1 'forward_blindly%return' 'tail call' "the program's libraries"
 	refused_in marked-go 1 'negate%return' 'Go moves its stacks'
 }
 

@@ -5,12 +5,15 @@
 load ../helpers
 load ../returns
 
+dynamic_builds=(gcc-O2 clang-O0)
+in_guest || dynamic_builds+=(gcc-O0 gcc-O2-cet gcc-Os clang-O2 clang-Os)
+
 # in_each CHECK [BUILD...]
 in_each() {
 	local build builds=("${@:2}")
 	if ((${#builds[@]} == 0)); then
-		builds=(gcc-O2 clang-O0)
-		in_guest || builds+=(gcc-O0 gcc-O2-cet gcc-O2-static gcc-Os clang-O2 clang-Os)
+		builds=("${dynamic_builds[@]}")
+		in_guest || builds+=(gcc-O2-static)
 	fi
 	for build in "${builds[@]}"; do
 		"$1" "$returns/$build" || fail "that was $build" || return
@@ -83,7 +86,7 @@ check_tail_calls() {
 }
 
 @test "functions that tail-call each other return once for each call, innermost first" {
-	in_each check_tail_calls
+	in_each check_tail_calls "${dynamic_builds[@]}"
 }
 
 @test "a chain of tail calls beyond the kernel's limit does not shift the pairs" {
@@ -93,7 +96,7 @@ check_tail_calls() {
 }
 
 @test "a call that a longjmp leaves neither returns nor takes another's return" {
-	in_each check_longjmp
+	in_each check_longjmp "${dynamic_builds[@]}"
 }
 
 check_threads() {
