@@ -79,11 +79,21 @@ static struct approach step_past(const struct flow *flow, size_t entry, bool *up
     return past;
 }
 
+/* A linker leaves nops for the instructions that it does not need, even at the top of a loop. */
+static size_t before_nops(const struct flow *flow, size_t step, const bool *is_within)
+{
+    while (step && !flow->steps[step].is_target && is_within[step - 1] &&
+           flow->steps[step - 1].instruction.is_nop && flow->steps[step - 1].next == step)
+        step--;
+    return step;
+}
+
 void entry_edges_add(const struct flow *flow, size_t entry, const bool *is_within,
                      struct instance instance, struct instances *instances, struct arena *arena)
 {
     const struct step *step = &flow->steps[entry];
-    struct edges edges = edges_to(flow, entry, is_within);
+    size_t top = before_nops(flow, entry, is_within);
+    struct edges edges = edges_to(flow, top, is_within);
     instance.entry.address = step->address;
     bool updates = false;
     struct approach past = edges.inner ? (struct approach){0} : step_past(flow, entry, &updates);
@@ -95,7 +105,7 @@ void entry_edges_add(const struct flow *flow, size_t entry, const bool *is_withi
                edges.approachable) {
         /* A jump table could lead to the entry too, past every approach. */
         instance.may_be_inexact |= flow->has_indirect_jump;
-        add_approaches(flow, entry, is_within, instance, instances, arena);
+        add_approaches(flow, top, is_within, instance, instances, arena);
         return;
     }
     instance.entry_in_loop = edges.inner > 0;
