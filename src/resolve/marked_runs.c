@@ -146,6 +146,11 @@ static bool is_hoisted(const struct runs *runs, size_t step, const struct row *m
         const struct row *first = first_statement_from(runs, sides[i]);
         if (first && test->line < first->line && first->line < mark->line)
             return true;
+        /* Or the line's own code has stayed behind, on one side. */
+        if (sides[i] != FLOW_NONE && runs->first_line <= test->line && test->line < mark->line &&
+            body->code->image->arch->instruction_alignment > 1 &&
+            body_step_is_from(body, sides[i], runs->query->line))
+            return true;
     }
     return false;
 }
