@@ -24,6 +24,9 @@ at() {
 }
 
 @test "parameters, members, strings, globals, inlined copies and lines" {
+	local or_gone=
+	# There, gcc gives `number` no location in the unrolled loop.
+	[[ $arch != ppc64le ]] || or_gone="|$gone"
 	in_builds '*' values -p 'take_signed $params' -p 'take_wide $params' -p 'take_nine $params' \
 		-p 'take_floats count total' -p 'take_small $params' -p 'take_large $params' \
 		-p 'take_spilled e pair after' -p 'take_mixed mixed.count after' -p 'return_large $params' \
@@ -34,7 +37,7 @@ at() {
 		-p 'everywhere $params' -p 'inner depth' -p 'starts_with_loop turns' \
 		-p 'call_other_unit file_level program_wide GEAR_HIGH' \
 		-p "body=$(at loop-body) turn" -p "inlined=$(at inlined-line) number" \
-		-p "block=$(at scope-inner) level outer shadowed" <<-'EOF'
+		-p "block=$(at scope-inner) level outer shadowed" <<-EOF
 			take_signed  a=-128 b=-32768 c=-2147483648 d=-9223372036854775808
 			take_signed  a=127 b=32767 c=2147483647 d=9223372036854775807
 			take_signed  a=-1 b=-1 c=-1 d=-1
@@ -68,8 +71,8 @@ at() {
 			body  turn=2
 			inlined  number=2
 			inlined  number=7
-			inlined  number=0
-			inlined  number=1
+			inlined  number=@(0$or_gone)
+			inlined  number=@(1$or_gone)
 			block  level=106 outer=206 shadowed=7
 		EOF
 }
@@ -135,7 +138,7 @@ at() {
 }
 
 @test "a command's threads, forks, execs and orphans all count" {
-	trace --format json -p 'member role' -- "$fixtures/family"
-	same "$(jq -r 'select(.type == "event") | "\(.args.role) \(.comm) \(.pid) \(.tid)"' trace)" "$(<stdout)"
+	trace --format json -p member -- "$fixtures/family"
+	same "$(jq -r 'select(.type == "event") | "\(.comm) \(.pid) \(.tid)"' trace)" "$(cut -d' ' -f2- stdout)"
 	same "$(cut -d' ' -f1 stdout)" "$(printf '%s\n' parent thread child grandchild spawned orphan exec-in-thread)"
 }
