@@ -12,10 +12,10 @@ setup_file() {
 @test "results are typed, and parameters are those of the entry" {
 	printf 12345 >five
 	trace -p 'vfs_read%return $retval count file->f_path.dentry->d_name.name:string was=$entry(*pos) now=*pos' \
-		-p 'do_filp_open%return pathname->name $retval->f_inode->i_size' -- cat five
+		-p 'do_filp_open%return pathname->name $retval->f_inode->i_size' -- dd if=five bs=100
 	contains "$events" 'do_filp_open__return  name="five" i_size=5'
-	matches "$events" 'vfs_read__return  \$retval=5 count=[0-9]+ name="five" was=0 now=5'
-	matches "$events" 'vfs_read__return  \$retval=0 count=[0-9]+ name="five" was=5 now=5'
+	matches "$events" 'vfs_read__return  \$retval=5 count=100 name="five" was=0 now=5'
+	matches "$events" 'vfs_read__return  \$retval=0 count=100 name="five" was=5 now=5'
 }
 
 @test "a global is found at a kretprobe, whose instruction pointer is elsewhere" {
