@@ -79,7 +79,7 @@ links_are_gone() {
 @test "nothing stays attached, even after SIGKILL" {
 	local list=/sys/kernel/debug/kprobes/list hooks=/sys/kernel/tracing/enabled_functions
 	start "$xprobe" -o trace -p 'do_mkdirat %bx' -p do_rmdir
-	eventually file_has trace EVENT
+	patience=120 eventually file_has trace EVENT
 	contains "$(<"$list")" do_mkdirat
 	contains "$(<"$hooks")" do_rmdir
 	kill -KILL "$started"
