@@ -28,7 +28,7 @@ static const char help[] =
     "  TYPE                    u8..u64 s8..s64 x8..x64 u s x bW@O/C char string ustring\n"
     "                          string(LEN) bytes(LEN) TYPE[N]\n"
     "\n"
-    "Actions (-n, -L, -V, -F and -D need no privileges):\n"
+    "Actions (-n, -L, -V, -F and -D read files only, and attach nothing):\n"
     "  -p, --probe PROBE       trace it; may be repeated\n"
     "      --probes FILE       trace a PROBE from each line of FILE; - is stdin\n"
     "  -n, --dry-run           print each site and where its values live; attach nothing.\n"
