@@ -57,7 +57,7 @@ struct error *global_symbol_address(const struct frame *frame, const char *name,
         return error_hint(
             error_at(ERROR_FAILED, span, "%zu statics in %s are called '%s'", matches, path, name),
             "probe a function in the same file as the one you mean, and leave out the '@'");
-    if (frame->image->module && !image_kernel_of(frame->image))
+    if (frame->image->module)
         return module_explain_outside(frame->image, name, span);
     return error_hint(error_at(ERROR_NOT_FOUND, span, "no single symbol '%s' in %s", name, path),
                       "nm lists its symbols");

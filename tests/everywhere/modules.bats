@@ -19,11 +19,18 @@ teardown_file() {
 }
 
 @test "a module's function is found with and without -m, and reads its own global and the kernel's" {
-	local cpus
+	local cpus kernels=@nr_cpu_ids:u32 globals=@max_part=7
 	cpus=$(</sys/devices/system/cpu/possible)
-	trace -m loop -p 'in=loop_control_ioctl cmd=$arg2:x32 n=$arg3:s64 @max_part:s32 @nr_cpu_ids:u32' \
+	if [[ $arch == arm64 ]]; then
+		# This kernel has neither DWARF nor variables in kallsyms.
+		refused 1 "$xprobe" -m loop -p "loop_control_ioctl $kernels"
+		contains "$stderr" "'nr_cpu_ids' is not in module loop"
+		kernels=
+	else
+		globals+=" @nr_cpu_ids=$((${cpus#*-} + 1))"
+	fi
+	trace -m loop -p 'in=loop_control_ioctl cmd=$arg2:x32 n=$arg3:s64 @max_part:s32 '"$kernels" \
 		--kernel -p 'out=loop_control_ioctl%return $retval:s64' -- "$calls"
-	local globals="@max_part=7 @nr_cpu_ids=$((${cpus#*-} + 1))"
 	expect "$events" <<-EOF
 		in  cmd=0x4c80 n=41 $globals
 		out  \$retval=41
