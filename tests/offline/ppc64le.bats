@@ -94,6 +94,16 @@ hex() {
 	contains "$stderr" 'middle of an instruction' +4 +8
 }
 
+@test "a line that starts by writing r31 moves to the branch that leads in, and a lifted mark gets a warning" {
+	local line
+	line=ppc64le.c:$(line_of ppc64le.c counted)
+	run -0 "$xprobe" -n -x "$programs/O2-nopie" -p "$line"
+	contains "$output" 'when this branch leads into it'
+	[[ $output != *inexact* ]]
+	run -0 "$xprobe" -n -x "$programs/O2" -p "$line"
+	contains "$output" 'may be inexact'
+}
+
 @test "a kprobe is at the local entry, counted from _text, and a kretprobe has no offset" {
 	local text
 	text=0x$("$binutils-nm" "$vmlinux" | awk '$3 == "_text" { print $1 }')
