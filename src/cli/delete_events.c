@@ -1,7 +1,10 @@
 /* -d: deletes probe events from tracefs. */
 #include "cli/actions.h"
 
+#include <errno.h>
+
 #include "cli/event_table.h"
+#include "run/bpf_calls.h"
 
 /* A misspelt name stops the command before anything is deleted. */
 static struct error *check_names(const struct options *options, const struct tracefs_events *events)
@@ -17,6 +20,76 @@ static struct error *check_names(const struct options *options, const struct tra
                               "xprobe -l lists them; give EVENT or GROUP:EVENT, or a glob");
     }
     return NULL;
+}
+
+/* `event` is the first of its lines. */
+static struct event_lines sites_of(struct arena *arena, const struct event_lines *lines,
+                                   const struct definition_line *event)
+{
+    struct event_lines sites = {.items = arena_grow(arena, NULL, 0, sizeof *event), .count = 1};
+    sites.items[0] = *event;
+    for (const struct definition_line *line = event + 1; line < lines->items + lines->count;
+         line++) {
+        if (strcmp(line->event, event->event) != 0 || strcmp(line->group, event->group) != 0)
+            continue;
+        sites.items = arena_grow(arena, sites.items, sites.count, sizeof *sites.items);
+        sites.items[sites.count++] = *line;
+    }
+    return sites;
+}
+
+/* Most kernels delete all sites but the last before they notice that an event is in use. They free
+ * a uprobe's without stopping it, and the next hit runs through freed memory. */
+static struct error *check_is_idle(const struct tracefs_events *events, struct event_lines sites)
+{
+    const struct definition_line *first = sites.items;
+    if (tracefs_events_is_enabled(events, first->group, first->event))
+        return tracefs_events_in_use(events, first->group, first->event);
+    for (const struct definition_line *site = first; site < first + sites.count; site++) {
+        if (!site->path || !perf_uprobe_is_active(site->path, site->offset, site->semaphore))
+            return NULL;
+    }
+    return error_hint(tracefs_events_in_use(events, first->group, first->event),
+                      "or stop the tool that has other probes on the same instructions");
+}
+
+static bool is_listed(const struct strings *lines, const struct definition_line *site)
+{
+    for (size_t i = 0; i < lines->count; i++) {
+        if (strcmp(lines->items[i], site->text) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Nothing shows beforehand that perf has a kprobe's event open. A uprobe is never put back: the
+ * kernel would not start it, yet stop it with the others. */
+static struct error *put_back(const struct tracefs_events *events, struct event_lines sites,
+                              struct error *cause)
+{
+    struct strings left;
+    error_destroy(tracefs_events_read(events, event_line_kind(sites.items), &left));
+    for (const struct definition_line *site = sites.items; site < sites.items + sites.count;
+         site++) {
+        if (is_listed(&left, site))
+            continue;
+        int refusal = EPERM;
+        if (!site->path)
+            error_destroy(tracefs_events_write(events, OBJECT_KERNEL, site->text, &refusal));
+        if (refusal)
+            error_hint(cause, "the kernel has dropped its site at %s", site->place);
+    }
+    return cause;
+}
+
+static struct error *delete_event(const struct tracefs_events *events, struct event_lines sites)
+{
+    const struct definition_line *first = sites.items;
+    if (sites.count > 1)
+        TRY(check_is_idle(events, sites));
+    struct error *error =
+        tracefs_events_remove(events, event_line_kind(first), first->group, first->event);
+    return error && sites.count > 1 ? put_back(events, sites, error) : error;
 }
 
 struct error *action_delete_events(const struct options *options, int *exit_status)
@@ -36,9 +109,7 @@ struct error *action_delete_events(const struct options *options, int *exit_stat
         if (!table_add(&seen, &arena, name, strlen(name)))
             continue;
         struct error *error =
-            options->dry_run
-                ? NULL
-                : tracefs_events_remove(&events, event_line_kind(line), line->group, line->event);
+            options->dry_run ? NULL : delete_event(&events, sites_of(&arena, &lines, line));
         if (error)
             *exit_status = report_error(error);
         else

@@ -110,6 +110,33 @@ int perf_open_tracepoint(uint64_t id)
         (struct perf_event_attr){.type = PERF_TYPE_TRACEPOINT, .config = id, .disabled = true});
 }
 
+/* An errno, or 0. The probe is for this process alone, and is gone on return. */
+static int try_own_uprobe(const char *path, uint64_t offset, uint64_t semaphore)
+{
+    enum {
+        SEMAPHORE_SHIFT = 32
+    };
+    struct perf_event_attr event = {
+        .type = (uint32_t)perf_source_type("uprobe"),
+        .size = sizeof event,
+        .config = semaphore << SEMAPHORE_SHIFT,
+        .config1 = (uintptr_t)path,
+        .config2 = offset,
+        .disabled = true,
+    };
+    CLEANUP(fd_close)
+    int fd = or_errno(syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+    return fd < 0 ? -fd : 0;
+}
+
+/* The uprobes at one instruction must agree on their semaphore. So one that lies past the end of
+ * any program is refused only where there is a probe already. */
+bool perf_uprobe_is_active(const char *path, uint64_t offset, uint64_t semaphore)
+{
+    return try_own_uprobe(path, offset, UINT32_C(0xfffffff0)) == EINVAL &&
+           try_own_uprobe(path, offset, semaphore) != EINVAL;
+}
+
 static struct bpf_link_create_opts *no_link_options(struct bpf_link_create_opts *options)
 {
     memset(options, 0, sizeof *options);

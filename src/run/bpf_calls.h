@@ -34,6 +34,8 @@ int perf_source_type(const char *name);
  * `offset` is a kernel address. */
 int perf_open_probe(int source_type, const char *target, uint64_t offset, bool at_return);
 int perf_open_tracepoint(uint64_t id);
+/* Whether any tool has a uprobe at work there. No other process is touched. */
+bool perf_uprobe_is_active(const char *path, uint64_t offset, uint64_t semaphore);
 /* Without a cookie, for a kernel that has none. The result keeps the event alive. */
 int bpf_attach_perf_event(int program, int event, const uint64_t *cookie);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <sys/file.h>
 #include <unistd.h>
 
@@ -86,6 +87,33 @@ struct error *tracefs_events_write(const struct tracefs_events *events, enum obj
     return NULL;
 }
 
+bool tracefs_events_is_enabled(const struct tracefs_events *events, const char *group,
+                               const char *event)
+{
+    CLEANUP(globfree) glob_t switches = {0};
+    const char *pattern =
+        arena_printf(events->arena, "%s{,/instances/*,/instances/.[!.]*}/events/%s/%s/enable",
+                     events->folder, group, event);
+    if (glob(pattern, GLOB_BRACE, NULL, &switches) != 0)
+        return false;
+    for (size_t i = 0; i < switches.gl_pathc; i++) {
+        /* "0*" is an event that only runs its triggers. */
+        CLEANUP(buffer_deinit) struct buffer state = {0};
+        if (file_read(switches.gl_pathv[i], &state) && strpbrk(buffer_text(&state), "1*"))
+            return true;
+    }
+    return false;
+}
+
+struct error *tracefs_events_in_use(const struct tracefs_events *events, const char *group,
+                                    const char *event)
+{
+    return error_hint(
+        error_create(ERROR_FAILED, "cannot delete %s:%s: it is in use", group, event),
+        "stop the perf or other tool that has it open, or: echo 0 >%s/events/%s/%s/enable",
+        events->folder, group, event);
+}
+
 struct error *tracefs_events_remove(const struct tracefs_events *events, enum object_kind kind,
                                     const char *group, const char *event)
 {
@@ -94,12 +122,8 @@ struct error *tracefs_events_remove(const struct tracefs_events *events, enum ob
                              &refusal));
     if (refusal == 0 || refusal == ENOENT)
         return NULL;
-    if (refusal != EBUSY)
-        return error_from_errno(refusal, "cannot delete %s:%s", group, event);
-    return error_hint(
-        error_create(ERROR_FAILED, "cannot delete %s:%s: it is in use", group, event),
-        "stop the perf or other tool that has it open, or: echo 0 >%s/events/%s/%s/enable",
-        events->folder, group, event);
+    return refusal == EBUSY ? tracefs_events_in_use(events, group, event)
+                            : error_from_errno(refusal, "cannot delete %s:%s", group, event);
 }
 
 /* An entry of the log is three lines: the message, the command, and a caret under the command. */

@@ -28,7 +28,13 @@ MUST_CHECK struct error *tracefs_events_names(const struct tracefs_events *event
 MUST_CHECK struct error *tracefs_events_write(const struct tracefs_events *events,
                                               enum object_kind kind, const char *line,
                                               int *refusal);
-/* Removes the event, with all of its sites. */
+/* Whether ftrace has the event, in any of its instances. perf's use does not show. */
+bool tracefs_events_is_enabled(const struct tracefs_events *events, const char *group,
+                               const char *event);
+NEVER_NULL MUST_CHECK struct error *tracefs_events_in_use(const struct tracefs_events *events,
+                                                          const char *group, const char *event);
+/* Removes the event, with all of its sites. Most kernels check only at the last one that it is not
+ * in use. */
 MUST_CHECK struct error *tracefs_events_remove(const struct tracefs_events *events,
                                                enum object_kind kind, const char *group,
                                                const char *event);

@@ -26,8 +26,10 @@ static bool parse_head(char *word, struct definition_line *line)
 /* PATH:0xOFFSET, with perhaps a semaphore's offset in parentheses. */
 static bool parse_file_place(char *word, struct definition_line *line)
 {
-    const char *offset = split_at(strrchr(word, ':'));
+    char *offset = split_at(strrchr(word, ':'));
+    const char *semaphore = offset ? split_at(strchr(offset, '(')) : NULL;
     line->path = word;
+    line->semaphore = semaphore ? strtoull(semaphore, NULL, 0) : 0;
     line->offset = offset ? strtoull(offset, NULL, 0) : 0;
     return offset != NULL;
 }

@@ -18,6 +18,7 @@ struct definition_line {
     const char *module; /* NULL unless the place names one */
     const char *symbol; /* NULL for a uprobe, or a kprobe at a bare address */
     uint64_t offset;    /* in the file, or from the symbol */
+    uint64_t semaphore; /* the offset of a uprobe's counter, or 0 */
     struct strings fields;
 };
 
