@@ -205,7 +205,8 @@ static struct error *capture_cast_array(const struct capture *capture, struct op
     for (size_t i = 0; i < cast->count; i++) {
         value->children[i].type_name = element->name;
         TRY(count_value(capture));
-        TRY(capture_cast(capture, operand_element(array, i), cast, &value->children[i]));
+        TRY(capture_cast(capture, operand_within(arena, operand, i, operand_element(array, i)),
+                         cast, &value->children[i]));
     }
     return NULL;
 }

@@ -121,8 +121,25 @@ static bool points_at(const struct type *type, enum type_kind kind)
     return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->target->kind == kind;
 }
 
-struct error *operand_dereference(const struct evaluation *evaluation, const struct expr *expr,
-                                  struct operand *operand)
+struct operand operand_within(struct arena *arena, struct operand array, uint64_t index,
+                              struct operand element)
+{
+    enum address_space space;
+    uint64_t size = element.type->size;
+    if (!operand_length(array))
+        return element;
+    const struct fetch *fits =
+        fetch_binary(arena, FETCH_LESS_UNSIGNED, fetch_constant(arena, (index + 1) * size - 1),
+                     operand_length(array));
+    const struct fetch *address = place_address(arena, element.place, size, &space);
+    address =
+        fetch_select(arena, fits, address, fetch_unavailable(arena, STATUS_INDEX_OUT_OF_RANGE));
+    element.place = place_in_memory(arena, address, space);
+    return element;
+}
+
+static struct error *follow(const struct evaluation *evaluation, const struct expr *expr,
+                            struct operand *operand)
 {
     const struct type *type = operand->type;
     if (operand->is_untyped)
@@ -137,6 +154,15 @@ struct error *operand_dereference(const struct evaluation *evaluation, const str
                           "cast it, as in *(int *)%.*s, or read it with :string or :bytes(LEN)",
                           SPAN_TEXT(expr->span));
     *operand = pointed_to(evaluation, *operand);
+    return NULL;
+}
+
+struct error *operand_dereference(const struct evaluation *evaluation, const struct expr *expr,
+                                  struct operand *operand)
+{
+    struct operand whole = *operand;
+    TRY(follow(evaluation, expr, operand));
+    *operand = operand_within(evaluation_arena(evaluation), whole, 0, *operand);
     return NULL;
 }
 
@@ -213,7 +239,7 @@ struct error *operand_select_element(const struct evaluation *evaluation, const 
 {
     struct arena *arena = evaluation_arena(evaluation);
     struct operand whole = *operand;
-    TRY(operand_dereference(evaluation, expr->operand, operand));
+    TRY(follow(evaluation, expr->operand, operand));
     TRY(type_complete_at(operand->type, expr->operand->span));
     TRY(type_complete_at(whole.type, expr->operand->span));
     if (!type_is_integral(index.type) || index.type->size > sizeof(uint64_t))

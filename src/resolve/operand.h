@@ -44,6 +44,9 @@ struct place operand_target(const struct evaluation *evaluation, struct operand 
 
 /* The bytes in an array whose size only a hit can tell; NULL for any other operand. */
 const struct fetch *operand_length(struct operand operand);
+/* `element` is at `index` in `array`. It becomes unavailable where it runs past that length. */
+struct operand operand_within(struct arena *arena, struct operand array, uint64_t index,
+                              struct operand element);
 
 /* An integer or a pointer, extended as its type says. Of a wider one, the low 64 bits. */
 const struct fetch *operand_number(struct arena *arena, struct operand operand);
