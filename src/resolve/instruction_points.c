@@ -9,6 +9,7 @@
 #include "resolve/boundary.h"
 #include "resolve/code.h"
 #include "resolve/function.h"
+#include "resolve/kernel_functions.h"
 #include "resolve/lines.h"
 #include "resolve/patch_area.h"
 
@@ -128,7 +129,7 @@ static struct error *find_offset(struct point_search *search)
     struct instances own = {0};
     struct instances clones = {0};
     struct strings clone_names = {0};
-    TRY(functions_collect(search, &stated));
+    TRY(kernel_functions_collect(search, &stated));
     for (size_t i = 0; i < stated.count; i++) {
         const struct symbol *symbol = symbol_of(search->image, &stated.items[i]);
         if (symbol && symbol_is_clone(symbol) && strcmp(symbol->name, stated.items[i].name) != 0) {

@@ -56,7 +56,8 @@ static struct error *collect_name(struct point_search *search, struct pattern na
                                   struct instances *found)
 {
     const struct moved_callers *moved = moved_callers_of(search->image, name.text);
-    if (moved)
+    /* An offset is read off the listing of the function that it names. */
+    if (moved && search->point->kind == POINT_ENTRY)
         return collect_successor(search, moved, found);
     TRY(collect(search, name, found));
     TRY(collect_wrappers(search, name, found));

@@ -40,8 +40,8 @@ static bool is_unprefixed_wrapper(const struct image *image, const struct symbol
 static bool is_wrapper(const struct image *image, struct arena *arena,
                        const struct instance *instance)
 {
-    if (!image->is_kernel || image->module || instance->position.kind != POSITION_CALL ||
-        !instance->name || !text_starts_with(instance->name, SYSTEM_CALL_START))
+    if (!image->is_kernel || image->module || !instance->name ||
+        !text_starts_with(instance->name, SYSTEM_CALL_START))
         return false;
     const char *prefix = system_call_prefix(image);
     const char *name = arena_printf(arena, "%s%s", prefix, instance->name);
@@ -154,7 +154,9 @@ bool system_call_scope(struct scope *scope, const struct instance *instance)
     const struct frame *frame = &scope->frame;
     struct image *image = frame->image;
     struct arena *arena = frame->arena;
-    if (!is_wrapper(image, arena, instance))
+    bool is_entry = instance->position.kind == POSITION_CALL ||
+                    (instance->position.kind == POSITION_INSTRUCTION && frame->at_entry);
+    if (!is_entry || !is_wrapper(image, arena, instance))
         return false;
     scope->saved_registers = instance->kind == INSTANCE_INLINED && scope->parameter_count
                                  ? place_read(arena, scope->variables->location.place, 64)
