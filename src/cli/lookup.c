@@ -176,7 +176,8 @@ static struct error *explain_both(struct targets *targets, const struct target *
     const char *path = program->image->file.path;
     bool kernel_searched = !kernel_error;
     struct error *error = state_absence(absence, path, kernel_searched ? " or in the kernel" : "");
-    bool has_alternative = hint_at_alternative(error, &targets->arena, program, absence);
+    bool program_has_alternative = hint_at_alternative(error, &targets->arena, program, absence);
+    bool has_alternative = program_has_alternative;
     if (!has_alternative && kernel_searched)
         has_alternative = hint_at_alternative(error, &targets->arena, targets->kernel, absence);
     if (!has_alternative && !program->image->dwarf)
@@ -189,7 +190,8 @@ static struct error *explain_both(struct targets *targets, const struct target *
                        ? usual_cure(absence.subject, false)
                        : "check the spelling; for a library's code, add -x FILE");
 
-    if (kernel_searched && !has_alternative && absence.subject != SUBJECT_ADDRESS)
+    /* Among so many functions, one with a like name says little. */
+    if (kernel_searched && !program_has_alternative && absence.subject != SUBJECT_ADDRESS)
         kernel_lookup_hint(targets, error);
 
     if (!has_alternative && !kernel_searched) {
