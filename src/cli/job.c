@@ -5,6 +5,7 @@
 #include "cli/lookup.h"
 #include "resolve/tracepoint.h"
 #include "run/command.h"
+#include "run/seccomp.h"
 
 struct error *job_parse(struct job *job, const struct options *options)
 {
@@ -58,6 +59,9 @@ static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
     if (job->targets.features)
         TRY(features_require_probes(job->targets.features, lookup.target->object.kind));
     struct resolve_request request = request_for(job, spec);
+    request.seccomp_breaks_uretprobes = spec->point.at_return &&
+                                        lookup.target->object.kind != OBJECT_KERNEL &&
+                                        seccomp_may_break_uretprobes();
     return resolve_probe(&request, &lookup.findings, &job->plan);
 }
 

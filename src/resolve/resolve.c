@@ -122,7 +122,11 @@ static struct error *add_sites(const struct resolve_request *request,
     struct probe *probe = gathering->probe;
     struct site_resolver resolver = {
         .request = request, .arena = &plan->arena, .outcomes = gathering->outcomes};
-    struct return_resolver returns = {.image = request->image, .plan = plan};
+    struct return_resolver returns = {.image = request->image,
+                                      .plan = plan,
+                                      .seccomp_is_hazard =
+                                          request->seccomp_breaks_uretprobes &&
+                                          request->image->file.header.e_machine == EM_X86_64};
     for (size_t i = 0; i < instances->count; i++) {
         const struct instance *instance = &instances->items[i];
         /* It can never run again, so no call is missed. */

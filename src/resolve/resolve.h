@@ -26,7 +26,8 @@ struct resolve_request {
     const struct object *object;
     uint32_t max_string;
     bool will_attach;
-    struct table *event_names; /* those that the plan has so far */
+    bool seccomp_breaks_uretprobes; /* in this kernel, and so in x86-64 programs */
+    struct table *event_names;      /* those that the plan has so far */
 };
 
 /* The image and the object are those of each finding in turn. The plan points into the images and

@@ -5,6 +5,10 @@
 #include "resolve/exits.h"
 #include "resolve/self_contained.h"
 
+static const char crashes_under_seccomp[] =
+    "this kernel may crash a program that has a seccomp filter, as in a container; "
+    "later kernels exempt uretprobes from seccomp";
+
 static size_t count_kind(const struct exits *exits, enum exit_kind kind)
 {
     size_t count = 0;
@@ -67,6 +71,16 @@ static void share_returns(struct exits *exits)
     }
 }
 
+static void give_up_uretprobes(struct exits *exits)
+{
+    for (size_t i = 0; i < exits->count; i++) {
+        struct exit *exit = &exits->items[i];
+        if (exit->takes_uretprobe)
+            exit->kind = EXIT_ESCAPES;
+        exit->takes_uretprobe = false;
+    }
+}
+
 static const char *unseen_hazard(struct return_resolver *resolver)
 {
     if (!resolver->has_sought_unseen)
@@ -83,6 +97,8 @@ static const char *settle_with_exits(struct return_resolver *resolver,
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct exits exits;
     bool is_known = exits_find(resolver->image, &arena, start, &exits);
+    if (resolver->seccomp_is_hazard)
+        give_up_uretprobes(&exits);
     size_t escapes = count_kind(&exits, EXIT_ESCAPES);
     bool has_return = count_kind(&exits, EXIT_RETURNS) || count_kind(&exits, EXIT_RETURNS_SHARED);
     if (is_known && !escapes && !has_return)
@@ -131,7 +147,8 @@ const char *return_site_settle(struct return_resolver *resolver, const struct in
     if (refusal)
         return refusal;
 
-    site->uretprobe_hazard = function_uretprobe_hazard(image, start);
+    site->uretprobe_hazard = resolver->seccomp_is_hazard ? crashes_under_seccomp
+                                                         : function_uretprobe_hazard(image, start);
     bool is_quiet = !site->uretprobe_hazard && function_is_quiet(image, start);
     if (!site->uretprobe_hazard && !is_quiet)
         site->uretprobe_hazard = resolver->file.hazard;

@@ -11,6 +11,7 @@
 struct return_resolver {
     struct image *image;
     struct plan *plan;
+    bool seccomp_is_hazard;   /* to any uretprobe */
     struct file_hazards file; /* zeroed until a site needs it */
     bool has_sought_unseen;
     const char *unseen_hazard;
