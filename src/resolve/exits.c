@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "image/extents.h"
 #include "image/relocations.h"
+#include "resolve/branches.h"
 #include "resolve/code.h"
 #include "resolve/flow.h"
 #include "resolve/return_hazards.h"

@@ -5,6 +5,7 @@
 #include "base/sorted.h"
 #include "image/extents.h"
 #include "image/relocations.h"
+#include "resolve/branches.h"
 #include "resolve/callers.h"
 #include "resolve/code.h"
 #include "resolve/self_contained.h"
@@ -12,7 +13,6 @@
 
 enum {
     MOST_QUIET_FUNCTIONS = 12,
-    LONGEST_STUB = 3, /* in instructions, up to its jump */
 };
 
 /* Names go without their leading underscores. */
@@ -32,10 +32,14 @@ static const struct known_names refused_functions[] = {
      not_called},
 };
 
-static const char uses_return_address[] = "it uses its return address";
+static const char uses_return_address[] =
+    "it may use its return address, or jump to a function that does";
+
+/* They tell by it which file called them. */
+#define CALLER_LOOKUPS "dlopen dlmopen dlsym dlvsym dl_iterate_phdr"
 
 static const struct known_names hazardous_functions[] = {
-    {"dlopen dlmopen dlsym dlvsym dl_iterate_phdr mcount fentry__", uses_return_address},
+    {CALLER_LOOKUPS " mcount fentry__", uses_return_address},
     {"backtrace pthread_exit pthread_testcancel cxa_throw cxa_rethrow Unwind_Backtrace "
      "Unwind_RaiseException Unwind_ForcedUnwind Unwind_Resume Unwind_Resume_or_Rethrow",
      "it unwinds the stack"},
@@ -124,6 +128,19 @@ static const char *hazard_in(struct image *image, const struct symbol_table *tab
     return NULL;
 }
 
+static bool imports_caller_lookup(Elf *elf)
+{
+    struct symbol_table table;
+    if (!symbol_table_open(&table, elf, SHT_DYNSYM))
+        return false;
+    for (size_t i = 0; i < table.count; i++) {
+        if (table.entries[i].st_shndx == SHN_UNDEF &&
+            is_among(CALLER_LOOKUPS, symbol_table_name(&table, i)))
+            return true;
+    }
+    return false;
+}
+
 struct file_hazards file_hazards_of(struct image *image)
 {
     Elf *elf = image->file.elf;
@@ -134,6 +151,7 @@ struct file_hazards file_hazards_of(struct image *image)
                   elf_find_section(elf, ".note.go.buildid", &header) ||
                   elf_find_section(elf, ".gopclntab", &header),
         .is_library = is_library(&image->file),
+        .imports_caller_lookup = imports_caller_lookup(elf),
     };
     for (size_t i = 0; !file.hazard && i < image->symbol_table_count; i++)
         file.hazard = hazard_in(image, &image->symbol_tables[i]);
@@ -152,21 +170,6 @@ const char *function_return_refusal(const struct image *image, uint64_t start)
     if (symbol && strcmp(symbol->name, "_start") == 0)
         return not_called;
     return reason_for_aliases(image, start, refused_functions, ARRAY_LENGTH(refused_functions));
-}
-
-bool unwind_has_frame(const struct image *image, uint64_t address)
-{
-    struct frame_rule rule = unwind_rule(image, address);
-    return rule.base != NO_REGISTER && (rule.base != image->arch->stack_pointer ||
-                                        rule.offset > image->arch->entry_frame_offset);
-}
-
-bool code_transfer_at(const struct image *image, const struct step *step, struct transfer *transfer)
-{
-    CLEANUP(arena_deinit) struct arena arena = {0};
-    return image->arch->decode_transfer(
-        elf_file_read_code(&image->file, &arena, step->address, step->instruction.length),
-        step->address, transfer);
 }
 
 static bool load_function(struct flow *flow, const struct image *image, uint64_t address)
@@ -200,40 +203,6 @@ static bool reads_return_address(const struct image *image, const struct step *s
     return false;
 }
 
-const char *function_uretprobe_hazard(const struct image *image, uint64_t start)
-{
-    CLEANUP(flow_deinit) struct flow flow = {0};
-    load_function(&flow, image, start);
-    for (size_t i = 0; i < flow.count; i++) {
-        if (reads_return_address(image, &flow.steps[i]))
-            return uses_return_address;
-    }
-    return reason_for_aliases(image, start, hazardous_functions, ARRAY_LENGTH(hazardous_functions));
-}
-
-static uint64_t slot_of(const struct image *image, const struct step *step)
-{
-    struct transfer transfer;
-    bool is_fixed = code_transfer_at(image, step, &transfer) &&
-                    transfer.target.base == TERM_NO_BASE && transfer.target.size &&
-                    !transfer.target.is_inexact;
-    return is_fixed ? (uint64_t)transfer.target.offset : 0;
-}
-
-uint64_t branch_slot(const struct image *image, const struct step *branch)
-{
-    struct step step = {.address =
-                            branch->instruction.jump_target | branch->instruction.call_target};
-    if (!step.address)
-        return slot_of(image, branch);
-    for (int i = 0; i < LONGEST_STUB && code_instruction_at(image, step.address, &step.instruction);
-         i++, step.address += step.instruction.length) {
-        if (!step.instruction.is_nop)
-            return step.instruction.is_indirect_jump ? slot_of(image, &step) : 0;
-    }
-    return 0;
-}
-
 static bool is_libc(const struct image *image)
 {
     for (size_t i = 0; i < image->symbols.count; i++) {
@@ -251,6 +220,70 @@ bool branch_goes_to_quiet_import(const struct image *image, const struct step *b
     return name && (*name ? is_among(quiet_imports, name) : is_libc(image));
 }
 
+/* The functions that one call can reach by jumps, and that so share its return address. */
+struct tail_search {
+    const struct image *image;
+    const struct file_hazards *file;
+    struct arena *arena;
+    uint64_t *starts;
+    size_t count;
+};
+
+static bool add_function(struct tail_search *search, uint64_t address)
+{
+    uint64_t start;
+    uint64_t end;
+    if (!address || !image_function_extent(search->image, address, &start, &end))
+        return false;
+    for (size_t i = 0; i < search->count; i++) {
+        if (search->starts[i] == start)
+            return true;
+    }
+    search->starts = arena_grow(search->arena, search->starts, search->count, sizeof start);
+    search->starts[search->count++] = start;
+    return true;
+}
+
+static const char *follow_tail_call(struct tail_search *search, const struct step *jump)
+{
+    uint64_t target = jump->instruction.jump_target;
+    uint64_t slot = branch_slot(search->image, jump);
+    const char *name = slot ? image_slot_name(search->image, slot) : NULL;
+    if (name && !image_constant_pointer(search->image, slot, &target))
+        return reason_for(hazardous_functions, ARRAY_LENGTH(hazardous_functions), name);
+    return !add_function(search, target) && search->file->imports_caller_lookup
+               ? uses_return_address
+               : NULL;
+}
+
+static const char *hazard_of_part(struct tail_search *search, uint64_t start)
+{
+    const struct image *image = search->image;
+    const char *hazard =
+        reason_for_aliases(image, start, hazardous_functions, ARRAY_LENGTH(hazardous_functions));
+    CLEANUP(flow_deinit) struct flow flow = {0};
+    load_function(&flow, image, start);
+    for (size_t i = 0; !hazard && i < flow.count; i++) {
+        if (reads_return_address(image, &flow.steps[i]))
+            hazard = uses_return_address;
+        else if (branch_is_tail_call(image, &flow.steps[i]))
+            hazard = follow_tail_call(search, &flow.steps[i]);
+    }
+    return hazard;
+}
+
+const char *function_uretprobe_hazard(const struct image *image, const struct file_hazards *file,
+                                      uint64_t start)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct tail_search search = {.image = image, .file = file, .arena = &arena};
+    bool is_listed = add_function(&search, start);
+    const char *hazard = hazard_of_part(&search, start);
+    for (size_t i = is_listed; !hazard && i < search.count; i++)
+        hazard = hazard_of_part(&search, search.starts[i]);
+    return hazard;
+}
+
 /* Recursion uses up `*budget`. So a quiet function cannot reach the kernel's limit by itself. */
 static bool is_quiet(const struct image *image, uint64_t address, unsigned *budget)
 {
@@ -266,8 +299,7 @@ static bool is_quiet(const struct image *image, uint64_t address, unsigned *budg
             reads_return_address(image, step) ||
             (step->target != FLOW_NONE && step->target <= flow.entry))
             return false;
-        bool leaves = instruction->is_call || (target && step->target == FLOW_NONE) ||
-                      (instruction->is_indirect_jump && !unwind_has_frame(image, step->address));
+        bool leaves = instruction->is_call || branch_is_tail_call(image, step);
         if (leaves && !branch_goes_to_quiet_import(image, step) &&
             !(target && is_quiet(image, target, budget)))
             return false;

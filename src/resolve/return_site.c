@@ -147,8 +147,9 @@ const char *return_site_settle(struct return_resolver *resolver, const struct in
     if (refusal)
         return refusal;
 
-    site->uretprobe_hazard = resolver->seccomp_is_hazard ? crashes_under_seccomp
-                                                         : function_uretprobe_hazard(image, start);
+    site->uretprobe_hazard = resolver->seccomp_is_hazard
+                                 ? crashes_under_seccomp
+                                 : function_uretprobe_hazard(image, &resolver->file, start);
     bool is_quiet = !site->uretprobe_hazard && function_is_quiet(image, start);
     if (!site->uretprobe_hazard && !is_quiet)
         site->uretprobe_hazard = resolver->file.hazard;
