@@ -63,10 +63,9 @@ static struct error *check_name_is_free(const struct tracefs_definitions *defini
     const char *name = arena_printf(definitions->arena, "%s/%s", group, event);
     if (definitions->may_rename || !table_has(&definitions->existing, name, strlen(name)))
         return NULL;
-    return error_hint(error_create(ERROR_FAILED, "the event %s:%s exists already", group, event),
-                      "delete it with -d %s:%s, choose a name with NAME=%s, or add -f to get a "
-                      "numbered one",
-                      group, event, event);
+    return error_hint(
+        error_create(ERROR_FAILED, "the event %s:%s exists already", group, event),
+        "choose another name with NAME=POINT, or add -f to get a numbered one; -d deletes a probe's event");
 }
 
 /* The kernel adds a line to an event of the same name if it has the same fields and a new place.

@@ -64,4 +64,7 @@ teardown_file() {
 	rmmod loop
 	refused 1 "$xprobe" -m loop -p loop_control_ioctl
 	contains "$stderr" 'module loop is not loaded' 'modprobe loop'
+	refused 1 "$xprobe" -p loop_add -- "$calls"
+	contains "$stderr" "no function 'loop_add'"
+	[[ $stderr == *'load that with modprobe'* || $stderr == *'the module to be loaded'* ]]
 }

@@ -29,6 +29,17 @@ shop=$fixtures/shop
 	EOF
 }
 
+@test "two system calls are added by one command, each with its own arguments" {
+	"$xprobe" -a 'sys_read size=$arg3:u64' -a 'sys_exit_group status=$arg1:s32' >/dev/null
+	ftrace_hits probe "$fixtures/reads"
+	expect "$(sed -n '/^sys_read size=4$/,$p' <<<"$events")" <<-EOF
+		sys_read size=4
+		sys_read size=123
+		sys_read size=4567
+		sys_exit_group status=0
+	EOF
+}
+
 @test "a program's entries, lines, inlined copies and returns are recorded and listed" {
 	"$xprobe" -x "$shop" -a 'sell count buyer' -a 'sell:9 total' -a ring_up -a 'again=sell:7' \
 		-a 'sell%return got=$retval sales' >/dev/null
@@ -117,4 +128,30 @@ shop=$fixtures/shop
 	run -1 "$xprobe" -d 'a_*'
 	contains "$output" 'one:a_2: it is in use' 'deleted two:a_1'
 	same "$(defined)" $'one/a_2\ntwo/b'
+}
+
+@test "-d leaves every site of an event that ftrace or perf is using" {
+	local before instance=$tracefs/instances/xprobe-test
+	"$xprobe" -x "$shop" -a in_shop:both=ring_up >/dev/null
+	printf 'p:in_kernel/both %s\n' vfs_read vfs_write vfs_open >>"$tracefs/kprobe_events"
+	before=$(sort "$tracefs"/[ku]probe_events)
+	same "$(defined | uniq -c | tr -s ' ')" $' 3 in_kernel/both\n 2 in_shop/both'
+
+	mkdir "$instance"
+	echo 1 | tee "$instance"/events/in_{shop,kernel}/enable
+	run "$xprobe" -d both
+	rmdir "$instance"
+	same "$status $(grep -c 'it is in use' <<<"$output")" '1 2'
+	same "$(sort "$tracefs"/[ku]probe_events)" "$before"
+
+	# perf still sees both copies afterwards.
+	run perf stat -x, -o counts -e in_shop:both -e in_kernel:both \
+		sh -c '"$0" -d both; exec "$1"' "$xprobe" "$shop"
+	same "$(grep -c 'it is in use' <<<"$output")" 2
+	[[ $output != *dropped* ]]
+	same "$(sort "$tracefs"/[ku]probe_events)" "$before"
+	contains "$(<counts)" $'\n2,,in_shop:both'
+
+	"$xprobe" -d both
+	same "$(defined)" ''
 }

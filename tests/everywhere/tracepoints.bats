@@ -54,6 +54,13 @@ setup_file() {
 	EOF
 }
 
+@test "nothing is read past the end of an array whose length is in the record" {
+	# The path and its NUL fill 10 bytes: a whole word, and part of a second.
+	trace --format json -p '%sched:sched_process_exec first=*filename:u8 words=filename:u64[2] pairs=filename:u16[6]' -- /bin/true
+	same "$(jq -c 'select(.type == "event").args | [.first, (.words | map(. != null)), .pairs[4:]]' trace)" \
+		'[47,[true,false],[101,null]]'
+}
+
 @test "sched_switch needs no DWARF or BTF, and agrees with ftrace" {
 	local ftrace=/sys/kernel/tracing/instances/xprobe-test
 	mkdir $ftrace

@@ -82,6 +82,17 @@ definitions() {
 	contains "$stderr" "did you mean 'sys_write'?"
 }
 
+@test "an offset counts from a system call's wrapper, and never from a successor" {
+	definitions -D 'first=sys_write+0 $arg3' -D later=sys_write+9 -D old=do_sys_open+9
+	expect "$output" <<-'EOF'
+		p:probe/first _text+1536 arg1=+96(%di):x64
+		p:probe/later _text+1545
+		p:probe/old _text+2057
+	EOF
+	refused 1 "$xprobe" --kallsyms symbols -D 'sys_write+9 $arg3'
+	contains "$stderr" 'known only where a function is entered'
+}
+
 @test "moved callers are followed only to a successor that exists" {
 	definitions -D 'do_sys_open filename:string' -D _do_fork
 	expect "$output" <<-'EOF'
