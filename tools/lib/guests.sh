@@ -19,7 +19,8 @@ arch_select() {
 	case $1 in
 	x86_64)
 		arch_debian=amd64 arch_qemu=qemu-system-x86_64 arch_console=ttyS0 arch_share=virtiofs
-		arch_machine=(-M q35 -cpu max)
+		# Emulated AVX2 scans a vmlinux four times as slowly as plain code.
+		arch_machine=(-M q35 -cpu 'max,-avx2')
 		;;
 	ppc64le)
 		arch_debian=ppc64el arch_qemu=qemu-system-ppc64 arch_console=hvc0 arch_share=disks
