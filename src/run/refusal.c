@@ -17,6 +17,8 @@ static const struct refusal inside_instruction = {
     "take an offset that objdump -d shows, or probe the function by its name alone"};
 static const struct refusal unprobeable_instruction = {
     "the kernel cannot probe that kind of instruction", "probe the instruction before or after it"};
+static const struct refusal unprobeable_entry = {
+    "the kernel cannot probe the kind of instruction that starts the function", PROBE_A_NEIGHBOUR};
 static const struct refusal module_gone = {"its module has been unloaded",
                                            "load the module with modprobe, and run xprobe again"};
 static const struct refusal blacklisted = {
@@ -89,8 +91,9 @@ const struct refusal *refusal_explain(struct kernel_lists *lists, const struct s
         return number == ENOENT ? &tracepoint_gone : &tracepoint_closed;
     if (number == EILSEQ || site->address % site->object->arch->instruction_alignment)
         return &inside_instruction;
-    return site->object->kind == OBJECT_KERNEL ? explain_kprobe(lists, site, number)
-                                               : &unprobeable_instruction;
+    if (site->object->kind == OBJECT_KERNEL)
+        return explain_kprobe(lists, site, number);
+    return site->starts_function ? &unprobeable_entry : &unprobeable_instruction;
 }
 
 struct error *refusal_error(const struct site *site, int number)
