@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Prints FUNCTION+OFFSET of a jump label in the named function of the running x86-64 kernel."""
+"""Prints FUNCTION+OFFSET of a jump label in the named function.
+
+It reads the running x86-64 kernel.
+"""
 
 import struct
 import sys
@@ -22,7 +25,8 @@ def read_kernel(address: int, size: int) -> bytes:
 
 def main(function: str) -> None:
     with open("/proc/kallsyms", encoding="ascii") as lines:
-        symbols = {words[2]: int(words[0], 16) for words in map(str.split, lines)}
+        symbols = {words[2]: int(words[0], 16)
+                   for words in map(str.split, lines)}
     start = symbols[function]
     end = min(address for address in symbols.values() if address > start)
     table = symbols["__start___jump_table"]
