@@ -41,7 +41,7 @@ shop=$fixtures/shop
 }
 
 @test "a program's entries, lines, inlined copies and returns are recorded and listed" {
-	"$xprobe" -x "$shop" -a 'sell count buyer' -a 'sell:9 total' -a ring_up -a 'again=sell:7' \
+	"$xprobe" -x "$shop" -a 'sell count buyer' -a 'sell:5 total' -a ring_up -a 'again=sell:7' \
 		-a 'sell%return got=$retval sales' >/dev/null
 	ftrace_hits probe_shop "$shop"
 	# sell prints lines of 19, 11 and 6 bytes.
@@ -50,13 +50,13 @@ shop=$fixtures/shop
 		ring_up
 		ring_up
 		sell count=1 buyer="Ada"
-		sell_L9 total=25
+		sell_L5 total=19
 		sell__return got=25 sales=41
 	EOF
 	local source=tests/fixtures/shop.c
 	expect "$("$xprobe" -l '!again')" <<-EOF
 		  probe_shop:sell      (on sell@$source in $shop with count buyer)
-		  probe_shop:sell_L9   (on sell:9@$source in $shop with total)
+		  probe_shop:sell_L5   (on sell:5@$source in $shop with total)
 		  probe_shop:ring_up   (on ring_up@$source in $shop)  2 sites
 		  probe_shop:sell__return (on sell%return@$source in $shop with got sales)
 	EOF
