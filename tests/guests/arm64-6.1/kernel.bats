@@ -12,8 +12,7 @@ load ../../helpers
 	done < <(grep -E ' (_s?text|vfs_read)$' /proc/kallsyms)
 	read -r address _ < <(grep -m1 ' vfs_read$' /proc/kallsyms)
 	"$xprobe" -D 'vfs_read count:u64 a=%lr b=%sp c=%pstate' >defined
-	same "$(<defined)" "p:probe/vfs_read _stext+$((0x$address - 0x$base)) count=%x2:u64 a=%x30:x64 b=%sp:x64 c=%pstate:x64"
-	[[ -e $list ]] || mount -t tracefs tracefs "${list%/*}"
+	same "$(<defined)" "p:probe/vfs_read _stext+$((0x$address - 0x$base)) count_u64=%x2:u64 a=%x30:x64 b=%sp:x64 c=%pstate:x64"
 	cat defined >>$list
 	echo '-:probe/vfs_read' >>$list
 }
