@@ -125,7 +125,8 @@ struct abi_slot x86_64_place_result(const struct abi_type *result)
     if (classify(result, &words) != PASS_IN_REGISTERS)
         return (struct abi_slot){.kind = ABI_SLOT_UNKNOWN};
     struct abi_slot slot = {.kind = ABI_SLOT_REGISTERS, .register_count = words.count};
-    for (unsigned i = 0, integers = 0, floats = 0; i < words.count; i++)
+    for (unsigned i = 0, integers = 0, floats = 0;
+         i < SMALLER(words.count, ARRAY_LENGTH(result_registers)); i++)
         slot.registers[i] =
             words.is_integer[i] ? result_registers[integers++] : X86_64_XMM0 + floats++;
     return slot;

@@ -48,13 +48,14 @@ struct value {
 
     const struct fetch *fetch;      /* the number, or the address of a string */
     const struct fetch *fetch_high; /* the upper half of a 16-byte number */
-    bool is_quad;                   /* a 16-byte float is IEEE's, not the x87's */
     struct named_number *enumerators;
     size_t enumerator_count;
     bool has_flags; /* a number without a name is a set of those that have one */
+    bool is_quad;   /* a 16-byte float is IEEE's, not the x87's */
 
     bool truncated;        /* an array has more elements than children */
     bool length_was_given; /* in string(LEN) */
+    bool is_kept;          /* at a return: it is read, fetches and all, at the call's entry */
     struct value *children;
     size_t child_count;
 
@@ -63,7 +64,6 @@ struct value {
     enum address_space string_space;
     uint32_t string_read_size; /* the most that is read, and one for a NUL */
     uint32_t string_limit;     /* what is longer than this is shown cut */
-    bool is_kept;              /* at a return: it is read, fetches and all, at the call's entry */
 
     /* Set by site_lay_out, for a leaf that is read. */
     uint32_t status_offset;
@@ -134,11 +134,11 @@ struct site {
     const struct tracepoint *tracepoint; /* if set, the site is that, and no instruction */
     bool starts_function; /* it is where calls enter `symbol`, and nothing of it has run */
     bool at_return;       /* it fires when the call that entered here returns */
-    const char *symbol;   /* the one that contains the site */
+    bool inlined;
+    const char *symbol; /* the one that contains the site */
     uint64_t symbol_offset;
     const char *name; /* symbol+offset */
     struct source_line definition;
-    bool inlined;
     struct source_line call; /* of an inlined copy */
 
     const struct fetch
@@ -147,14 +147,14 @@ struct site {
     size_t value_count;
 
     /* For a site that is `at_return`. */
-    bool reads_at_entry;                /* its memory is gone by the return, as after execve */
     const struct fetch *return_address; /* at the entry */
     const char *uretprobe_hazard;       /* why one could harm the program, or NULL */
     struct site *exits; /* if there are any, these instructions are probed instead of the return */
     size_t exit_count;
     enum exit_kind exit_kind; /* an exit is a copy of its site, but for its place and guard */
-    uint64_t pairing_key;     /* what they and the site share; 0 without exits */
     bool needs_entry;         /* each return has to be paired with its entry */
+    bool reads_at_entry;      /* its memory is gone by the return, as after execve */
+    uint64_t pairing_key;     /* what they and the site share; 0 without exits */
 
     /* Set by site_lay_out. */
     struct site *kept;       /* at a return: its values are read at the entry */

@@ -115,7 +115,8 @@ static struct error *resolve_values(const struct site_resolver *resolver,
     site->values = arena_alloc(arena, arguments.count * sizeof *site->values);
     for (size_t i = 0; i < arguments.count; i++) {
         const struct arg_spec *arg = &arguments.items[i].spec;
-        struct error *error = site->reads_at_entry && !expr_needs_return(arg->expr) &&
+        struct error *error = evaluation.returning && site->reads_at_entry &&
+                                      !expr_needs_return(arg->expr) &&
                                       !expr_needs_return(arg->cast.length)
                                   ? capture_at_entry(&arguments, i, capture, &site->values[i])
                                   : arguments_capture(&arguments, i, capture, &site->values[i]);

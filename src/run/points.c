@@ -51,7 +51,8 @@ void points_init(struct points *points, struct arena *arena, const struct plan *
             }
         }
     }
-    qsort(ranked, count, sizeof *ranked, by_place_then_rank);
+    if (ranked)
+        qsort(ranked, count, sizeof *ranked, by_place_then_rank);
 
     *points = (struct points){.sites = arena_alloc(arena, count * sizeof(struct site *)),
                               .site_count = count,

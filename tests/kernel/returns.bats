@@ -47,7 +47,7 @@ setup_file() {
 
 @test "a task that never returns leaves nothing for the next" {
 	trace --attach perf -p 'do_group_exit%return exit_code' -p 'kernel_wait4%return got=$retval>0 upid' \
-		-- bash -c 'for i in 1 2 3; do (exit $i); done'
+		-- bash -c 'for i in 1 2 3; do (exit $i); done; true'
 	[[ $events != *do_group_exit* && $events != *'<'* ]] || fail "$events"
 	same "$(grep -c 'got=1 upid=-1' <<<"$events")" 3
 }

@@ -20,8 +20,9 @@ setup_file() {
 	ln -s "/usr/lib/debug/boot/$name" debug
 	run -0 --separate-stderr "$xprobe" -n --debug-dir debug --symfs root -p do_sys_open
 	contains "$output" do_sys_open+0
-	refused 1 "$xprobe" -n --symfs root -p do_sys_open
-	contains "$stderr" 'vmlinux was not found'
+	run -0 --separate-stderr "$xprobe" -n --symfs root -p do_sys_open
+	contains "$output" /proc/kallsyms
+	contains "$stderr" 'has no DWARF'
 
 	touch "root/boot/$name"
 	run -0 --separate-stderr unshare -m sh -c \

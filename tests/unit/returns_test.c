@@ -29,7 +29,7 @@ static uint64_t call(void *state, const char *routine, const uint64_t *arguments
     if (strcmp(routine, "call_open") == 0) {
         world->has_entry = true;
         world->frame = arguments[0];
-        ((struct record *)world->kept)->time_ns = DURATION;
+        memcpy(world->kept, &(struct record){.time_ns = DURATION}, sizeof(struct record));
         return (uintptr_t)world->kept;
     }
     if (strcmp(routine, "call_find") == 0)

@@ -52,7 +52,7 @@ static void registers_are_where_the_kernel_saves_them(void **state)
     assert_int_equal(registers[arch_x86_64.stack_pointer].saved_offset, SAVED(rsp));
     assert_int_equal(registers[arch_x86_64.frame_pointer].saved_offset, SAVED(rbp));
     assert_int_equal(registers[arch_x86_64.instruction_pointer].saved_offset, SAVED(rip));
-    assert_int_equal(arch_x86_64.flags_register, rflags);
+    assert_int_equal(X86_64_FLAGS, rflags);
     assert_int_equal(registers[rflags].saved_offset, SAVED(eflags));
 }
 #endif
