@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/escape.h"
-#include "base/text.h"
+#include "plan/plain_name.h"
 
 /* tracefs has no quoting. It splits words at what the kernel takes for a space, which includes the
  * byte 0xa0, and drops what follows a '#'. */
@@ -16,17 +16,6 @@ static struct error *check_path(const char *path)
     return error_hint(error_create(ERROR_FAILED, "tracefs cannot name %s", path),
                       "it takes no space, '#', control character or byte 0xa0 in a path; "
                       "make a hard link with a plainer one");
-}
-
-static bool has_plain_characters(const char *name)
-{
-    return !name[strspn(name, TEXT_LETTERS TEXT_DIGITS ".")];
-}
-
-/* Anything else could be read as a module, a number or the next word. */
-static bool is_plain_symbol(const char *name)
-{
-    return name && strspn(name, TEXT_LETTERS) && has_plain_characters(name);
 }
 
 static const char *unique_name(struct symbol_namer namer, const struct object *object,
@@ -70,7 +59,7 @@ struct error *tracefs_site_place(struct arena *arena, const struct site *site,
         return NULL;
     }
     const char *prefix = object->module ? arena_printf(arena, "%s:", object->module) : "";
-    if (!is_plain_symbol(symbol) || (object->module && !has_plain_characters(object->module)))
+    if (!is_plain_symbol(symbol) || (object->module && !is_plain_module(object->module)))
         return error_hint(error_create(ERROR_FAILED, "tracefs cannot name %s%s", prefix, symbol),
                           "xprobe can trace it itself, with -p");
     const char *name = bare_name(site, namer);

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/sorted.h"
-#include "base/text.h"
+#include "plan/plain_name.h"
 #include "resolve/copies.h"
 
 /* The kernel knows only the symbols of the file that it loaded, not those of its debug file. */
@@ -45,12 +45,6 @@ bool kernel_place_module_symbol(const struct image *image, const char *name, uin
     return entry != NULL;
 }
 
-/* Anything else could be read as a number or the next word of a tracefs command. */
-static bool is_plain(const char *name)
-{
-    return name && strspn(name, TEXT_LETTERS) && !name[strspn(name, TEXT_LETTERS TEXT_DIGITS ".")];
-}
-
 /* The last function of `section` at or before the site whose name no other symbol has. Sections
  * are placed one by one, so a distance means nothing across them. */
 static const struct symbol *find_anchor(const struct image *image, const struct symbol_table *table,
@@ -63,7 +57,7 @@ static const struct symbol *find_anchor(const struct image *image, const struct 
         if (anchor && symbol->address != anchor->address)
             break;
         const Elf64_Sym *entry = only_symbol_called(table, symbol->name);
-        if (!entry || entry->st_value != symbol->address || !is_plain(symbol->name))
+        if (!entry || entry->st_value != symbol->address || !is_plain_symbol(symbol->name))
             continue;
         if (entry->st_shndx != section)
             break;
@@ -123,7 +117,7 @@ static void fall_back(struct image *image, struct plan *plan, struct site *site,
 {
     if (!site->symbol[0])
         name_after_dwarf(image, &plan->arena, site);
-    site->kernel_place = is_plain(site->symbol)
+    site->kernel_place = is_plain_symbol(site->symbol)
                              ? (struct kernel_place){site->symbol, site->symbol_offset}
                              : by_address(image, site);
     strings_add(&plan->warnings, &plan->arena,
