@@ -24,6 +24,10 @@ struct error *definitions_make(struct job *job, struct tracefs_definitions *defi
     struct symbol_namer namer = symbol_namer_for(&job->targets);
     for (size_t i = 0; i < job->plan.probe_count; i++) {
         const struct probe_spec *spec = &job->specs[i];
+        if (spec->clauses.length)
+            return error_hint(error_at(ERROR_FAILED, spec->clauses,
+                                       "a definition for tracefs has no filter and no actions"),
+                              "trace it with -p, or leave this out and use perf record --filter");
         struct tracefs_argument *arguments =
             arena_alloc(arena, spec->arg_count * sizeof *arguments);
         for (size_t j = 0; j < spec->arg_count; j++)

@@ -9,6 +9,9 @@ struct error *looking_parse_point(struct arena *arena, const char *option, const
     if (spec->point.kind == POINT_TRACEPOINT && strcmp(option, "-L") == 0)
         return error_hint(error_at(ERROR_USAGE, spec->point.span, "a tracepoint has no lines"),
                           "-V lists its fields");
+    if (spec->clauses.length)
+        return error_hint(error_at(ERROR_USAGE, spec->clauses, "%s takes only a point", option),
+                          "leave the rest out; -n -p checks a whole probe");
     if (spec->arg_count == 0)
         return NULL;
     return error_hint(error_at(ERROR_USAGE, spec->args[0].span, "%s takes no values", option),

@@ -6,10 +6,11 @@
 #include "base/text.h"
 
 /* "-" reports stray words in place, and ":" tells a missing value from an unknown option. */
-static const char short_options[] = "-:p:L:V:F::D:a:d:l::fx:m:k:s:no:c:qvh";
+static const char short_options[] = "-:p:P:L:V:F::D:a:d:l::fx:m:k:s:no:c:i:qvh";
 
 static const struct option long_options[] = {
     {"probe", required_argument, NULL, 'p'},
+    {"probe-everywhere", required_argument, NULL, 'P'},
     {"probes", required_argument, NULL, OPTION_PROBES},
     {"line", required_argument, NULL, 'L'},
     {"vars", required_argument, NULL, 'V'},
@@ -39,6 +40,11 @@ static const struct option long_options[] = {
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"count", required_argument, NULL, 'c'},
     {"for", required_argument, NULL, OPTION_FOR},
+    {"interval", required_argument, NULL, 'i'},
+    {"cumulative", no_argument, NULL, OPTION_CUMULATIVE},
+    {"top", required_argument, NULL, OPTION_TOP},
+    {"max-keys", required_argument, NULL, OPTION_MAX_KEYS},
+    {"color", required_argument, NULL, OPTION_COLOR},
     {"max-string", required_argument, NULL, OPTION_MAX_STRING},
     {"buffer-size", required_argument, NULL, OPTION_BUFFER_SIZE},
     {"quiet", no_argument, NULL, 'q'},

@@ -84,7 +84,8 @@ static struct error *add_operand(struct parser *parser, enum action action, cons
     options_add_probe(parser->options, parser->arena,
                       (struct probe_option){.text = text,
                                             .target = parser->target,
-                                            .is_file = strcmp(option, "--probes") == 0});
+                                            .is_file = strcmp(option, "--probes") == 0,
+                                            .is_everywhere = strcmp(option, "-P") == 0});
     return NULL;
 }
 
@@ -124,6 +125,8 @@ static struct error *apply(struct parser *parser, int option, const char *value)
     switch (option) {
     case 'p':
         return add_operand(parser, ACTION_TRACE, "-p", value);
+    case 'P':
+        return add_operand(parser, ACTION_TRACE, "-P", value);
     case OPTION_PROBES:
         return add_operand(parser, ACTION_TRACE, "--probes", value);
     case 'L':

@@ -42,7 +42,14 @@ struct probe_option {
     const char *text;
     struct target_option target;
     bool is_file;       /* `text` names a file of probes, until inputs_read replaces it with them */
+    bool is_everywhere; /* -P */
     const char *origin; /* FILE:LINE; NULL on the command line */
+};
+
+enum color_choice {
+    COLOR_AUTO,
+    COLOR_ALWAYS,
+    COLOR_NEVER
 };
 
 struct options {
@@ -67,8 +74,13 @@ struct options {
 
     const struct format *format;
     const char *output;
+    enum color_choice color;
     uint64_t count;       /* 0 for no limit */
     uint64_t duration_ns; /* likewise */
+    uint64_t interval_ns; /* 0 prints the aggregates only at the end */
+    bool cumulative;
+    uint64_t top;      /* 0 for all */
+    uint64_t max_keys; /* 0 leaves it to the size of a key */
     uint64_t max_string;
     uint64_t buffer_size;
 };

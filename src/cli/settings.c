@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include "base/suggest.h"
+#include "base/system.h"
 #include "cli/option_words.h"
 #include "cli/quantity.h"
 
 enum {
     DEFAULT_MAX_PROBES = 100000,
+    LARGEST_MAX_KEYS = 16 << 20,
     DEFAULT_MAX_STRING = 256,
     LARGEST_MAX_STRING = 32 << 10,
     DEFAULT_BUFFER_SIZE = 16 << 20,
@@ -53,6 +55,17 @@ static struct error *set_way(struct options *options, const char *name)
     return bad_value("--attach", name, "auto, fentry, multi or perf");
 }
 
+static struct error *set_color(struct options *options, const char *name)
+{
+    static const char *const names[] = {
+        [COLOR_AUTO] = "auto", [COLOR_ALWAYS] = "always", [COLOR_NEVER] = "never"};
+    for (options->color = COLOR_AUTO; options->color <= COLOR_NEVER; options->color++) {
+        if (strcmp(names[options->color], name) == 0)
+            return NULL;
+    }
+    return bad_value("--color", name, "auto, always or never");
+}
+
 static struct error *set_count(struct options *options, const char *text)
 {
     if (quantity_parse_count(text, &options->count))
@@ -78,6 +91,7 @@ static void set_flag(struct options *options, int option)
 {
     options->no_inlines |= option == OPTION_NO_INLINES;
     options->dry_run |= option == 'n';
+    options->cumulative |= option == OPTION_CUMULATIVE;
     options->force |= option == 'f';
     options->externs |= option == OPTION_EXTERNS;
     options->ranges |= option == OPTION_RANGE;
@@ -121,6 +135,21 @@ struct error *settings_apply(struct options *options, struct arena *arena, int o
         if (!quantity_parse_duration(value, &options->duration_ns))
             return bad_value("--for", value, "a duration such as 10s, 500ms or 2m");
         return NULL;
+    case 'i':
+        if (!quantity_parse_duration(value, &options->interval_ns) ||
+            options->interval_ns < NS_PER_MS)
+            return bad_value("-i", value, "a duration of 1ms or more, such as 1s");
+        return NULL;
+    case OPTION_TOP:
+        if (!quantity_parse_count(value, &options->top))
+            return bad_value("--top", value, "a number of keys, 1 or more");
+        return NULL;
+    case OPTION_MAX_KEYS:
+        if (!quantity_parse_size(value, &options->max_keys) || options->max_keys > LARGEST_MAX_KEYS)
+            return bad_value("--max-keys", value, "a number of keys from 1 to 16M");
+        return NULL;
+    case OPTION_COLOR:
+        return set_color(options, value);
     case OPTION_MAX_STRING:
         if (!quantity_parse_size(value, &options->max_string) ||
             options->max_string > LARGEST_MAX_STRING)

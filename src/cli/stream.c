@@ -40,6 +40,8 @@ struct error *stream_enable(struct stream *stream)
         .out = &stream->sink->pending,
         .started_monotonic_ns = clock_ns(CLOCK_MONOTONIC),
         .started_realtime_ns = clock_ns(CLOCK_REALTIME),
+        .plan = stream->plan,
+        .sites = stream->tracer->points.sites,
     };
     tracer_set_enabled(stream->tracer, true);
     watch_set_time_limit(stream->watch, (int64_t)stream->options->duration_ns);

@@ -8,9 +8,10 @@
 #include "run/consumer.h"
 #include "run/watch.h"
 
-/* The caller sets the first four; the rest starts zeroed. */
+/* The caller sets the first five; the rest starts zeroed. */
 struct stream {
     const struct options *options;
+    const struct plan *plan;
     struct tracer *tracer;
     struct sink *sink;
     struct watch *watch;

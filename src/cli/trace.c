@@ -93,8 +93,11 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
     CLEANUP(watch_deinit) struct watch watch = WATCH_CLOSED;
     TRY(watch_init(&watch, tracer->runtime.ring_fd));
     CLEANUP(stream_deinit)
-    struct stream stream = {
-        .options = job->options, .tracer = tracer, .sink = &job->sink, .watch = &watch};
+    struct stream stream = {.options = job->options,
+                            .plan = &job->plan,
+                            .tracer = tracer,
+                            .sink = &job->sink,
+                            .watch = &watch};
     TRY(module_watch_init(&stream.modules, &job->targets, &job->plan));
     TRY(stream_enable(&stream));
     /* Scripts wait for these lines, so every hit after them must count. */

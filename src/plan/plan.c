@@ -9,7 +9,7 @@ struct probe *plan_add_probe(struct plan *plan, const char *event, const char *t
                              const struct object *object)
 {
     struct probe *probe = arena_alloc(&plan->arena, sizeof *probe);
-    *probe = (struct probe){.event = event, .text = text, .object = object};
+    *probe = (struct probe){.event = event, .text = text, .object = object, .sends_events = true};
 
     plan->probes =
         arena_grow(&plan->arena, plan->probes, plan->probe_count, sizeof(struct probe *));

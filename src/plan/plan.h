@@ -8,6 +8,7 @@
 
 #include "arch/arch.h"
 #include "base/arena.h"
+#include "plan/aggregate.h"
 #include "plan/fetch.h"
 
 enum value_kind {
@@ -21,6 +22,7 @@ enum value_kind {
     VALUE_BYTES,
     VALUE_STRUCT,
     VALUE_ARRAY,
+    VALUE_STACK, /* a number that stands for the frames: see plan/frames.h */
 };
 
 struct named_number {
@@ -50,8 +52,9 @@ struct value {
     const struct fetch *fetch_high; /* the upper half of a 16-byte number */
     struct named_number *enumerators;
     size_t enumerator_count;
-    bool has_flags; /* a number without a name is a set of those that have one */
-    bool is_quad;   /* a 16-byte float is IEEE's, not the x87's */
+    bool has_flags;   /* a number without a name is a set of those that have one */
+    bool is_duration; /* in nanoseconds */
+    bool is_quad;     /* a 16-byte float is IEEE's, not the x87's */
 
     bool truncated;        /* an array has more elements than children */
     bool length_was_given; /* in string(LEN) */
@@ -145,6 +148,8 @@ struct site {
         *guard; /* if set, a hit counts only when this is not 0; it reads no memory */
     struct value *values;
     size_t value_count;
+    const struct fetch *filter;    /* if set, the user wants the hit only when this is not 0 */
+    const struct fetch **operands; /* one for each measure of the aggregate; NULL for count() */
 
     /* For a site that is `at_return`. */
     const struct fetch *return_address; /* at the entry */
@@ -187,6 +192,8 @@ struct probe {
     const struct object *object; /* of its first site; the kernel's modules may have others */
     struct site *sites;
     size_t site_count;
+    struct aggregate *aggregate; /* NULL if it has none */
+    bool sends_events;
 };
 
 struct plan {

@@ -72,10 +72,3 @@ struct error *cursor_expected(const struct cursor *cursor, const char *what)
     struct span next = {cursor->text, cursor->position, cursor_peek(cursor) ? 1 : 0};
     return error_at(ERROR_USAGE, next, "syntax error: expected %s", what);
 }
-
-struct error *syntax_unsupported(struct span span, const char *what)
-{
-    return error_hint(
-        error_at(ERROR_USAGE, span, "this version does not support %s", what),
-        "a probe is a place and the values to read there: 'vfs_read count file->f_flags'");
-}

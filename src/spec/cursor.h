@@ -28,7 +28,5 @@ struct span cursor_rest_of_word(const struct cursor *cursor);
 
 /* "expected WHAT", with a caret on the next character. */
 NEVER_NULL MUST_CHECK struct error *cursor_expected(const struct cursor *cursor, const char *what);
-/* For syntax that belongs to the probe language but that xprobe cannot trace. */
-NEVER_NULL MUST_CHECK struct error *syntax_unsupported(struct span span, const char *what);
 
 bool is_identifier_character(char character);

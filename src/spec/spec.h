@@ -7,11 +7,14 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/verb.h"
 #include "spec/expr.h"
 #include "spec/point.h"
 
 enum {
     SPEC_LONGEST_PROBE = 4096,
+    SPEC_MOST_ACTIONS = 16,
+    SPEC_MOST_KEYS = 16,
 };
 
 struct arg_spec {
@@ -22,6 +25,20 @@ struct arg_spec {
     bool user_memory;           /* @user */
     struct strings maybe_types; /* see arg_reparse */
     struct span span;
+    bool is_term; /* it is in a clause, where a space does not end it */
+    bool may_be_named;
+};
+
+/* Some of a probe's terms. */
+struct term_range {
+    size_t first;
+    size_t count;
+};
+
+struct action_spec {
+    enum verb verb;
+    struct term_range operands;
+    struct span span;
 };
 
 struct probe_spec {
@@ -30,7 +47,22 @@ struct probe_spec {
     struct arg_spec *args;
     size_t arg_count;
     bool names_registers; /* so what it reads depends on the very instruction that is probed */
+
+    struct span clauses;    /* from `if` or `=>` on; empty if there is neither */
+    struct arg_spec *terms; /* every expression in them */
+    size_t term_count;
+    struct term_range filter;
+    struct action_spec *actions; /* those that aggregate */
+    size_t action_count;
+    struct term_range keys;
+    struct term_range mark; /* its keys */
 };
+
+/* Then it sends no events. */
+static inline bool spec_has_actions(const struct probe_spec *probe)
+{
+    return probe->action_count || probe->mark.count;
+}
 
 MUST_CHECK struct error *spec_parse(struct arena *arena, const char *text,
                                     struct probe_spec *probe);

@@ -129,8 +129,8 @@ static void syntax_that_is_not_supported(void **state)
 {
     static const struct row rows[] = {
         {"f+4", "%return", " a", "%return follows the name of a function", NULL},
-        {"f a ", "if", " a > 1", "does not support filters", NULL},
-        {"f ", "=>", " count()", "does not support aggregation", NULL},
+        {"f if a ", "=", " 1", "unexpected '='", "compare with =="},
+        {"f => ", "cuont", "()", "no action 'cuont'", "did you mean 'count'"},
     };
     check_rows(*state, rows, ARRAY_LENGTH(rows));
 }
