@@ -2,6 +2,7 @@
 # The ways in which a trace ends before its command does. Left alone, each command here would
 # outlast the tests' patience.
 # shellcheck disable=SC2016,SC2154 # sh expands its scripts; helpers.bash sets variables
+# bats file_tags=any-kernel
 
 load ../helpers
 

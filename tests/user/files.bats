@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Tracing through side files, symbol versions, aliases and IFUNCs, in files with any name.
 # shellcheck disable=SC2016,SC2154 # $params is xprobe's; the helpers set variables
+# bats file_tags=any-kernel
 
 load ../helpers
 load ../files

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # One hit each time a line runs, in every copy of it, with the variables that the line can name.
 # shellcheck disable=SC2016,SC2154 # $vars is xprobe's; helpers.bash sets variables
+# bats file_tags=any-kernel
 
 load ../helpers
 

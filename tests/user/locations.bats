@@ -2,6 +2,7 @@
 # Variables that the compiler moved, folded or dropped. The values are those in
 # tests/fixtures/locations.
 # shellcheck disable=SC2016,SC2154 # $params is xprobe's; helpers.bash sets variables
+# bats file_tags=any-kernel
 
 load ../helpers
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Expressions, in every build of tests/fixtures/values. The values are those in members.c.
 # shellcheck disable=SC2016,SC2154 # $params is xprobe's; helpers.bash sets variables
+# bats file_tags=any-kernel
 
 load ../helpers
 

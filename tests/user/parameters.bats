@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Parameters, in every build of tests/fixtures/values. The values are those in parameters.c.
 # shellcheck disable=SC2016 # $params is xprobe's
+# bats file_tags=any-kernel
 
 load ../helpers
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Globs, braces, @FILE, quoting, offsets and addresses, live.
 # shellcheck disable=SC2016,SC2154 # $params is xprobe's; helpers.bash sets variables
+# bats file_tags=any-kernel
 
 load ../helpers
 

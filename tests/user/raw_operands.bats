@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # tracefs's operands. The values are those in tests/fixtures/expressions/raw.c.
 # shellcheck disable=SC2016,SC2154 # $arg1 is xprobe's; helpers.bash sets variables
+# bats file_tags=any-kernel
 
 load ../helpers
 load ../expressions

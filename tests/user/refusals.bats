@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # A trace that is refused starts no command and spoils no file. tests/offline checks the wording.
 # shellcheck disable=SC2154 # helpers.bash sets variables
+# bats file_tags=any-kernel
 
 load ../helpers
 

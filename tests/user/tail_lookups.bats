@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # %return on functions that end in a jump to one that reads its return address.
 # shellcheck disable=SC2154 # the helpers set $events and $stderr
+# bats file_tags=any-kernel
 
 load ../helpers
 
