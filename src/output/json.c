@@ -7,13 +7,7 @@
 #include "base/escape.h"
 #include "base/system.h"
 #include "output/location_text.h"
-#include "output/reading.h"
-
-struct event_writer {
-    struct buffer *out;
-    const struct record *record;
-    struct buffer errors; /* the members of the "errors" object */
-};
+#include "output/value_json.h"
 
 static void add_string(struct buffer *out, const char *text)
 {
@@ -36,73 +30,6 @@ static inline void add_number_field(struct buffer *out, const char *prefix, uint
     buffer_add_unsigned(out, number);
 }
 
-static void add_error(struct event_writer *writer, const char *path, const char *reason)
-{
-    add_string_field(&writer->errors, writer->errors.length ? "," : "", path);
-    add_string_field(&writer->errors, ":", reason);
-}
-
-static void add_text(struct event_writer *writer, const char *path, const char *text, size_t length,
-                     bool truncated)
-{
-    if (escape_json(writer->out, text, length))
-        add_error(writer, path, truncated ? "truncated, escaped" : "escaped");
-    else if (truncated)
-        add_error(writer, path, "truncated");
-}
-
-static void add_leaf(struct event_writer *writer, const struct value *value)
-{
-    struct buffer *out = writer->out;
-    CLEANUP(reading_deinit) struct reading reading = reading_of(value, writer->record);
-    const char *enumerator = reading_enumerator(value, &reading);
-    char character = (char)reading.low;
-    if (reading.status != STATUS_OK) {
-        buffer_add_text(out, "null");
-        add_error(writer, value->path, status_text(reading.status));
-    } else if (value->kind == VALUE_STRING) {
-        add_text(writer, value->path, reading.text, reading.length, reading.truncated);
-    } else if (value->kind == VALUE_BYTES) {
-        buffer_add_char(out, '"');
-        reading_add_bytes(out, &reading);
-        buffer_add_char(out, '"');
-        if (reading.truncated)
-            add_error(writer, value->path, "truncated");
-    } else if (value->kind == VALUE_CHAR) {
-        add_text(writer, value->path, &character, 1, false);
-    } else if (enumerator) {
-        add_string(out, enumerator);
-    } else if (value->kind == VALUE_HEX || !reading_is_finite(value, &reading)) {
-        buffer_add_char(out, '"');
-        reading_add_number(out, value, &reading);
-        buffer_add_char(out, '"');
-    } else {
-        reading_add_number(out, value, &reading);
-    }
-}
-
-static void add_values(struct event_writer *writer, const struct value *values, size_t count,
-                       bool named)
-{
-    struct buffer *out = writer->out;
-    buffer_add_char(out, named ? '{' : '[');
-    for (const struct value *value = values; value < values + count; value++) {
-        if (value != values)
-            buffer_add_char(out, ',');
-        if (named) {
-            add_string(out, value->name);
-            buffer_add_char(out, ':');
-        }
-        if (!value_is_aggregate(value))
-            add_leaf(writer, value);
-        else
-            add_values(writer, value->children, value->child_count, value->kind == VALUE_STRUCT);
-        if (value->truncated)
-            add_error(writer, value->path, "truncated");
-    }
-    buffer_add_char(out, named ? '}' : ']');
-}
-
 static void print_event(struct printer *printer, const struct site *site,
                         const struct record *record)
 {
@@ -115,16 +42,12 @@ static void print_event(struct printer *printer, const struct site *site,
     add_number_field(out, ",\"tid\":", record->tid);
     add_number_field(out, ",\"cpu\":", record->cpu);
     buffer_add_text(out, ",\"comm\":");
-    struct event_writer writer = {.out = out, .record = record};
-    add_text(&writer, "$comm", record->comm, strnlen(record->comm, sizeof record->comm), false);
+    struct value_writer writer = {.out = out, .printer = printer, .record = record};
+    value_json_add_text(&writer, "$comm", record->comm, strnlen(record->comm, sizeof record->comm),
+                        false);
     buffer_add_text(out, ",\"args\":");
-    add_values(&writer, site->values, site->value_count, true);
-    if (writer.errors.length) {
-        buffer_add_text(out, ",\"errors\":{");
-        buffer_add(out, writer.errors.data, writer.errors.length);
-        buffer_add_char(out, '}');
-        buffer_deinit(&writer.errors);
-    }
+    value_json_add_all(&writer, site->values, site->value_count);
+    value_json_finish(&writer);
     buffer_add_text(out, "}\n");
 }
 
@@ -144,13 +67,15 @@ static void print_summary(struct printer *printer, const struct summary *summary
     struct buffer *out = printer->out;
     add_number_field(out, "{\"type\":\"summary\",\"events\":", summary->events);
     add_number_field(out, ",\"lost\":", summary->lost);
-    /* Only aggregates drop keys. */
-    add_number_field(out, ",\"dropped_keys\":0,\"missed_returns\":", summary->missed_returns);
+    add_number_field(out, ",\"dropped_keys\":", summary->dropped_keys);
+    add_number_field(out, ",\"missed_returns\":", summary->missed_returns);
     if (summary->skips_uncounted)
         buffer_add_text(out, ",\"skipped_hits\":null");
     else
         add_number_field(out, ",\"skipped_hits\":", summary->skipped_hits);
     add_number_field(out, ",\"unfollowed_tasks\":", summary->unfollowed_tasks);
+    add_number_field(out, ",\"unreadable_filters\":", summary->unreadable_filters);
+    add_number_field(out, ",\"unreadable_operands\":", summary->unreadable_operands);
     buffer_add_text(out, "}\n");
 }
 

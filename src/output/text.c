@@ -6,7 +6,7 @@
 #include "base/escape.h"
 #include "base/system.h"
 #include "output/location_text.h"
-#include "output/reading.h"
+#include "output/value_text.h"
 
 enum {
     GAP = 2,
@@ -37,73 +37,6 @@ static void add_column(struct buffer *out, const char *text, size_t length, size
 static void add_text_column(struct buffer *out, const char *text, size_t width)
 {
     add_column(out, text, strlen(text), width);
-}
-
-/* As gdb shows them. False if no flag is set. */
-static bool add_flags(struct buffer *out, const struct value *value, uint64_t number)
-{
-    uint64_t rest = extend_bits(number, 8 * value->size, false);
-    size_t start = out->length;
-    for (size_t i = 0; i < value->enumerator_count; i++) {
-        if (!(rest & value->enumerators[i].number))
-            continue;
-        rest &= ~value->enumerators[i].number;
-        buffer_add_text(out, out->length == start ? "(" : " | ");
-        add_name(out, value->enumerators[i].name);
-    }
-    if (out->length == start)
-        return false;
-    if (rest) {
-        buffer_add_text(out, " | unknown: ");
-        buffer_add_hex(out, rest);
-    }
-    buffer_add_char(out, ')');
-    return true;
-}
-
-static void add_leaf(struct buffer *out, const struct value *value, const struct record *record)
-{
-    CLEANUP(reading_deinit) struct reading reading = reading_of(value, record);
-    const char *enumerator = reading_enumerator(value, &reading);
-    char character = (char)reading.low;
-    if (reading.status != STATUS_OK) {
-        buffer_add_char(out, '<');
-        buffer_add_text(out, status_text(reading.status));
-        buffer_add_char(out, '>');
-    } else if (value->kind == VALUE_STRING) {
-        escape_quoted(out, reading.text, reading.length);
-        buffer_add_text(out, reading.truncated ? "..." : "");
-    } else if (value->kind == VALUE_BYTES) {
-        buffer_add_text(out, "x\"");
-        reading_add_bytes(out, &reading);
-        buffer_add_text(out, reading.truncated ? "\"..." : "\"");
-    } else if (value->kind == VALUE_CHAR) {
-        buffer_add_text(out, character == '\'' || character == '\\' ? "'\\" : "'");
-        escape_plain(out, &character, 1);
-        buffer_add_char(out, '\'');
-    } else if (enumerator) {
-        add_name(out, enumerator);
-    } else if (!value->has_flags || !add_flags(out, value, reading.low)) {
-        reading_add_number(out, value, &reading);
-    }
-}
-
-static void add_value(struct buffer *out, const struct value *value, const struct record *record)
-{
-    if (value->name) {
-        add_name(out, value->name);
-        buffer_add_char(out, '=');
-    }
-    if (!value_is_aggregate(value)) {
-        add_leaf(out, value, record);
-        return;
-    }
-    buffer_add_char(out, '{');
-    for (size_t i = 0; i < value->child_count; i++) {
-        buffer_add_text(out, i ? ", " : "");
-        add_value(out, &value->children[i], record);
-    }
-    buffer_add_text(out, value->truncated ? "...}" : "}");
 }
 
 static void add_time_of_day(struct printer *printer, int64_t monotonic_ns)
@@ -145,7 +78,7 @@ static void print_event(struct printer *printer, const struct site *site,
     add_name(out, site->event);
     for (size_t i = 0; i < site->value_count; i++) {
         buffer_repeat(out, ' ', i ? 1 : GAP);
-        add_value(out, &site->values[i], record);
+        value_text_add_named(out, printer, &site->values[i], record);
     }
     buffer_add_char(out, '\n');
 }
