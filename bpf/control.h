@@ -27,6 +27,7 @@ struct settings {
 struct control {
     __u32 enabled;
     __u32 consumer_asleep;
+    __s64 target_pid; /* -1 until the COMMAND's process exists */
     __u64 lost_events;
     __u64 unfollowed_tasks;
     __u64 missed_returns;

@@ -5,6 +5,7 @@
 
 #include <bpf/bpf_helpers.h>
 
+#include "bpf/built_ins.bpf.h"
 #include "bpf/calls.bpf.h"
 #include "bpf/events.bpf.h"
 #include "bpf/memory.bpf.h"

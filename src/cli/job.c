@@ -5,6 +5,7 @@
 #include "cli/lookup.h"
 #include "resolve/tracepoint.h"
 #include "run/command.h"
+#include "run/runtime.h"
 #include "run/seccomp.h"
 
 struct error *job_parse(struct job *job, const struct options *options)
@@ -25,6 +26,8 @@ static struct resolve_request request_for(struct job *job, const struct probe_sp
         .max_string = (uint32_t)job->options->max_string,
         .will_attach = job->targets.features != NULL,
         .event_names = &job->event_names,
+        .kernel_types = {kernel_types_open, &job->kernel_types},
+        .built_ins = &job->built_ins,
     };
 }
 
@@ -73,6 +76,9 @@ struct error *job_prepare(struct job *job, const struct options *options,
     job->targets.kallsyms = options->kallsyms;
     job->targets.paths = &options->paths;
     job->targets.features = features;
+    job->kernel_types.targets = &job->targets;
+    job->built_ins.has_target = options->command != NULL;
+    job->built_ins.in_pid_namespace = runtime_is_in_pid_namespace();
     if (options->command)
         TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));
     job->targets.command = job->command_path;
@@ -105,5 +111,6 @@ void job_deinit(struct job *job)
     sink_deinit(&job->sink);
     plan_deinit(&job->plan);
     tracepoint_target_deinit(&job->tracepoints);
+    kernel_types_deinit(&job->kernel_types);
     targets_deinit(&job->targets);
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "base/table.h"
+#include "cli/kernel_types.h"
 #include "cli/options.h"
 #include "cli/targets.h"
 #include "cli/tracepoints.h"
 #include "output/sink.h"
+#include "resolve/built_in.h"
 #include "spec/spec.h"
 
 /* A zeroed struct can be given to job_deinit. */
@@ -15,6 +17,8 @@ struct job {
     const char *command_path;
     struct targets targets;
     struct tracepoint_target tracepoints;
+    struct kernel_types kernel_types;
+    struct built_in_state built_ins;
     struct plan plan;
     struct table event_names;
     struct sink sink;

@@ -72,8 +72,9 @@ static int end_command(struct command *command, struct received_signal signal)
     return stopped_by_limit ? 0 : shell_status(status);
 }
 
-static struct error *start_command(const struct job *job, struct watch *watch,
-                                   struct command_limits limits, struct command *command)
+static struct error *start_command(const struct job *job, struct tracer *tracer,
+                                   struct watch *watch, struct command_limits limits,
+                                   struct command *command)
 {
     struct command_setup setup = {
         .path = job->command_path,
@@ -81,6 +82,7 @@ static struct error *start_command(const struct job *job, struct watch *watch,
         .stdout_to_stderr = job->options->format->for_machines && sink_is_stdout(&job->sink),
         .signal_mask = watch->earlier_mask,
         .limits = limits,
+        .shared_pid = &tracer->runtime.control->target_pid,
     };
     TRY(command_start(command, &setup));
     watch_add_command(watch, command->pidfd);
@@ -105,7 +107,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
     TRY(stream_announce(&stream));
     CLEANUP(command_deinit) struct command command = {0};
     if (job->command_path)
-        TRY(start_command(job, &watch, limits, &command));
+        TRY(start_command(job, tracer, &watch, limits, &command));
 
     struct error *error = stream_run(&stream);
     if (!error)

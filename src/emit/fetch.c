@@ -1,5 +1,6 @@
 #include "emit/fetch.h"
 
+#include "emit/built_in.h"
 #include "emit/context.h"
 #include "emit/pairing.h"
 
@@ -91,6 +92,17 @@ static void emit_failure(struct fetch_emitter *emitter, enum value_status status
 {
     asm_constant(emitter->assembler, BPF_REG_0, status);
     asm_jump_unless_zero(emitter->assembler, BPF_REG_0, &emitter->failed);
+}
+
+void emit_fail_if_negative(struct fetch_emitter *emitter)
+{
+    struct assembler *assembler = emitter->assembler;
+    struct label succeeded = {0};
+    asm_constant(assembler, BPF_REG_1, 0);
+    asm_jump_if(assembler, BPF_JSGE, BPF_REG_0, BPF_REG_1, &succeeded);
+    asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
+    asm_jump(assembler, &emitter->failed);
+    asm_place(assembler, &succeeded);
 }
 
 static void emit_below(struct fetch_emitter *emitter, const struct fetch *fetch)
@@ -237,6 +249,12 @@ void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
         break;
     case FETCH_DURATION:
         emit_duration(emitter);
+        break;
+    case FETCH_FACT:
+        emit_fact(emitter, (enum hit_fact)fetch->number);
+        break;
+    case FETCH_PID_NUMBER:
+        emit_pid_number(emitter, fetch);
         break;
     case FETCH_RECORD:
         emit_record_address(emitter->site);

@@ -47,3 +47,5 @@ const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routi
 
 /* Leaves the number in r0. */
 void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch);
+/* After a routine that returns a number, or else a negated status. */
+void emit_fail_if_negative(struct fetch_emitter *emitter);

@@ -83,6 +83,8 @@ static const char *number_text(struct translation *translation, const struct fet
         return memory_text(translation, fetch->left, fetch->space);
     if (fetch->op == FETCH_AT_ENTRY || fetch->op == FETCH_DURATION)
         return refuse(translation, needs_entry);
+    if (fetch->op == FETCH_FACT || fetch->op == FETCH_PID_NUMBER)
+        return refuse(translation, "of the built-in variables, tracefs has only $comm");
     return refuse(translation, "it has to be computed, and tracefs has no arithmetic");
 }
 
@@ -275,6 +277,11 @@ const char *tracefs_operand_of(struct arena *arena, const struct site *site,
 {
     struct translation translation = {
         .arena = arena, .site = site, .namer = namer, .type_was_chosen = type_was_chosen};
+    if (value_is_comm(value)) {
+        operand->fetch = "$comm";
+        operand->type = "string";
+        return NULL;
+    }
     struct leaf leaf =
         value->kind == VALUE_ARRAY ? array_of(&translation, value) : leaf_of(&translation, value);
     if (translation.refusal || (!leaf.address && !leaf.direct))

@@ -75,6 +75,17 @@ static void add_binary(struct buffer *out, const struct arch *arch, const struct
     add_operand(out, arch, fetch->right);
 }
 
+static const char *fact_name(enum hit_fact fact)
+{
+    static const char *const names[] = {
+        [FACT_PID] = "$pid",       [FACT_TID] = "$tid",         [FACT_UID] = "$uid",
+        [FACT_CPU] = "$cpu",       [FACT_CGROUP] = "$cgroup",   [FACT_TASK] = "$task",
+        [FACT_TARGET] = "$target", [FACT_COMM_START] = "$comm", [FACT_COMM_END] = "$comm[8]",
+        [FACT_EVENT] = "$event",   [FACT_FUNCTION] = "$func",
+    };
+    return names[fact];
+}
+
 static void add_switch(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
 {
     buffer_add_text(out, "by ");
@@ -107,6 +118,13 @@ static void add_fetch(struct buffer *out, const struct arch *arch, const struct 
         break;
     case FETCH_LOAD_BIAS:
         buffer_add_text(out, "load_bias");
+        break;
+    case FETCH_FACT:
+        buffer_add_text(out, fact_name((enum hit_fact)fetch->number));
+        break;
+    case FETCH_PID_NUMBER:
+        buffer_add_text(out, "id of ");
+        add_operand(out, arch, fetch->left);
         break;
     case FETCH_RECORD:
         buffer_add_text(out, "record");
@@ -165,6 +183,10 @@ void location_text_add(struct buffer *out, const struct arch *arch, const struct
 {
     if (add_constant_text(out, value))
         return;
+    if (value_is_comm(value)) {
+        add_fetch(out, arch, value->children->fetch);
+        return;
+    }
     if (value_is_leaf(value)) {
         add_fetch(out, arch, value->fetch);
         if (value->fetch_high && value->fetch->op != FETCH_UNAVAILABLE) {

@@ -30,7 +30,7 @@ static struct reading gather_text(const struct value *value, const struct record
         text.status = byte.status;
         if (byte.status != STATUS_OK || (value->kind == VALUE_STRING && !byte.low))
             break;
-        buffer_add_char(&text.gathered, (char)byte.low);
+        buffer_add(&text.gathered, &byte.low, value->children[i].size);
     }
     set_text(value, buffer_text(&text.gathered), text.gathered.length, &text);
     return text;

@@ -7,6 +7,7 @@ static void count_operand(struct fetch *node, const struct fetch *operand)
     node->nodes += operand->nodes;
     node->temporaries = LARGER(node->temporaries, operand->temporaries);
     node->reads_memory |= operand->reads_memory;
+    node->is_from_task |= operand->is_from_task;
     node->may_fail |= operand->may_fail;
 }
 
@@ -14,6 +15,7 @@ static const struct fetch *make(struct arena *arena, struct fetch node)
 {
     node.nodes = 1;
     node.reads_memory = node.op == FETCH_LOAD;
+    node.is_from_task = node.op == FETCH_FACT && node.number == FACT_TASK;
     node.may_fail = node.op == FETCH_LOAD || node.op == FETCH_UNAVAILABLE ||
                     node.op == FETCH_BELOW || node.op == FETCH_AT_ENTRY ||
                     node.op == FETCH_DURATION ||
@@ -63,6 +65,16 @@ const struct fetch *fetch_at_entry(struct arena *arena, const struct fetch *valu
 const struct fetch *fetch_duration(struct arena *arena)
 {
     return make(arena, (struct fetch){.op = FETCH_DURATION});
+}
+
+const struct fetch *fetch_fact(struct arena *arena, enum hit_fact fact)
+{
+    return make(arena, (struct fetch){.op = FETCH_FACT, .number = fact});
+}
+
+const struct fetch *fetch_pid_number(struct arena *arena, const struct fetch *pid, uint64_t layout)
+{
+    return make(arena, (struct fetch){.op = FETCH_PID_NUMBER, .number = layout, .left = pid});
 }
 
 const struct fetch *fetch_link_address(struct arena *arena, uint64_t address)

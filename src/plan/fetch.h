@@ -13,6 +13,21 @@ enum address_space {
     SPACE_BY_ADDRESS, /* kernel or user memory, whichever the address is in */
 };
 
+/* What the kernel can be asked at any hit. */
+enum hit_fact {
+    FACT_PID,
+    FACT_TID,
+    FACT_UID, /* in the low 32 bits */
+    FACT_CPU,
+    FACT_CGROUP,
+    FACT_TASK,
+    FACT_TARGET,
+    FACT_COMM_START, /* the two halves of the task's name, padded with NULs */
+    FACT_COMM_END,
+    FACT_EVENT, /* the site's `names` */
+    FACT_FUNCTION,
+};
+
 enum fetch_op {
     FETCH_UNAVAILABLE, /* status */
     FETCH_CONSTANT,    /* number */
@@ -21,6 +36,8 @@ enum fetch_op {
     FETCH_RECORD,      /* the kernel address of a tracepoint's record */
     FETCH_AT_ENTRY,    /* at a return: what `left` was at the call's entry */
     FETCH_DURATION,    /* at a return: the nanoseconds since then */
+    FETCH_FACT,        /* number, an enum hit_fact */
+    FETCH_PID_NUMBER,  /* of the struct pid at `left`; `number` is a union pid_layout */
     FETCH_LOAD,        /* `bits` at the address `left` in `space`, zero-extended */
     FETCH_ZERO_EXTEND, /* the low `bits` of `left` */
     FETCH_SIGN_EXTEND,
@@ -78,7 +95,8 @@ struct fetch {
     unsigned
         temporaries; /* operands that wait at once for their partner, if the deeper goes first */
     bool reads_memory;
-    bool may_fail; /* at a hit; a guard must not */
+    bool is_from_task; /* it is computed from $task, so as an address it may be the kernel's */
+    bool may_fail;     /* at a hit; a guard must not */
 };
 
 const struct fetch *fetch_unavailable(struct arena *arena, enum value_status status);
@@ -87,6 +105,8 @@ const struct fetch *fetch_register(struct arena *arena, unsigned number);
 const struct fetch *fetch_record(struct arena *arena);
 const struct fetch *fetch_at_entry(struct arena *arena, const struct fetch *value);
 const struct fetch *fetch_duration(struct arena *arena);
+const struct fetch *fetch_fact(struct arena *arena, enum hit_fact fact);
+const struct fetch *fetch_pid_number(struct arena *arena, const struct fetch *pid, uint64_t layout);
 const struct fetch *fetch_link_address(struct arena *arena, uint64_t address);
 const struct fetch *fetch_load(struct arena *arena, const struct fetch *address, unsigned size,
                                enum address_space space);

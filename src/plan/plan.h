@@ -8,6 +8,7 @@
 
 #include "arch/arch.h"
 #include "base/arena.h"
+#include "bpf/built_ins.h"
 #include "plan/aggregate.h"
 #include "plan/fetch.h"
 
@@ -38,8 +39,8 @@ struct block {
     uint32_t offset; /* of its struct record_block */
 };
 
-/* A struct or array has children, and so has text that is not in memory: one for each byte. Any
- * other value is a leaf, with a fetch and a status. */
+/* A struct or array has children, and so has text that is not in memory: one for each byte, or
+ * for each word. Any other value is a leaf, with a fetch and a status. */
 struct value {
     enum value_kind kind;
     unsigned size; /* of a number, in bytes; higher bits of the fetch are junk */
@@ -143,6 +144,7 @@ struct site {
     const char *name; /* symbol+offset */
     struct source_line definition;
     struct source_line call; /* of an inlined copy */
+    struct site_names names; /* each is 0 unless the probe asks for it */
 
     const struct fetch
         *guard; /* if set, a hit counts only when this is not 0; it reads no memory */
@@ -228,6 +230,12 @@ static inline bool value_is_leaf(const struct value *value)
 static inline bool value_is_text(const struct value *value)
 {
     return value->kind == VALUE_STRING || value->kind == VALUE_BYTES;
+}
+
+static inline bool value_is_comm(const struct value *value)
+{
+    return value->kind == VALUE_STRING && value->child_count &&
+           value->children->size == sizeof(uint64_t) && value->children->fetch->op == FETCH_FACT;
 }
 
 /* Whether it is a number that lies whole in memory, and so can be part of a block. */

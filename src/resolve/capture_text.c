@@ -12,7 +12,18 @@ struct text {
     const struct fetch *length; /* nor than this, if it is set */
 };
 
-/* Text in registers and constants is read a byte at a time. */
+static void capture_comm(struct arena *arena, struct text text, struct value *value)
+{
+    value->child_count = RECORD_COMM_SIZE / sizeof(uint64_t);
+    value->children = arena_alloc(arena, value->child_count * sizeof *value);
+    for (size_t i = 0; i < value->child_count; i++)
+        value->children[i] =
+            (struct value){.kind = VALUE_UNSIGNED,
+                           .size = sizeof(uint64_t),
+                           .fetch = place_read(arena, place_advance(text.place, 64 * i), 64)};
+}
+
+/* Text in registers and constants is read a byte at a time, because each may be missing. */
 static void capture_scattered(const struct capture *capture, struct text text, struct value *value)
 {
     struct arena *arena = evaluation_arena(capture->evaluation);
@@ -23,6 +34,11 @@ static void capture_scattered(const struct capture *capture, struct text text, s
     size_t most = SMALLER(text.bound, (uint64_t)capture->max_string + 1);
     value->kind = text.kind;
     value->string_limit = capture->max_string;
+    const struct fetch *start = place_read(arena, text.place, 64);
+    if (start->op == FETCH_FACT && text.kind == VALUE_STRING && most == RECORD_COMM_SIZE) {
+        capture_comm(arena, text, value);
+        return;
+    }
     for (bool ended = false; !ended && value->child_count < most;) {
         const struct fetch *byte =
             place_read(arena, place_advance(text.place, 8 * value->child_count), 8);
@@ -68,9 +84,25 @@ static uint64_t bound_of(struct operand operand)
     return is_bounded ? type->size : NO_BOUND;
 }
 
+/* It is shown as an enum is, with the only name that it can have at this site. */
+static void capture_site_name(const struct capture *capture, struct operand operand,
+                              struct value *value)
+{
+    value->kind = VALUE_UNSIGNED;
+    value->size = sizeof(uint32_t);
+    value->fetch = operand.site_name_number;
+    value->enumerators = arena_copy(evaluation_arena(capture->evaluation), operand.site_name,
+                                    sizeof *operand.site_name);
+    value->enumerator_count = 1;
+}
+
 void capture_declared_text(const struct capture *capture, struct operand operand,
                            struct value *value)
 {
+    if (operand.site_name) {
+        capture_site_name(capture, operand, value);
+        return;
+    }
     capture_at(
         capture,
         (struct text){.kind = operand.type->target->is_plain_char ? VALUE_STRING : VALUE_BYTES,

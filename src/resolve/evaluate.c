@@ -4,6 +4,7 @@
 
 #include "image/named_type.h"
 #include "resolve/arithmetic.h"
+#include "resolve/built_in.h"
 #include "resolve/conversion.h"
 #include "resolve/raw_operand.h"
 #include "resolve/return_values.h"
@@ -17,13 +18,10 @@ static struct error *find_variable(const struct evaluation *evaluation, const st
     return NULL;
 }
 
-/* Whether C's own char has a sign depends on the architecture. */
 static struct type *built_in_type(const struct evaluation *evaluation, const char *name)
 {
     struct type *type = type_built_in(evaluation_arena(evaluation), name);
-    if (type->is_plain_char)
-        type->is_signed = evaluation->scope->frame.image->arch->char_is_signed;
-    return type;
+    return type->is_plain_char ? evaluation_char_type(evaluation) : type;
 }
 
 static struct error *find_type(const struct evaluation *evaluation, const struct type_name *name,
@@ -63,18 +61,6 @@ static struct operand number_literal(const struct evaluation *evaluation, const 
     struct arena *arena = evaluation_arena(evaluation);
     return operand_of_number(arena, built_in_type(evaluation, expr->type.name),
                              fetch_constant(arena, expr->number));
-}
-
-static struct operand string_literal(const struct evaluation *evaluation, const struct expr *expr)
-{
-    struct arena *arena = evaluation_arena(evaluation);
-    struct operand text = {
-        .type = type_array_of(arena, built_in_type(evaluation, "char"), expr->number + 1, false)};
-    for (size_t i = 0; i <= expr->number; i++)
-        place_append(
-            &text.place, arena,
-            (struct piece){.fetch = fetch_constant(arena, (uint8_t)expr->name[i]), .bit_size = 8});
-    return text;
 }
 
 static struct error *evaluate_sizeof(const struct evaluation *evaluation, const struct expr *expr,
@@ -168,8 +154,14 @@ struct error *evaluate(const struct evaluation *evaluation, const struct expr *e
         *operand = number_literal(evaluation, expr);
         return NULL;
     case EXPR_STRING:
-        *operand = string_literal(evaluation, expr);
+        *operand = operand_of_text(evaluation, expr->name, expr->number);
         return NULL;
+    case EXPR_BUILT_IN:
+    case EXPR_KERNEL_STACK:
+    case EXPR_USER_STACK:
+    case EXPR_IN:
+    case EXPR_SINCE:
+        return built_in_operand(evaluation, expr, operand);
     case EXPR_SIZEOF:
         return evaluate_sizeof(evaluation, expr, operand);
     case EXPR_INDEX:

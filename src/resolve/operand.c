@@ -26,6 +26,21 @@ struct operand operand_of_number(struct arena *arena, struct type *type, const s
     return (struct operand){.type = type, .place = place_of_value(arena, number)};
 }
 
+struct type *evaluation_char_type(const struct evaluation *evaluation)
+{
+    struct type *type = type_built_in(evaluation_arena(evaluation), "char");
+    type->is_signed = evaluation->scope->frame.image->arch->char_is_signed;
+    return type;
+}
+
+struct operand operand_of_text(const struct evaluation *evaluation, const char *text, size_t length)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    return (struct operand){
+        .type = type_array_of(arena, evaluation_char_type(evaluation), length + 1, false),
+        .place = place_of_bytes(arena, (struct bytes){(const uint8_t *)text, length + 1})};
+}
+
 struct operand operand_untyped(struct arena *arena, struct place place)
 {
     return (struct operand){

@@ -13,9 +13,14 @@ struct operand {
     bool is_untyped;      /* `type` is a machine word, for want of anything better */
     bool is_raw_memory; /* +8(%si) or @SYMBOL: a string or an array is there, not a pointer to it */
     bool in_hex;
+    /* $event and $func are constant text, which is captured as a number. */
+    const struct named_number *site_name;
+    const struct fetch *site_name_number;
 };
 
 struct evaluation {
+    const struct resolve_request *request;
+    struct site *site;
     const struct scope *scope;
     const struct instance *instance;
     enum address_space space;          /* where pointers point */
@@ -29,6 +34,12 @@ static inline struct arena *evaluation_arena(const struct evaluation *evaluation
     return evaluation->scope->frame.arena;
 }
 
+/* Whether C's own char has a sign depends on the architecture. */
+struct type *evaluation_char_type(const struct evaluation *evaluation);
+
+/* As a string literal is: an array that ends in a NUL. */
+struct operand operand_of_text(const struct evaluation *evaluation, const char *text,
+                               size_t length);
 /* A C++ reference stands for what it refers to. */
 struct operand operand_of_variable(const struct evaluation *evaluation,
                                    const struct variable *variable);

@@ -41,6 +41,7 @@ static struct place whole(struct arena *arena, struct piece piece)
 struct place place_in_memory(struct arena *arena, const struct fetch *address,
                              enum address_space space)
 {
+    space = address->is_from_task ? SPACE_BY_ADDRESS : space;
     return whole(arena, (struct piece){.in_memory = true, .fetch = address, .space = space});
 }
 

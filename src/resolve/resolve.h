@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/table.h"
+#include "image/field_type.h"
 #include "image/image.h"
 #include "plan/plan.h"
 #include "resolve/instance.h"
@@ -26,8 +27,10 @@ struct resolve_request {
     const struct object *object;
     uint32_t max_string;
     bool will_attach;
-    bool seccomp_breaks_uretprobes; /* in this kernel, and so in x86-64 programs */
-    struct table *event_names;      /* those that the plan has so far */
+    bool seccomp_breaks_uretprobes;    /* in this kernel, and so in x86-64 programs */
+    struct table *event_names;         /* those that the plan has so far */
+    struct kernel_opener kernel_types; /* an image that may have nothing else */
+    struct built_in_state *built_ins;
 };
 
 /* The image and the object are those of each finding in turn. The plan points into the images and

@@ -95,7 +95,9 @@ static struct error *resolve_values(const struct site_resolver *resolver,
     const char *function = instance->name ? instance->name : spec->point.function;
     struct arg_outcome *outcomes = resolver->outcomes;
     struct arena *arena = scope->frame.arena;
-    struct evaluation evaluation = {.scope = scope,
+    struct evaluation evaluation = {.request = request,
+                                    .site = site,
+                                    .scope = scope,
                                     .instance = instance,
                                     .space = scope->frame.space,
                                     .where = describe_where(function, arena, site)};

@@ -38,6 +38,7 @@ struct error *command_find(struct arena *arena, const char *name, const char **p
 
 _Noreturn static void become_command(const struct command_setup *setup, int failure_pipe)
 {
+    *setup->shared_pid = getpid();
     if (setup->stdout_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
     setrlimit(RLIMIT_NOFILE, &setup->limits.open_files);

@@ -2,6 +2,7 @@
  * to be stopped, and it inherits nothing that xprobe changed for its own sake. */
 #pragma once
 
+#include <linux/types.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -21,6 +22,7 @@ struct command_setup {
     bool stdout_to_stderr;
     sigset_t signal_mask;
     struct command_limits limits;
+    volatile __s64 *shared_pid; /* the new process puts its pid there before it runs the command */
 };
 
 struct command {

@@ -12,6 +12,7 @@
 #include "bpf/record.h"
 #include "run/features.h"
 #include "run/returns.h"
+#include "run/site_names.h"
 
 /* The analyzer assumes that a system header's function frees nothing, and so sees a leak. */
 #ifdef __clang_analyzer__
@@ -31,6 +32,13 @@ enum {
 enum {
     SCRATCH_GAP = 128
 };
+
+bool runtime_is_in_pid_namespace(void)
+{
+    struct stat namespace;
+    return stat("/proc/self/ns/pid", &namespace) == 0 &&
+           namespace.st_ino != INITIAL_PID_NAMESPACE_INODE;
+}
 
 static struct error *choose_settings(struct settings *settings,
                                      const struct runtime_options *options)
@@ -110,6 +118,7 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
         (uint32_t)(sizeof(struct scratch) + skeleton->rodata->settings.scratch_size + SCRATCH_GAP));
     if (options->command_only)
         bpf_map__set_max_entries(skeleton->maps.followed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
+    site_names_size(skeleton->maps.site_names, options->points);
     returns_configure(skeleton->obj, &skeleton->rodata->settings, options->points);
     struct bpf_program *program;
     bpf_object__for_each_program (program, skeleton->obj)
@@ -127,8 +136,10 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
     if (failure)
         return explain(-failure, "attach to the scheduler's tracepoints to follow the command");
     runtime->control = &skeleton->bss->control;
+    runtime->control->target_pid = -1;
     runtime->nested_hits = &skeleton->bss->nested_hits;
     runtime->ring_fd = bpf_map__fd(skeleton->maps.events);
+    TRY(site_names_fill(skeleton->maps.site_names, options->points));
     return load_routines(runtime);
 }
 

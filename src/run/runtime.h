@@ -35,3 +35,6 @@ struct runtime {
 MUST_CHECK struct error *runtime_init(struct runtime *runtime,
                                       const struct runtime_options *options);
 void runtime_deinit(struct runtime *runtime);
+
+/* Whether xprobe is in another than the initial one. */
+bool runtime_is_in_pid_namespace(void);

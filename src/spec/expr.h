@@ -28,6 +28,12 @@ enum expr_kind {
     EXPR_SIZEOF,      /* of operand, or of type if there is none */
     EXPR_TYPED,       /* operand:cast */
 
+    EXPR_BUILT_IN, /* built_in */
+    EXPR_KERNEL_STACK,
+    EXPR_USER_STACK,
+    EXPR_IN,    /* $in(name) */
+    EXPR_SINCE, /* $since(name, keys) */
+
     /* At a return. */
     EXPR_RESULT, /* $retval */
     EXPR_DURATION,
@@ -41,6 +47,20 @@ enum expr_kind {
     EXPR_IMMEDIATE,   /* \number */
     EXPR_SYMBOL,      /* the address of name */
     EXPR_MEMORY,      /* +number(operand), and @operand+number */
+};
+
+enum built_in {
+    BUILT_IN_PID,
+    BUILT_IN_TID,
+    BUILT_IN_PPID,
+    BUILT_IN_UID,
+    BUILT_IN_COMM,
+    BUILT_IN_CPU,
+    BUILT_IN_CGROUP,
+    BUILT_IN_TASK,
+    BUILT_IN_TARGET,
+    BUILT_IN_EVENT,
+    BUILT_IN_FUNC,
 };
 
 enum operation {
@@ -113,11 +133,14 @@ static inline bool cast_is_number(const struct cast *cast)
 struct expr {
     enum expr_kind kind;
     enum operation operation;
+    enum built_in built_in;
     struct span span;
     bool parenthesized;
     const struct expr *operand;
     const struct expr *right;
     const struct expr *condition;
+    const struct expr *const *keys;
+    size_t key_count;
     const char *name;
     struct span name_span; /* of the name, or the operator's sign */
     uint64_t number;

@@ -22,6 +22,8 @@ MUST_CHECK struct error *parse_digits(struct cursor *cursor, uint64_t *number);
 MUST_CHECK struct error *try_literal(struct parser *parser, const struct expr **result);
 
 MUST_CHECK struct error *try_tracefs_operand(struct parser *parser, const struct expr **result);
+/* A name that starts with $, and what it takes in brackets. */
+MUST_CHECK struct error *parse_built_in(struct parser *parser, struct expr *node);
 /* Whether `text` starts as +8( and -u0( do. */
 bool starts_memory_operand(const char *text);
 

@@ -1,16 +1,7 @@
 /* The operands of the kernel's kprobe_events file: %di, @SYMBOL, +8(%si), \IMM and the $ names. */
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/suggest.h"
-#include "base/text.h"
 #include "spec/parser.h"
-
-enum {
-    LAST_ARGUMENT = 64,
-    LAST_STACK_ENTRY = 2048,
-};
 
 bool starts_memory_operand(const char *text)
 {
@@ -64,54 +55,6 @@ static struct error *parse_symbol(struct parser *parser, struct expr *node)
     return has_offset ? parse_signed(cursor, node) : NULL;
 }
 
-static bool is_numbered(const char *name, const char *prefix, uint64_t *number)
-{
-    if (!text_starts_with(name, prefix))
-        return false;
-    const char *digits = name + strlen(prefix);
-    char *end;
-    *number = strtoull(digits, &end, 10);
-    return end != digits && !*end;
-}
-
-static struct error *parse_built_in(struct parser *parser, struct expr *node)
-{
-    struct cursor *cursor = parser->cursor;
-    size_t start = cursor->position;
-    const char *name = cursor_take_identifier(cursor);
-    struct span span = cursor_span_from(cursor, start);
-    if (strcmp(name, "$retval") == 0) {
-        node->kind = EXPR_RESULT;
-    } else if (strcmp(name, "$duration") == 0) {
-        node->kind = EXPR_DURATION;
-    } else if (strcmp(name, "$entry") == 0) {
-        node->kind = EXPR_ENTRY;
-        TRY(parser_count_operator(parser));
-        if (!cursor_take(cursor, "("))
-            return cursor_expected(cursor, "'(' after $entry");
-        return parse_bracketed(parser, ")", &node->operand);
-    } else if (strcmp(name, "$stack") == 0) {
-        node->kind = EXPR_STACK;
-    } else if (is_numbered(name, "$stack", &node->number)) {
-        node->kind = EXPR_STACK_ENTRY;
-        if (node->number > LAST_STACK_ENTRY)
-            return error_at(ERROR_USAGE, span, "the stack's entries are $stack0 to $stack%d",
-                            LAST_STACK_ENTRY);
-    } else if (is_numbered(name, "$arg", &node->number)) {
-        node->kind = EXPR_ARGUMENT;
-        if (node->number < 1 || node->number > LAST_ARGUMENT)
-            return error_at(ERROR_USAGE, span, "the arguments are $arg1 to $arg%d", LAST_ARGUMENT);
-    } else if (strcmp(name, "$params") == 0 || strcmp(name, "$vars") == 0) {
-        return error_at(ERROR_USAGE, span, "syntax error: %s stands alone, as a whole word", name);
-    } else {
-        const char *names[] = {"$params", "$vars",   "$arg1",     "$stack",
-                               "$stack0", "$retval", "$duration", "$entry"};
-        return suggest_among(error_at(ERROR_USAGE, span, "no built-in variable '%s'", name), name,
-                             "This version has", &(struct strings){names, ARRAY_LENGTH(names)});
-    }
-    return NULL;
-}
-
 struct error *try_tracefs_operand(struct parser *parser, const struct expr **result)
 {
     struct cursor *cursor = parser->cursor;
@@ -131,7 +74,6 @@ struct error *try_tracefs_operand(struct parser *parser, const struct expr **res
         parser->names_registers = true;
     } else if (cursor_peek(cursor) == '$') {
         TRY(parse_built_in(parser, &node));
-        parser->names_registers = true;
     } else {
         return NULL;
     }

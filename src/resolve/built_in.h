@@ -1,0 +1,17 @@
+/* The built-in variables that describe a hit's task and site: $pid, $comm, $task, $func and so on.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "resolve/operand.h"
+
+/* What all of a plan's probes share. Only the first two need to be set. */
+struct built_in_state {
+    bool has_target;
+    bool in_pid_namespace; /* xprobe is, in another than the initial one */
+    struct type *task;     /* struct task_struct, once it has been looked up */
+    struct table names;    /* the numbers of $event and $func */
+};
+
+MUST_CHECK struct error *built_in_operand(const struct evaluation *evaluation,
+                                          const struct expr *expr, struct operand *operand);
