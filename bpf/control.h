@@ -19,6 +19,7 @@ struct settings {
     __u64 wake_at_bytes;
     __u64 scratch_size;
     __u64 kretprobe_trampoline; /* 0 if it is not known */
+    __u64 digest_secret[4];
     __u32 own_pid;
     __u32 command_only;
 };
@@ -31,4 +32,5 @@ struct control {
     __u64 lost_events;
     __u64 unfollowed_tasks;
     __u64 missed_returns;
+    __u64 unreadable_filters;
 };

@@ -51,6 +51,18 @@ ROUTINE long ring_submit(struct record *record)
     return 0;
 }
 
+ROUTINE long ring_discard(struct record *record)
+{
+    bpf_ringbuf_discard(record, wakeup_flag());
+    return 0;
+}
+
+ROUTINE long filter_was_unreadable(void)
+{
+    __sync_fetch_and_add(&control.unreadable_filters, 1);
+    return 0;
+}
+
 /* A uprobe's program can sleep or be preempted while it holds this CPU's scratch. Whoever finds
  * it taken gets NULL, and builds its record in the ring instead. */
 ROUTINE struct record *scratch_claim(void)
@@ -67,13 +79,24 @@ ROUTINE struct record *scratch_claim(void)
     return NULL;
 }
 
-ROUTINE long scratch_submit(struct record *record)
+static __always_inline void give_back(struct record *record)
 {
     struct scratch *scratch = (void *)record - __builtin_offsetof(struct scratch, record);
+    __sync_fetch_and_add(&scratch->claims, -1);
+}
+
+ROUTINE long scratch_release(struct record *record)
+{
+    give_back(record);
+    return 0;
+}
+
+ROUTINE long scratch_submit(struct record *record)
+{
     __u64 size = record->size;
     if (size > settings.scratch_size || bpf_ringbuf_output(&events, record, size, wakeup_flag()))
         count_lost_event();
-    __sync_fetch_and_add(&scratch->claims, -1);
+    give_back(record);
     return 0;
 }
 

@@ -8,6 +8,7 @@
 #include "bpf/built_ins.bpf.h"
 #include "bpf/calls.bpf.h"
 #include "bpf/events.bpf.h"
+#include "bpf/gather.bpf.h"
 #include "bpf/memory.bpf.h"
 #include "bpf/nesting.bpf.h"
 #include "bpf/scope.bpf.h"

@@ -25,6 +25,7 @@ static struct resolve_request request_for(struct job *job, const struct probe_sp
         .spec = spec,
         .max_string = (uint32_t)job->options->max_string,
         .will_attach = job->targets.features != NULL,
+        .times_returns = job->options->format->times_returns,
         .event_names = &job->event_names,
         .kernel_types = {kernel_types_open, &job->kernel_types},
         .built_ins = &job->built_ins,
@@ -103,7 +104,7 @@ struct error *job_open_output(struct job *job)
         return error_hint(
             error_create(ERROR_FAILED, "-o %s would overwrite the traced code or its DWARF", path),
             "give -o another file");
-    return sink_open(&job->sink, path);
+    return job->options->format->is_exposition ? sink_open_replacing(&job->sink, path) : sink_open(&job->sink, path);
 }
 
 void job_deinit(struct job *job)

@@ -46,12 +46,6 @@ struct probe_option {
     const char *origin; /* FILE:LINE; NULL on the command line */
 };
 
-enum color_choice {
-    COLOR_AUTO,
-    COLOR_ALWAYS,
-    COLOR_NEVER
-};
-
 struct options {
     enum action action;
     enum verbosity verbosity;

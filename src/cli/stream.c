@@ -16,8 +16,8 @@ enum {
 
 static bool has_enough(const struct stream *stream)
 {
-    return stream->options->count &&
-           stream->summary.events + stream->unprinted >= stream->options->count;
+    uint64_t printed = stream->counts_intervals ? stream->intervals.printed : stream->summary.events + stream->unprinted;
+    return stream->options->count && printed >= stream->options->count;
 }
 
 static bool print_record(void *context, const struct site *site, const struct record *record)
@@ -26,7 +26,11 @@ static bool print_record(void *context, const struct site *site, const struct re
     if (stream->gave_up) {
         stream->unprinted++;
     } else {
+        const struct sink *sink = stream->sink;
+        if (!sink->pending.length)
+            stream->event_ends.length = 0;
         stream->options->format->event(&stream->printer, site, record);
+        buffer_add(&stream->event_ends, &(uint64_t){sink->written + sink->pending.length}, sizeof(uint64_t));
         stream->summary.events++;
     }
     return stream->sink->pending.length < BATCH_BYTES && !has_enough(stream);
@@ -41,8 +45,10 @@ struct error *stream_enable(struct stream *stream)
         .started_monotonic_ns = clock_ns(CLOCK_MONOTONIC),
         .started_realtime_ns = clock_ns(CLOCK_REALTIME),
         .plan = stream->plan,
-        .sites = stream->tracer->points.sites,
+        .screen = screen_of(stream->sink->fd, stream->options->color),
     };
+    stream->counts_intervals = !plan_sends_events(stream->plan);
+    intervals_init(&stream->intervals, stream->options, stream->tracer, &stream->printer, &stream->summary);
     tracer_set_enabled(stream->tracer, true);
     watch_set_time_limit(stream->watch, (int64_t)stream->options->duration_ns);
     watch_add_output(stream->watch, stream->sink->fd);
@@ -51,6 +57,7 @@ struct error *stream_enable(struct stream *stream)
 
 struct error *stream_announce(struct stream *stream)
 {
+    if (stream->options->format->ready)
     stream->options->format->ready(&stream->printer, tracer_attached_sites(stream->tracer, NULL));
     return sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE);
 }
@@ -81,12 +88,15 @@ static struct error *print_until_ending(struct stream *stream)
 {
     for (;;) {
         bool more_waiting = consumer_drain(&stream->consumer);
+        if (!has_enough(stream))
+            TRY(intervals_step(&stream->intervals));
         if (has_enough(stream))
             return NULL;
         TRY(sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE));
         report_new_losses(stream);
         module_watch_report(&stream->modules, false);
-        if (stream->sink->reader_gone || watch_wait(stream->watch, more_waiting ? 0 : IDLE_POLL_MS))
+        int patience_ms = more_waiting ? 0 : intervals_patience_ms(&stream->intervals, IDLE_POLL_MS);
+        if (stream->sink->reader_gone || watch_wait(stream->watch, patience_ms))
             return NULL;
     }
 }
@@ -95,6 +105,7 @@ struct error *stream_run(struct stream *stream)
 {
     struct error *error = print_until_ending(stream);
     tracer_set_enabled(stream->tracer, false);
+    stream->ended_ns = clock_ns(CLOCK_MONOTONIC) - stream->printer.started_monotonic_ns;
     take_signal(stream);
     return error;
 }
@@ -117,11 +128,13 @@ static struct error *flush_patiently(struct stream *stream)
 static struct error *flush_events(struct stream *stream)
 {
     TRY(flush_patiently(stream));
-    uint64_t lines = sink_discard(stream->sink);
-    /* The first line of all is a header, not an event. */
-    uint64_t events = SMALLER(lines, stream->summary.events);
-    stream->summary.events -= events;
-    stream->unprinted += events;
+    for (size_t at = 0; at < stream->event_ends.length; at += sizeof(uint64_t)) {
+        uint64_t end;
+        memcpy(&end, stream->event_ends.data + at, sizeof end);
+        stream->summary.events -= end > stream->sink->written;
+        stream->unprinted += end > stream->sink->written;
+    }
+    stream->event_ends.length = stream->sink->pending.length = 0;
     return NULL;
 }
 
@@ -148,19 +161,25 @@ static struct error *print_remaining(struct stream *stream)
 struct error *stream_finish(struct stream *stream)
 {
     TRY(print_remaining(stream));
+    bool is_counted_out = stream->counts_intervals && has_enough(stream);
+    TRY(intervals_finish(&stream->intervals, stream->ended_ns, !is_counted_out));
+    if (is_counted_out)
+        screen_leave(&stream->printer.screen, &stream->sink->pending, true);
     tracer_summarize(stream->tracer, &stream->summary);
     /* A reader that closed the pipe did not want the rest. */
     if (!stream->sink->reader_gone)
         stream->summary.lost += stream->unprinted;
 
-    if (stream->options->format->summary && !stream->gave_up) {
+    if (stream->options->format->summary)
         stream->options->format->summary(&stream->printer, &stream->summary);
-        TRY(flush_patiently(stream));
-    }
+    TRY(flush_patiently(stream));
     return sink_close(stream->sink);
 }
 
 void stream_deinit(struct stream *stream)
 {
+    intervals_deinit(&stream->intervals);
+    printer_deinit(&stream->printer);
+    buffer_deinit(&stream->event_ends);
     consumer_deinit(&stream->consumer);
 }

@@ -1,7 +1,8 @@
-/* Moves events from the ring buffer to the output until the trace ends, and accounts for every
- * one: it is printed, or it is counted as lost. */
+/* Moves events and aggregates to the output until the trace ends, and accounts for every
+ * event: it is printed, or it is counted as lost. */
 #pragma once
 
+#include "cli/intervals.h"
 #include "cli/module_watch.h"
 #include "cli/options.h"
 #include "output/sink.h"
@@ -19,10 +20,14 @@ struct stream {
     struct module_watch modules;
     struct consumer consumer;
     struct printer printer;
+    struct intervals intervals;
+    struct buffer event_ends; /* of the events that are pending, as uint64_t offsets in the output */
+    int64_t ended_ns;
     struct summary summary;
     struct received_signal stop_signal;
     int64_t give_up_at_ns; /* on a slow reader, after a signal */
     bool gave_up;
+    bool counts_intervals; /* for -c, since there are no events */
     uint64_t unprinted;
     uint64_t lost_reported;
     int64_t next_loss_report_ns;

@@ -1,10 +1,10 @@
 /* -p: attaches the probes, starts the COMMAND, prints events, and ends both in good order. */
 #include "cli/actions.h"
 
-#include <inttypes.h>
 #include <sys/wait.h>
 
 #include "cli/attached.h"
+#include "cli/closing.h"
 #include "cli/job.h"
 #include "cli/kernel_target.h"
 #include "cli/stream.h"
@@ -21,31 +21,6 @@ static struct rlimit raise_limit(unsigned resource)
     getrlimit(resource, &earlier);
     setrlimit(resource, &(struct rlimit){earlier.rlim_max, earlier.rlim_max});
     return earlier;
-}
-
-static void report_summary(const struct options *options, const struct summary *summary)
-{
-    if (summary->lost)
-        report_warning("%" PRIu64 " events were lost because the output could not keep up; "
-                       "write to a file with -o, or raise --buffer-size",
-                       summary->lost);
-    if (summary->missed_returns)
-        report_warning("%" PRIu64 " returns were missed: more calls were under way than the "
-                       "kernel keeps track of, or they ended in a tail call that was not followed",
-                       summary->missed_returns);
-    if (summary->skipped_hits)
-        report_warning("the kernel skipped %" PRIu64 " hits that came while a BPF program was "
-                       "running on the same CPU",
-                       summary->skipped_hits);
-    if (summary->skips_uncounted)
-        report_note(options->verbosity, VERBOSITY_NORMAL,
-                    "this kernel does not count the hits that it skips while handling another");
-    if (summary->unfollowed_tasks)
-        report_warning("%" PRIu64
-                       " of the command's threads were not traced: the limit is %d at once",
-                       summary->unfollowed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
-    report_note(options->verbosity, VERBOSITY_NORMAL, "%" PRIu64 " event%s, %" PRIu64 " lost",
-                summary->events, summary->events == 1 ? "" : "s", summary->lost);
 }
 
 static int shell_status(int wait_status)
@@ -118,7 +93,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
     if (error || (stream.gave_up && report_would_block()))
         return error;
     module_watch_report(&stream.modules, true);
-    report_summary(job->options, &stream.summary);
+    closing_report(job->options, &job->plan, &stream.summary);
     if (!links_detach(&tracer->links))
         report_note(job->options->verbosity, VERBOSITY_NORMAL,
                     "the probes are idle, and are being removed in the background");
@@ -135,12 +110,35 @@ static const struct kallsyms *kallsyms_at_hand(struct job *job)
     return kallsyms;
 }
 
+/* Whether the options about the output suit what the probes give. */
+static struct error *check_output(const struct job *job)
+{
+    const struct options *options = job->options;
+    bool has_events = false;
+    bool has_aggregates = false;
+    for (size_t i = 0; i < options->probe_count; i++) {
+        const struct probe_spec *spec = &job->specs[i];
+        if (!spec_has_actions(spec) && !options->format->event)
+            return error_hint(error_at(ERROR_USAGE, spec->point.span, "--format %s has no events", options->format->name),
+                              "give the probe an action, such as => count()");
+        has_events |= !spec_has_actions(spec);
+        has_aggregates |= spec->action_count > 0;
+    }
+    if (options->count && !has_events && !(has_aggregates && options->interval_ns))
+        return error_hint(error_create(ERROR_USAGE, "-c counts events, and a probe with => sends none"),
+                          "stop with --for 10s, or add -i 1s, and -c counts the intervals");
+    if (!has_aggregates && (options->interval_ns || options->top || options->cumulative))
+        report_warning("-i, --cumulative and --top are for aggregates, such as => count(), and no probe has one");
+    return NULL;
+}
+
 struct error *action_trace(const struct options *options, int *exit_status)
 {
     /* Each site can take a descriptor, and before Linux 5.11 maps count as locked memory. */
     struct command_limits limits = {raise_limit(RLIMIT_NOFILE), raise_limit(RLIMIT_MEMLOCK)};
     CLEANUP(job_deinit) struct job job = {0};
     TRY(job_parse(&job, options));
+    TRY(check_output(&job));
     struct features features;
     features_detect(&features);
     TRY(features_require_bpf(&features));
@@ -153,7 +151,8 @@ struct error *action_trace(const struct options *options, int *exit_status)
                         .way = options->attach,
                         .kallsyms = kallsyms_at_hand(&job),
                         .ring_size = options->buffer_size,
-                        .command_only = options->command != NULL,
+                        .stores = {options->max_keys, options->interval_ns != 0},
+.command_only = options->command != NULL,
                         .is_verbose = options->verbosity == VERBOSITY_DETAILED,
                     }));
     TRY(job_open_output(&job));

@@ -65,6 +65,17 @@ void asm_store(struct assembler *assembler, unsigned size, unsigned base, int of
     put(assembler, BPF_STX | BPF_MEM | size, base, source, offset, 0);
 }
 
+void asm_atomic_add(struct assembler *assembler, unsigned address, unsigned source)
+{
+    put(assembler, BPF_STX | BPF_ATOMIC | BPF_DW, address, source, 0, BPF_ADD);
+}
+
+void asm_map(struct assembler *assembler, unsigned target, int map_fd)
+{
+    put(assembler, BPF_LD | BPF_DW, target, BPF_PSEUDO_MAP_FD, 0, map_fd);
+    put(assembler, 0, 0, 0, 0, 0);
+}
+
 static void put_jump(struct assembler *assembler, unsigned code, unsigned left, unsigned right,
                      struct label *label)
 {

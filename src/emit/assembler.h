@@ -47,6 +47,10 @@ void asm_load_part(struct assembler *assembler, unsigned size, unsigned target, 
 void asm_store(struct assembler *assembler, unsigned size, unsigned base, int offset,
                unsigned source);
 
+/* Adds `source` to the 64 bits that `address` points to. */
+void asm_atomic_add(struct assembler *assembler, unsigned address, unsigned source);
+void asm_map(struct assembler *assembler, unsigned target, int map_fd);
+
 void asm_jump(struct assembler *assembler, struct label *label);
 /* `condition` is BPF_JEQ, BPF_JSLT and so on. */
 void asm_jump_if(struct assembler *assembler, unsigned condition, unsigned left, unsigned right,

@@ -17,6 +17,8 @@ struct program_context {
     bool guards_nesting;
     bool lacks_cookie;
     size_t first_site_id; /* if it lacks the cookie that would give it */
+    bool lacks_compare_and_swap;
+    const struct aggregate_maps *aggregates; /* by index */
 
     /* For CONTEXT_ARGUMENTS. */
     unsigned argument_count;

@@ -17,7 +17,8 @@ enum {
     SLOT_SIZE = 8,
     SLOT_ARMING = -SLOT_SIZE,
     SLOT_KEPT_RECORD = -2 * SLOT_SIZE,
-    SLOT_LOADED = -3 * SLOT_SIZE,
+    SLOT_WRITERS = -3 * SLOT_SIZE,
+    SLOT_LOADED = -4 * SLOT_SIZE,
 };
 
 struct site_emitter {

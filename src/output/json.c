@@ -6,6 +6,8 @@
 
 #include "base/escape.h"
 #include "base/system.h"
+#include "output/json_record.h"
+#include "output/json_results.h"
 #include "output/location_text.h"
 #include "output/value_json.h"
 
@@ -64,19 +66,9 @@ static void print_ready(struct printer *printer, size_t site_count)
 
 static void print_summary(struct printer *printer, const struct summary *summary)
 {
-    struct buffer *out = printer->out;
-    add_number_field(out, "{\"type\":\"summary\",\"events\":", summary->events);
-    add_number_field(out, ",\"lost\":", summary->lost);
-    add_number_field(out, ",\"dropped_keys\":", summary->dropped_keys);
-    add_number_field(out, ",\"missed_returns\":", summary->missed_returns);
-    if (summary->skips_uncounted)
-        buffer_add_text(out, ",\"skipped_hits\":null");
-    else
-        add_number_field(out, ",\"skipped_hits\":", summary->skipped_hits);
-    add_number_field(out, ",\"unfollowed_tasks\":", summary->unfollowed_tasks);
-    add_number_field(out, ",\"unreadable_filters\":", summary->unreadable_filters);
-    add_number_field(out, ",\"unreadable_operands\":", summary->unreadable_operands);
-    buffer_add_text(out, "}\n");
+    json_begin(printer->out, "summary");
+    json_add_summary(printer->out, summary);
+    json_end(printer->out);
 }
 
 static void add_source_line(struct buffer *out, const char *prefix, struct source_line source)
@@ -87,6 +79,33 @@ static void add_source_line(struct buffer *out, const char *prefix, struct sourc
         buffer_printf(out, ",\"%sline\":%u", prefix, source.line);
     else
         buffer_printf(out, ",\"%sline\":null", prefix);
+}
+
+static void add_location(struct buffer *out, const char *key, const struct site *site,
+                         const struct fetch *fetch)
+{
+    CLEANUP(buffer_deinit) struct buffer location = {0};
+    location_text_add(&location, site->object->arch, &(struct value){.fetch = fetch});
+    json_text(out, key, buffer_text(&location));
+}
+
+static void add_clauses(struct buffer *out, const struct site *site)
+{
+    if (site->filter)
+        add_location(out, "filter", site, site->filter);
+    if (!site->operand_count)
+        return;
+    json_open(out, "actions", '[');
+    for (size_t i = 0; i < site->operand_count; i++) {
+        const struct measure *measure = &site->probe->aggregate->measures[i];
+        json_open(out, NULL, '{');
+        json_text(out, "function", verb_name(measure->verb));
+        json_text(out, "expr", measure->expr);
+        if (site->operands[i])
+            add_location(out, "location", site, site->operands[i]);
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
 }
 
 static void print_site(struct buffer *out, const struct site *site)
@@ -115,7 +134,8 @@ static void print_site(struct buffer *out, const struct site *site)
         buffer_printf(out, "%s\"0x%" PRIx64 "\"%s", i ? "," : ",\"exits\":[",
                       site->exits[i].address, i + 1 == site->exit_count ? "]" : "");
 
-    buffer_add_text(out, ",\"args\":[");
+    add_clauses(out, site);
+    buffer_add_text(out, site->values_are_keys ? ",\"args\":[],\"keys\":[" : ",\"args\":[");
     for (size_t i = 0; i < site->value_count; i++) {
         CLEANUP(buffer_deinit) struct buffer location = {0};
         location_text_add(&location, object->arch, &site->values[i]);
@@ -139,5 +159,6 @@ const struct format format_json = {
     .sites = print_sites,
     .ready = print_ready,
     .event = print_event,
+    .snapshot = json_results_print,
     .summary = print_summary,
 };

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 #include "base/escape.h"
+#include "bpf/texts.h"
+#include "output/address_text.h"
 
 __extension__ typedef unsigned __int128 uint128;
 
@@ -210,4 +212,33 @@ void reading_add_number(struct buffer *out, const struct value *value,
         buffer_add_text(out, reading->low ? "true" : "false");
     else
         buffer_add_unsigned(out, reading->low);
+}
+
+void reading_add_address(struct buffer *out, const struct value *value,
+                         const struct reading *reading)
+{
+    uint64_t words[] = {reading->low, reading->high};
+    if (value_is_text(value))
+        address_text_add(out, value->style, reading->text, reading->length);
+    else
+        address_text_add(out, value->style, (const char *)words, value->size);
+}
+
+bool reading_next_word(const struct reading *list, size_t *at, struct reading *word)
+{
+    if (*at >= list->length || list->text[*at] == ARGV_MORE)
+        return false;
+    enum value_status status = (uint8_t)list->text[(*at)++];
+    const char *text = list->text + *at;
+    size_t length = strnlen(text, list->length - *at);
+    *at += length + 1;
+    *word = (struct reading){.status = status, .text = text, .length = length};
+    if (status == STATUS_TOO_LARGE)
+        *word = (struct reading){.text = text, .length = utf8_whole_length(text, length), .truncated = true};
+    return true;
+}
+
+bool reading_lacks_words(const struct reading *list)
+{
+    return list->length && list->text[list->length - 1] == ARGV_MORE;
 }

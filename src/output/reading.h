@@ -32,3 +32,10 @@ void reading_add_bytes(struct buffer *out, const struct reading *reading);
 /* Any kind but a character or text. A float gets the fewest digits that read back exactly. */
 void reading_add_number(struct buffer *out, const struct value *value,
                         const struct reading *reading);
+/* For STYLE_IP and STYLE_SOCKADDR. It is not escaped. */
+void reading_add_address(struct buffer *out, const struct value *value,
+                         const struct reading *reading);
+
+/* For STYLE_ARGV: takes the word at `*at`, which starts at 0. False after the last. */
+bool reading_next_word(const struct reading *list, size_t *at, struct reading *word);
+bool reading_lacks_words(const struct reading *list);

@@ -1,11 +1,11 @@
 /* The text format, for people. */
 #include "output/format.h"
 
-#include <time.h>
-
 #include "base/escape.h"
 #include "base/system.h"
 #include "output/location_text.h"
+#include "output/stack_text.h"
+#include "output/text_results.h"
 #include "output/value_text.h"
 
 enum {
@@ -41,18 +41,10 @@ static void add_text_column(struct buffer *out, const char *text, size_t width)
 
 static void add_time_of_day(struct printer *printer, int64_t monotonic_ns)
 {
-    int64_t now = printer->started_realtime_ns + (monotonic_ns - printer->started_monotonic_ns);
-    time_t second = now / NS_PER_SECOND;
-    if (second != printer->shown_second) {
-        struct tm local;
-        strftime(printer->shown_clock, sizeof printer->shown_clock, "%T",
-                 localtime_r(&second, &local));
-        printer->shown_second = second;
-    }
-    buffer_add_text(printer->out, printer->shown_clock);
+    int64_t rest_ns = printer_add_clock(printer, printer->out, monotonic_ns);
     /* A leading 1 keeps the zeros, and then makes way for the point. */
     size_t point = printer->out->length;
-    buffer_add_signed(printer->out, (NS_PER_SECOND + now % NS_PER_SECOND) / 1000);
+    buffer_add_signed(printer->out, (NS_PER_SECOND + rest_ns) / 1000);
     printer->out->data[point] = '.';
     buffer_repeat(printer->out, ' ', GAP);
 }
@@ -60,10 +52,16 @@ static void add_time_of_day(struct printer *printer, int64_t monotonic_ns)
 static void print_ready(struct printer *printer, size_t site_count)
 {
     (void)site_count;
+    if (!plan_sends_events(printer->plan))
+        return;
+    screen_ink(&printer->screen, printer->out, INK_HEADING);
     add_text_column(printer->out, "TIME", TIME_WIDTH);
     add_text_column(printer->out, "COMM", COMM_WIDTH);
     add_text_column(printer->out, "PID", PID_WIDTH);
-    buffer_add_text(printer->out, "EVENT\n");
+    buffer_add_text(printer->out, "EVENT");
+    screen_ink(&printer->screen, printer->out, INK_PLAIN);
+    buffer_add_char(printer->out, '\n');
+    printer->has_printed = true;
 }
 
 static void print_event(struct printer *printer, const struct site *site,
@@ -75,12 +73,17 @@ static void print_event(struct printer *printer, const struct site *site,
     size_t pid_start = out->length;
     buffer_add_unsigned(out, record->pid);
     end_column(out, pid_start, PID_WIDTH);
-    add_name(out, site->event);
+    screen_add(&printer->screen, out, INK_EVENT, site->event);
+    size_t gap = GAP;
     for (size_t i = 0; i < site->value_count; i++) {
-        buffer_repeat(out, ' ', i ? 1 : GAP);
+        if (value_is_stack(&site->values[i]))
+            continue;
+        buffer_repeat(out, ' ', gap);
         value_text_add_named(out, printer, &site->values[i], record);
+        gap = 1;
     }
     buffer_add_char(out, '\n');
+    stack_add_lines(out, printer, site, record);
 }
 
 static void add_source_line(struct buffer *out, const char *label, struct source_line source)
@@ -90,6 +93,17 @@ static void add_source_line(struct buffer *out, const char *label, struct source
     buffer_add_text(out, label);
     add_name(out, source.file);
     buffer_printf(out, ":%u", source.line);
+}
+
+static void print_clause(struct buffer *out, const struct site *site, const char *name,
+                         const struct fetch *fetch)
+{
+    CLEANUP(buffer_deinit) struct buffer location = {0};
+    location_text_add(&location, site->object->arch, &(struct value){.fetch = fetch});
+    buffer_repeat(out, ' ', GAP + GAP);
+    add_text_column(out, name, 0);
+    add_name(out, buffer_text(&location));
+    buffer_add_char(out, '\n');
 }
 
 static void print_site(struct buffer *out, const struct site *site)
@@ -110,6 +124,12 @@ static void print_site(struct buffer *out, const struct site *site)
                       site->exit_count == 1 ? "" : "s");
     buffer_add_char(out, '\n');
 
+    if (site->filter)
+        print_clause(out, site, "if", site->filter);
+    for (size_t i = 0; i < site->operand_count; i++) {
+        if (site->operands[i])
+            print_clause(out, site, site->probe->aggregate->measures[i].text, site->operands[i]);
+    }
     size_t name_width = 0;
     size_t type_width = 0;
     for (size_t i = 0; i < site->value_count; i++) {
@@ -120,6 +140,7 @@ static void print_site(struct buffer *out, const struct site *site)
         CLEANUP(buffer_deinit) struct buffer location = {0};
         location_text_add(&location, site->object->arch, &site->values[i]);
         buffer_repeat(out, ' ', GAP + GAP);
+        buffer_add_text(out, site->values_are_keys ? "by " : "");
         add_text_column(out, site->values[i].name, name_width);
         add_text_column(out, site->values[i].type_name, type_width);
         add_name(out, buffer_text(&location));
@@ -154,4 +175,5 @@ const struct format format_text = {
     .sites = print_sites,
     .ready = print_ready,
     .event = print_event,
+    .snapshot = text_results_print,
 };

@@ -1,7 +1,9 @@
 #include "output/value_json.h"
 
 #include "base/escape.h"
+#include "output/json_record.h"
 #include "output/reading.h"
+#include "output/stack_text.h"
 
 static void add_string(struct buffer *out, const char *text)
 {
@@ -25,6 +27,72 @@ void value_json_add_text(struct value_writer *writer, const char *path, const ch
         value_json_add_error(writer, path, "truncated");
 }
 
+static void add_null(struct value_writer *writer, const char *path, enum value_status status)
+{
+    buffer_add_text(writer->out, "null");
+    value_json_add_error(writer, path, status_text(status));
+}
+
+static void add_list(struct value_writer *writer, const struct value *value,
+                     const struct reading *reading)
+{
+    CLEANUP(buffer_deinit) struct buffer path = {0};
+    struct reading word = {0};
+    buffer_add_char(writer->out, '[');
+    for (size_t at = 0, index = 0; reading_next_word(reading, &at, &word); index++) {
+        path.length = 0;
+        buffer_printf(&path, "%s[%zu]", value->path, index);
+        json_key(writer->out, NULL);
+        if (word.status == STATUS_OK)
+            value_json_add_text(writer, buffer_text(&path), word.text, word.length, word.truncated);
+        else
+            add_null(writer, buffer_text(&path), word.status);
+    }
+    buffer_add_char(writer->out, ']');
+    if (reading_lacks_words(reading))
+        value_json_add_error(writer, value->path, "truncated");
+}
+
+static void add_stack(struct value_writer *writer, const struct value *value, struct stack stack)
+{
+    struct buffer *out = writer->out;
+    buffer_add_char(out, '[');
+    for (size_t i = 0; i < stack.count; i++) {
+        const struct stack_frame *frame = &stack.frames[i];
+        json_open(out, NULL, '{');
+        json_text(out, "symbol", frame->symbol);
+        json_number(out, "offset", frame->offset);
+        json_text(out, "object", frame->object);
+        if (frame->source.file) {
+            json_text(out, "file", frame->source.file);
+            json_number(out, "line", frame->source.line);
+        }
+        if (frame->is_inlined)
+            json_flag(out, "inlined", true);
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
+    if (stack.cut)
+        value_json_add_error(writer, value->path, stack.cut);
+}
+
+static void add_styled(struct value_writer *writer, const struct value *value,
+                       const struct reading *reading)
+{
+    CLEANUP(buffer_deinit) struct buffer text = {0};
+    if (value->style == STYLE_ARGV) {
+        add_list(writer, value, reading);
+    } else if (value_is_stack(value)) {
+        add_stack(writer, value, stack_of(writer->printer, value, reading->low));
+    } else {
+        if (value->style == STYLE_SYMBOL)
+            stack_add_joined(&text, stack_of(writer->printer, value, reading->low), true);
+        else
+            reading_add_address(&text, value, reading);
+        value_json_add_text(writer, value->path, buffer_text(&text), text.length, false);
+    }
+}
+
 static void add_leaf(struct value_writer *writer, const struct value *value)
 {
     struct buffer *out = writer->out;
@@ -32,8 +100,9 @@ static void add_leaf(struct value_writer *writer, const struct value *value)
     const char *enumerator = reading_enumerator(value, &reading);
     char character = (char)reading.low;
     if (reading.status != STATUS_OK) {
-        buffer_add_text(out, "null");
-        value_json_add_error(writer, value->path, status_text(reading.status));
+        add_null(writer, value->path, reading.status);
+    } else if (value->style) {
+        add_styled(writer, value, &reading);
     } else if (value->kind == VALUE_STRING) {
         value_json_add_text(writer, value->path, reading.text, reading.length, reading.truncated);
     } else if (value->kind == VALUE_BYTES) {

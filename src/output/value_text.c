@@ -1,7 +1,9 @@
 #include "output/value_text.h"
 
 #include "base/escape.h"
+#include "output/numbers.h"
 #include "output/reading.h"
+#include "output/stack_text.h"
 
 static void add_name(struct buffer *out, const char *name)
 {
@@ -30,30 +32,63 @@ static bool add_flags(struct buffer *out, const struct value *value, uint64_t nu
     return true;
 }
 
-static void add_leaf(struct buffer *out, const struct value *value, const struct record *record)
+static void add_list(struct buffer *out, const struct reading *reading)
 {
-    CLEANUP(reading_deinit) struct reading reading = reading_of(value, record);
-    const char *enumerator = reading_enumerator(value, &reading);
-    char character = (char)reading.low;
-    if (reading.status != STATUS_OK) {
+    buffer_add_char(out, '{');
+    struct reading word = {0};
+    for (size_t at = 0; reading_next_word(reading, &at, &word);) {
+        buffer_add_text(out, out->data[out->length - 1] == '{' ? "" : ", ");
+        if (word.status == STATUS_OK)
+            escape_quoted(out, word.text, word.length);
+        else
+            buffer_printf(out, "<%s>", status_text(word.status));
+        buffer_add_text(out, word.truncated ? "..." : "");
+    }
+    buffer_add_text(out, reading_lacks_words(reading) ? ", ...}" : "}");
+}
+
+static void add_styled(struct buffer *out, const struct printer *printer, const struct value *value,
+                       const struct reading *reading)
+{
+    if (value->style == STYLE_ARGV) {
+        add_list(out, reading);
+    } else if (value->style >= STYLE_SYMBOL) {
+        stack_add_joined(out, stack_of(printer, value, reading->low), true);
+    } else {
+        CLEANUP(buffer_deinit) struct buffer address = {0};
+        reading_add_address(&address, value, reading);
+        add_name(out, buffer_text(&address));
+    }
+}
+
+static void add_leaf(struct buffer *out, const struct printer *printer, const struct value *value,
+                     const struct reading *reading)
+{
+    const char *enumerator = reading_enumerator(value, reading);
+    char character = (char)reading->low;
+    if (reading->status != STATUS_OK) {
         buffer_add_char(out, '<');
-        buffer_add_text(out, status_text(reading.status));
+        buffer_add_text(out, status_text(reading->status));
         buffer_add_char(out, '>');
+    } else if (value->style) {
+        add_styled(out, printer, value, reading);
     } else if (value->kind == VALUE_STRING) {
-        escape_quoted(out, reading.text, reading.length);
-        buffer_add_text(out, reading.truncated ? "..." : "");
+        escape_quoted(out, reading->text, reading->length);
+        buffer_add_text(out, reading->truncated ? "..." : "");
     } else if (value->kind == VALUE_BYTES) {
         buffer_add_text(out, "x\"");
-        reading_add_bytes(out, &reading);
-        buffer_add_text(out, reading.truncated ? "\"..." : "\"");
+        reading_add_bytes(out, reading);
+        buffer_add_text(out, reading->truncated ? "\"..." : "\"");
     } else if (value->kind == VALUE_CHAR) {
         buffer_add_text(out, character == '\'' || character == '\\' ? "'\\" : "'");
         escape_plain(out, &character, 1);
         buffer_add_char(out, '\'');
     } else if (enumerator) {
         add_name(out, enumerator);
-    } else if (!value->has_flags || !add_flags(out, value, reading.low)) {
-        reading_add_number(out, value, &reading);
+    } else if (value->is_duration) {
+        number_add_duration(out, value->kind == VALUE_SIGNED ? (wide_int)(int64_t)reading->low : (wide_int)reading->low, false);
+    } else if (!value->has_flags || !add_flags(out, value, reading->low)) {
+        reading_add_number(out, value, reading);
     }
 }
 
@@ -61,7 +96,8 @@ void value_text_add(struct buffer *out, const struct printer *printer, const str
                     const struct record *record)
 {
     if (!value_is_aggregate(value)) {
-        add_leaf(out, value, record);
+        CLEANUP(reading_deinit) struct reading reading = reading_of(value, record);
+        add_leaf(out, printer, value, &reading);
         return;
     }
     buffer_add_char(out, '{');
@@ -80,4 +116,39 @@ void value_text_add_named(struct buffer *out, const struct printer *printer,
         buffer_add_char(out, '=');
     }
     value_text_add(out, printer, value, record);
+}
+
+void value_text_add_bare(struct buffer *out, const struct printer *printer,
+                         const struct value *value, const struct record *record)
+{
+    size_t start = out->length;
+    value_text_add(out, printer, value, record);
+    const char *text = buffer_text(out) + start;
+    size_t length = out->length - start;
+    if (length > 2 && *text == '"' && strcspn(text + 1, " \"\\<") == length - 2 && text[length - 1] == '"') {
+        memmove(out->data + start, text + 1, length - 2);
+        out->length -= 2;
+    }
+}
+
+void value_text_add_plain(struct buffer *out, const struct printer *printer,
+                          const struct value *value, const struct record *record)
+{
+    if (value_is_aggregate(value) || value->style) {
+        value_text_add(out, printer, value, record);
+        return;
+    }
+    CLEANUP(reading_deinit) struct reading reading = reading_of(value, record);
+    bool is_read = reading.status == STATUS_OK;
+    if (is_read && value->kind == VALUE_STRING)
+        escape_plain(out, reading.text, reading.length);
+    else if (is_read && value->kind == VALUE_BYTES)
+        reading_add_bytes(out, &reading);
+    else if (is_read && value->kind == VALUE_CHAR)
+        escape_plain(out, &(char){(char)reading.low}, 1);
+    else if (is_read && value->is_duration)
+        reading_add_number(out, value, &reading);
+    else
+        add_leaf(out, printer, value, &reading);
+    buffer_add_text(out, reading.truncated ? "..." : "");
 }

@@ -274,6 +274,12 @@ bool fetch_equal(const struct fetch *a, const struct fetch *b)
            fetch_equal(a->condition, b->condition) && have_same_cases(a, b);
 }
 
+bool fetch_has_status(const struct fetch *fetch, enum value_status status)
+{
+    return fetch && (fetch->status == status || fetch_has_status(fetch->condition, status) ||
+                     fetch_has_status(fetch->left, status) || fetch_has_status(fetch->right, status));
+}
+
 const char *status_text(enum value_status status)
 {
     switch (status) {

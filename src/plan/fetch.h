@@ -140,6 +140,8 @@ static inline bool fetch_op_compares(enum fetch_op op)
 const struct fetch *fetch_split_offset(const struct fetch *address, uint64_t *offset);
 
 bool fetch_equal(const struct fetch *a, const struct fetch *b);
+/* Whether any part of it is unavailable for that reason. `fetch` may be NULL. */
+bool fetch_has_status(const struct fetch *fetch, enum value_status status);
 
 /* What FETCH_ZERO_EXTEND and FETCH_SIGN_EXTEND compute. */
 static inline uint64_t extend_bits(uint64_t number, unsigned bits, bool is_signed)

@@ -73,6 +73,9 @@ void site_list_kept(struct site *site, struct arena *arena)
     }
     for (size_t i = 0; i < site->block_count; i++)
         keep_for_fetch(site, arena, site->blocks[i]->address);
+    keep_for_fetch(site, arena, site->filter);
+    for (size_t i = 0; i < site->operand_count; i++)
+        keep_for_fetch(site, arena, site->operands[i]);
     site->needs_entry |= site->kept->value_count > 0;
     site_lay_out(site->kept, arena);
 }

@@ -66,12 +66,14 @@ static void choose_reads(struct site *site, struct arena *arena)
         struct leaves leaves = {0};
         collect_leaves(&leaves, arena, &site->values[i]);
         for (size_t j = 0; j < leaves.count; j++) {
-            if (leaves.count > 1 && value_is_plain_load(leaves.items[j]))
+            if (leaves.count > 1 && !site->values_are_keys && value_is_plain_load(leaves.items[j]))
                 join_block(site, arena, leaves.items[j]);
             else
                 leaves_add(&alone, arena, leaves.items[j]);
         }
     }
+    if (site->duration)
+        leaves_add(&alone, arena, site->duration);
     site->captures = alone.items;
     site->capture_count = alone.count;
 }

@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include "base/buffer.h"
+
 void plan_deinit(struct plan *plan)
 {
     arena_deinit(&plan->arena);
@@ -29,6 +31,36 @@ bool value_has_status(const struct value *value, enum value_status status)
         return value->fetch->status == status;
     for (size_t i = 0; i < value->child_count; i++) {
         if (value_has_status(&value->children[i], status))
+            return true;
+    }
+    return false;
+}
+
+bool site_has_status(const struct site *site, enum value_status status)
+{
+    bool has = fetch_has_status(site->filter, status);
+    for (size_t i = 0; i < site->value_count; i++)
+        has |= value_has_status(&site->values[i], status);
+    for (size_t i = 0; i < site->operand_count; i++)
+        has |= fetch_has_status(site->operands[i], status);
+    return has;
+}
+
+void plan_warn(struct plan *plan, const char *event, const char *format, ...)
+{
+    CLEANUP(buffer_deinit) struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    strings_add(&plan->warnings, &plan->arena,
+                arena_printf(&plan->arena, "%s: %s", event, buffer_text(&text)));
+}
+
+bool plan_sends_events(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->probe_count; i++) {
+        if (plan->probes[i]->sends_events)
             return true;
     }
     return false;

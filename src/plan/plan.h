@@ -23,7 +23,18 @@ enum value_kind {
     VALUE_BYTES,
     VALUE_STRUCT,
     VALUE_ARRAY,
-    VALUE_STACK, /* a number that stands for the frames: see plan/frames.h */
+};
+
+/* What a number or some bytes stand for. */
+enum value_style {
+    STYLE_NONE,
+    STYLE_IP,       /* a number of 4 or 16 bytes, in network order */
+    STYLE_SOCKADDR, /* bytes */
+    STYLE_ARGV,     /* bytes: see bpf/texts.h */
+    /* Numbers that a frame_namer knows. */
+    STYLE_SYMBOL,
+    STYLE_USER_STACK,
+    STYLE_KERNEL_STACK,
 };
 
 struct named_number {
@@ -43,6 +54,7 @@ struct block {
  * for each word. Any other value is a leaf, with a fetch and a status. */
 struct value {
     enum value_kind kind;
+    enum value_style style;
     unsigned size; /* of a number, in bytes; higher bits of the fetch are junk */
     const char *name;
     const char *path; /* from the top, such as req.name */
@@ -152,6 +164,9 @@ struct site {
     size_t value_count;
     const struct fetch *filter;    /* if set, the user wants the hit only when this is not 0 */
     const struct fetch **operands; /* one for each measure of the aggregate; NULL for count() */
+    size_t operand_count;
+    bool values_are_keys;
+    size_t key_shape; /* among those of the aggregate */
 
     /* For a site that is `at_return`. */
     const struct fetch *return_address; /* at the entry */
@@ -159,6 +174,7 @@ struct site {
     struct site *exits; /* if there are any, these instructions are probed instead of the return */
     size_t exit_count;
     enum exit_kind exit_kind; /* an exit is a copy of its site, but for its place and guard */
+    struct value *duration;   /* for a format that always shows it; else NULL */
     bool needs_entry;         /* each return has to be paired with its entry */
     bool reads_at_entry;      /* its memory is gone by the return, as after execve */
     uint64_t pairing_key;     /* what they and the site share; 0 without exits */
@@ -202,6 +218,7 @@ struct plan {
     struct arena arena;
     struct probe **probes;
     size_t probe_count;
+    size_t aggregate_count;
     struct strings warnings; /* where a probe will not do all that it seems to */
 };
 
@@ -210,6 +227,10 @@ void plan_deinit(struct plan *plan);
 /* Adds a probe without sites. */
 struct probe *plan_add_probe(struct plan *plan, const char *event, const char *text,
                              const struct object *object);
+
+PRINTF_LIKE(3) void plan_warn(struct plan *plan, const char *event, const char *format, ...);
+
+bool plan_sends_events(const struct plan *plan);
 
 /* Gives each value its place in the site's record. */
 void site_lay_out(struct site *site, struct arena *arena);
@@ -232,6 +253,11 @@ static inline bool value_is_text(const struct value *value)
     return value->kind == VALUE_STRING || value->kind == VALUE_BYTES;
 }
 
+static inline bool value_is_stack(const struct value *value)
+{
+    return value->style >= STYLE_USER_STACK;
+}
+
 static inline bool value_is_comm(const struct value *value)
 {
     return value->kind == VALUE_STRING && value->child_count &&
@@ -243,3 +269,5 @@ bool value_is_plain_load(const struct value *value);
 
 /* Whether any leaf under `value` is known beforehand to have `status`. */
 bool value_has_status(const struct value *value, enum value_status status);
+/* The same for all that a site reads: its values, its filter and its operands. */
+bool site_has_status(const struct site *site, enum value_status status);

@@ -14,6 +14,12 @@ enum quantile {
     QUANTILE_KINDS
 };
 
+static inline unsigned quantile_per_mille(enum quantile kind)
+{
+    static const unsigned shares[] = {500, 900, 990, 999};
+    return shares[kind];
+}
+
 struct bucket {
     wide_int low;  /* inclusive */
     wide_int high; /* exclusive */
@@ -34,6 +40,23 @@ struct result {
     const struct bucket *buckets;
     size_t bucket_count;
 };
+
+/* The one number by which keys are ranked. An average is rounded to 0. */
+static inline wide_int result_value(enum verb verb, const struct result *result)
+{
+    switch (verb) {
+    case VERB_SUM:
+        return result->sum;
+    case VERB_MIN:
+        return result->min;
+    case VERB_MAX:
+        return result->max;
+    case VERB_AVG:
+        return result->count ? result->sum / result->count : 0;
+    default:
+        return result->count;
+    }
+}
 
 struct group {
     const struct site *site;      /* its values describe the key; there are none without `by` */

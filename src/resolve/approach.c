@@ -57,6 +57,12 @@ static bool is_changed_by(const struct instruction *instruction, const struct fe
            is_changed_by(instruction, fetch->left) || is_changed_by(instruction, fetch->right);
 }
 
+static const struct fetch *changed_fetch(const struct approach *approach, struct arena *arena)
+{
+    return fetch_unavailable(arena,
+                             approach->is_past ? STATUS_OPTIMIZED_OUT : STATUS_NOT_STORED_YET);
+}
+
 static void mark_changed(const struct approach *approach, struct arena *arena, struct value *value)
 {
     const struct instruction *instruction = &approach->instruction;
@@ -67,8 +73,7 @@ static void mark_changed(const struct approach *approach, struct arena *arena, s
     if (is_changed_by(instruction, value->fetch) || is_changed_by(instruction, value->fetch_high) ||
         is_changed_by(instruction, value->fetch_length) ||
         ((value->kind == VALUE_STRING || value->kind == VALUE_BYTES) && instruction->writes_memory))
-        value->fetch = fetch_unavailable(arena, approach->is_past ? STATUS_OPTIMIZED_OUT
-                                                                  : STATUS_NOT_STORED_YET);
+        value->fetch = changed_fetch(approach, arena);
 }
 
 /* 1 if `test` holds, else 0. */
@@ -91,6 +96,12 @@ void approach_apply(const struct approach *approach, struct arena *arena, struct
     const struct instruction *instruction = &approach->instruction;
     for (size_t i = 0; i < site->value_count; i++)
         mark_changed(approach, arena, &site->values[i]);
+    if (is_changed_by(instruction, site->filter))
+        site->filter = changed_fetch(approach, arena);
+    for (size_t i = 0; i < site->operand_count; i++) {
+        if (is_changed_by(instruction, site->operands[i]))
+            site->operands[i] = changed_fetch(approach, arena);
+    }
 
     bool has_two_ways = instruction->is_jump && instruction->falls_through &&
                         instruction->jump_target != approach->address + instruction->length;

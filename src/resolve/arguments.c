@@ -85,7 +85,7 @@ static struct error *drop_repeats(struct arena *arena, const struct arguments *a
     return NULL;
 }
 
-static struct error *settle_types(const struct evaluation *evaluation, struct arg_spec *arg)
+struct error *arguments_settle_types(const struct evaluation *evaluation, struct arg_spec *arg)
 {
     struct arena *arena = evaluation_arena(evaluation);
     struct strings types = {0};
@@ -105,7 +105,7 @@ struct error *arguments_expand(const struct probe_spec *probe, const struct eval
     for (size_t i = 0; i < probe->arg_count; i++) {
         struct argument argument = {.index = i, .spec = probe->args[i]};
         if (argument.spec.expr) {
-            TRY(settle_types(evaluation, &argument.spec));
+            TRY(arguments_settle_types(evaluation, &argument.spec));
             add(arena, &all, argument);
             continue;
         }
@@ -174,7 +174,9 @@ static struct error *capture_expression(struct capture capture, const struct arg
     capture.evaluation = &evaluation;
     struct operand operand;
     TRY(evaluate(&evaluation, arg->expr, &operand));
-    return capture_value(&capture, operand, &arg->cast, value);
+    TRY(capture_value(&capture, operand, &arg->cast, value));
+    value->is_duration = operand.is_duration && arg->cast.kind == CAST_NONE;
+    return NULL;
 }
 
 struct error *arguments_capture(const struct arguments *arguments, size_t position,

@@ -17,6 +17,10 @@ struct arguments {
     size_t count;
 };
 
+/* Reads `arg` again if one of its names is a type at this site. */
+MUST_CHECK struct error *arguments_settle_types(const struct evaluation *evaluation,
+                                                struct arg_spec *arg);
+
 MUST_CHECK struct error *arguments_expand(const struct probe_spec *probe,
                                           const struct evaluation *evaluation,
                                           struct arguments *arguments);

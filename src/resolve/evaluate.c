@@ -162,6 +162,11 @@ struct error *evaluate(const struct evaluation *evaluation, const struct expr *e
     case EXPR_IN:
     case EXPR_SINCE:
         return built_in_operand(evaluation, expr, operand);
+    case EXPR_IN_USER: {
+        struct evaluation in_user = *evaluation;
+        in_user.space = SPACE_USER;
+        return evaluate(&in_user, expr->operand, operand);
+    }
     case EXPR_SIZEOF:
         return evaluate_sizeof(evaluation, expr, operand);
     case EXPR_INDEX:

@@ -77,9 +77,9 @@ struct error *kernel_names_find(const struct probe_spec *spec,
 {
     *names = (struct kernel_names){0};
     struct walk walk = {.search = search, .kernel = kernel, .names = names};
-    for (size_t i = 0; i < spec->arg_count; i++) {
-        TRY(visit(&walk, spec->args[i].expr));
-        TRY(visit(&walk, spec->args[i].cast.length));
+    for (size_t i = 0; i < spec_part_count(spec); i++) {
+        TRY(visit(&walk, spec_part(spec, i)->expr));
+        TRY(visit(&walk, spec_part(spec, i)->cast.length));
     }
     return NULL;
 }

@@ -13,6 +13,7 @@ struct operand {
     bool is_untyped;      /* `type` is a machine word, for want of anything better */
     bool is_raw_memory; /* +8(%si) or @SYMBOL: a string or an array is there, not a pointer to it */
     bool in_hex;
+    bool is_duration; /* in nanoseconds */
     /* $event and $func are constant text, which is captured as a number. */
     const struct named_number *site_name;
     const struct fetch *site_name_number;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/buffer.h"
 #include "image/extents.h"
 #include "resolve/code.h"
 #include "resolve/event_names.h"
@@ -10,24 +9,13 @@
 #include "resolve/inlined_returns.h"
 #include "resolve/kernel_place.h"
 #include "resolve/missing_dwarf.h"
+#include "resolve/probe.h"
 #include "resolve/reservation.h"
 #include "resolve/return_site.h"
 #include "resolve/site.h"
 #include "resolve/twins.h"
 
 #define FREED_MODULE_CODE "it is init code, which the kernel frees once the module has loaded"
-
-PRINTF_LIKE(3)
-static void warn(struct plan *plan, const char *event, const char *format, ...)
-{
-    CLEANUP(buffer_deinit) struct buffer text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
-    va_end(arguments);
-    strings_add(&plan->warnings, &plan->arena,
-                arena_printf(&plan->arena, "%s: %s", event, buffer_text(&text)));
-}
 
 /* The kernel checks its own instruction boundaries. For a program, nobody else does. */
 static const char *hazard_at(const struct resolve_request *request, const struct instance *instance,
@@ -56,7 +44,7 @@ static void warn_about_loop(const struct resolve_request *request, struct plan *
         return;
     if (instance->entry_in_loop ||
         (at_symbol && !code_runs_once_per_call(request->image, symbol, site->address)))
-        warn(plan, site->event,
+        plan_warn(plan, site->event,
              "the function loops back to %s, so each turn of that loop is a hit too", site->name);
 }
 
@@ -68,7 +56,7 @@ static void warn_about_twin(const struct resolve_request *request, struct plan *
             ? NULL
             : twin_at(request->image, &plan->arena, instance->function_entry, instance->name);
     if (twin)
-        warn(plan, site->event,
+        plan_warn(plan, site->event,
              "it was merged with the identical function %s, whose calls are hits too", twin);
 }
 
@@ -76,12 +64,12 @@ static void warn_about_inexact(struct plan *plan, const struct probe *probe, siz
                                size_t lines)
 {
     if (calls)
-        warn(
+        plan_warn(
             plan, probe->event,
             "at %zu inlined site%s the compiler did not record every way in, so the count of hits may be inexact",
             calls, calls == 1 ? "" : "s");
     if (lines)
-        warn(
+        plan_warn(
             plan, probe->event,
             "at %zu site%s the compiler did not mark where the line begins, so the count of hits may be inexact",
             lines, lines == 1 ? "" : "s");
@@ -162,7 +150,7 @@ static struct error *add_sites(const struct resolve_request *request,
         probe->site_count++;
     }
     if (gathering->keeps_boot_code)
-        warn(plan, probe->event, "%s",
+        plan_warn(plan, probe->event, "%s",
              request->image->module ? FREED_MODULE_CODE
                                     : "it is boot code, which a running kernel has freed");
     warn_about_missing_dwarf(request, plan, probe);
@@ -195,47 +183,19 @@ static struct error *add_findings(struct resolve_request request, const struct f
     return NULL;
 }
 
-static struct error *judge_outcomes(const struct probe_spec *spec, struct plan *plan,
-                                    const struct probe *probe, struct arg_outcome *outcomes)
-{
-    for (size_t i = 0; i < spec->arg_count; i++) {
-        struct error *error = outcomes[i].first_error;
-        if (error &&
-            (outcomes[i].successes == 0 || (!spec->args[i].expr && probe->site_count == 1))) {
-            outcomes[i].first_error = NULL;
-            return error;
-        }
-        if (error)
-            warn(plan, probe->event, "'%.*s' cannot be read at every site: %s",
-                 SPAN_TEXT(spec->args[i].span), error->message);
-    }
-    return NULL;
-}
-
-struct error *resolve_conclude(const struct probe_spec *spec, struct plan *plan,
-                               const struct probe *probe, struct arg_outcome *outcomes,
-                               struct error *error)
-{
-    if (!error)
-        error = judge_outcomes(spec, plan, probe, outcomes);
-    for (size_t i = 0; i < spec->arg_count; i++)
-        error_destroy(outcomes[i].first_error);
-    return error;
-}
-
 struct error *resolve_probe(const struct resolve_request *request, const struct findings *findings,
                             struct plan *plan)
 {
     const struct probe_spec *spec = request->spec;
+    struct arg_outcome *outcomes;
     struct gathering gathering = {
         .plan = plan,
-        .probe = plan_add_probe(plan, spec->point.function, spec->text, findings->items[0].object),
-        .outcomes = arena_alloc(&plan->arena, spec->arg_count * sizeof *gathering.outcomes),
+        .probe = probe_begin(spec, plan, findings->items[0].object, &outcomes),
         .namer = {.point = &spec->point, .taken = request->event_names, .arena = &plan->arena},
         .why_none = findings->items[0].image->module
                         ? FREED_MODULE_CODE
                         : "it is boot code, which the kernel has freed",
     };
-    return resolve_conclude(spec, plan, gathering.probe, gathering.outcomes,
-                            add_findings(*request, findings, &gathering));
+    gathering.outcomes = outcomes;
+    return probe_conclude(spec, plan, gathering.probe, outcomes, add_findings(*request, findings, &gathering));
 }

@@ -27,6 +27,7 @@ struct resolve_request {
     const struct object *object;
     uint32_t max_string;
     bool will_attach;
+    bool times_returns;
     bool seccomp_breaks_uretprobes;    /* in this kernel, and so in x86-64 programs */
     struct table *event_names;         /* those that the plan has so far */
     struct kernel_opener kernel_types; /* an image that may have nothing else */
@@ -37,11 +38,3 @@ struct resolve_request {
  * the spec, which must outlive it. */
 MUST_CHECK struct error *resolve_probe(const struct resolve_request *request,
                                        const struct findings *findings, struct plan *plan);
-
-struct arg_outcome;
-
-/* Ends a probe whose sites were resolved with the result `error`. An argument that failed at some
- * of them becomes a warning, and one that failed at all an error. */
-MUST_CHECK struct error *resolve_conclude(const struct probe_spec *spec, struct plan *plan,
-                                          const struct probe *probe, struct arg_outcome *outcomes,
-                                          struct error *error);

@@ -96,6 +96,7 @@ struct error *return_operand(const struct evaluation *evaluation, const struct e
         return find_register(evaluation, expr, operand);
     if (expr->kind == EXPR_DURATION) {
         *operand = operand_of_number(arena, type_built_in(arena, "u64"), fetch_duration(arena));
+        operand->is_duration = true;
         return NULL;
     }
     struct evaluation entry = evaluation->returning->entry;

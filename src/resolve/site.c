@@ -3,13 +3,10 @@
 #include <inttypes.h>
 
 #include "image/die.h"
-#include "plan/kept.h"
 #include "resolve/approach.h"
-#include "resolve/arguments.h"
-#include "resolve/capture.h"
 #include "resolve/result.h"
-#include "resolve/return_values.h"
 #include "resolve/site_frame.h"
+#include "resolve/site_values.h"
 
 static void place_site(struct site *site, const struct instance *instance,
                        const struct frame *frame)
@@ -44,103 +41,12 @@ static void describe_source(struct site *site, const struct instance *instance)
         site->call = source_line_of(&die, die_called_at(&die));
 }
 
-static void record_outcome(struct arg_outcome *outcome, struct error *error)
-{
-    if (!error) {
-        outcome->successes++;
-    } else if (outcome->failures++ == 0) {
-        outcome->first_error = error;
-    } else {
-        error_destroy(error);
-    }
-}
-
-static const char *describe_where(const char *function, struct arena *arena,
-                                  const struct site *site)
-{
-    if (!site->definition.file)
-        return function;
-    return arena_printf(arena, "%s (%s:%u)", function, site->definition.file,
-                        site->definition.line);
-}
-
-static bool expr_needs_return(const struct expr *expr)
-{
-    return expr && (expr->kind == EXPR_RESULT || expr->kind == EXPR_DURATION ||
-                    expr->kind == EXPR_ENTRY || expr_needs_return(expr->operand) ||
-                    expr_needs_return(expr->right) || expr_needs_return(expr->condition));
-}
-
-static struct error *capture_at_entry(struct arguments *arguments, size_t position,
-                                      struct capture capture, struct value *value)
-{
-    const struct scope *at_return = capture.evaluation->scope;
-    struct argument *argument = &arguments->items[position];
-    capture.evaluation = &capture.evaluation->returning->entry;
-    /* Both scopes start with the parameters. */
-    size_t index = argument->variable ? (size_t)(argument->variable - at_return->variables) : 0;
-    if (argument->variable && index < at_return->parameter_count)
-        argument->variable = &capture.evaluation->scope->variables[index];
-    TRY(arguments_capture(arguments, position, capture, value));
-    value_move_to_entry(value, at_return->frame.arena);
-    return NULL;
-}
-
-static struct error *resolve_values(const struct site_resolver *resolver,
-                                    const struct instance *instance, const struct scope *scope,
-                                    const struct operand *result, struct site *site)
-{
-    const struct resolve_request *request = resolver->request;
-    const struct probe_spec *spec = request->spec;
-    const char *function = instance->name ? instance->name : spec->point.function;
-    struct arg_outcome *outcomes = resolver->outcomes;
-    struct arena *arena = scope->frame.arena;
-    struct evaluation evaluation = {.request = request,
-                                    .site = site,
-                                    .scope = scope,
-                                    .instance = instance,
-                                    .space = scope->frame.space,
-                                    .where = describe_where(function, arena, site)};
-    if (result)
-        evaluation = evaluation_at_return(&evaluation, *result);
-    struct arguments arguments;
-    TRY(arguments_expand(spec, &evaluation, &arguments));
-    for (size_t i = 0; i < spec->arg_count; i++) {
-        if (!spec->args[i].expr && !scope->is_described)
-            record_outcome(&outcomes[i],
-                           scope_explain_no_dwarf(scope, spec->args[i].span, function));
-    }
-
-    struct capture_tally tally = {0};
-    struct capture capture = {&evaluation, request->max_string, &tally};
-    site->value_count = arguments.count;
-    site->values = arena_alloc(arena, arguments.count * sizeof *site->values);
-    for (size_t i = 0; i < arguments.count; i++) {
-        const struct arg_spec *arg = &arguments.items[i].spec;
-        struct error *error = evaluation.returning && site->reads_at_entry &&
-                                      !expr_needs_return(arg->expr) &&
-                                      !expr_needs_return(arg->cast.length)
-                                  ? capture_at_entry(&arguments, i, capture, &site->values[i])
-                                  : arguments_capture(&arguments, i, capture, &site->values[i]);
-        if (error && capture_tally_is_over(&tally))
-            return error;
-        record_outcome(&outcomes[arguments.items[i].index], error);
-    }
-    return NULL;
-}
-
 struct error *site_resolve_values(const struct site_resolver *resolver,
                                   const struct instance *instance, const struct scope *scope,
                                   const struct operand *result, struct site *site)
 {
-    TRY(resolve_values(resolver, instance, scope, result, site));
-    site_lay_out(site, resolver->arena);
-    if (!site->kept || site->kept->value_count <= CAPTURE_MOST_READS)
-        return NULL;
-    return error_hint(error_create(ERROR_FAILED,
-                                   "this probe would keep more than %d values from the entry",
-                                   CAPTURE_MOST_READS),
-                      "each member and element counts; name the members that you need");
+    TRY(site_values_resolve(resolver, instance, scope, result, site));
+    return site_values_lay_out(resolver, site);
 }
 
 static const struct fetch *return_address_at_entry(const struct frame *frame)
@@ -158,7 +64,7 @@ static struct error *resolve_return(struct site_resolver *resolver, const struct
 {
     struct frame frame = site_frame(resolver, instance);
     struct scope scope = {.frame = frame};
-    bool has_args = resolver->request->spec->arg_count;
+    bool has_args = spec_part_count(resolver->request->spec);
     if (has_args)
         scope_init(&scope, &frame, instance, &resolver->searched_names);
     describe_source(site, instance);
@@ -171,12 +77,8 @@ static struct error *resolve_return(struct site_resolver *resolver, const struct
 
 static bool waits_for_prologue(const struct site *site)
 {
-    for (size_t i = 0; i < site->value_count; i++) {
-        if (value_has_status(&site->values[i], STATUS_NOT_STORED_YET) ||
-            value_has_status(&site->values[i], STATUS_FLOAT_REGISTER))
-            return true;
-    }
-    return false;
+    return site_has_status(site, STATUS_NOT_STORED_YET) ||
+           site_has_status(site, STATUS_FLOAT_REGISTER);
 }
 
 /* Returns false, and leaves `scope` as it is, if the site has to stay at the entry. */
@@ -205,19 +107,18 @@ struct error *site_resolve(struct site_resolver *resolver, const struct instance
         moved.approach = approach_past_entry(request->image, stated->entry.address);
     struct scope scope = {.frame = site_frame(resolver, instance)};
     describe_source(site, instance);
-    if (request->spec->arg_count) {
+    if (spec_part_count(request->spec)) {
         struct frame frame = scope.frame;
         scope_init(&scope, &frame, instance, &resolver->searched_names);
     }
-    TRY(resolve_values(resolver, instance, &scope, NULL, site));
+    TRY(site_values_resolve(resolver, instance, &scope, NULL, site));
     if (!request->spec->names_registers && waits_for_prologue(site) &&
         move_past_prologue(resolver, instance, &scope))
-        TRY(resolve_values(resolver, instance, &scope, NULL, site));
+        TRY(site_values_resolve(resolver, instance, &scope, NULL, site));
     if (instance->approach.address)
         approach_apply(&instance->approach, resolver->arena, site);
     place_site(site, instance, &scope.frame);
-    site_lay_out(site, resolver->arena);
-    return NULL;
+    return site_values_lay_out(resolver, site);
 }
 
 void site_scope(struct site_resolver *resolver, const struct instance *instance, struct site *site,

@@ -4,21 +4,14 @@
 #include "plan/plan.h"
 #include "resolve/instance.h"
 #include "resolve/operand.h"
+#include "resolve/outcome.h"
 #include "resolve/resolve.h"
-
-/* One name can cover functions with different parameters, so an argument that fails at one site
- * is only marked there. The probe fails if it works at none. */
-struct arg_outcome {
-    struct error *first_error;
-    size_t failures;
-    size_t successes;
-};
 
 /* What the sites of one probe share. */
 struct site_resolver {
     const struct resolve_request *request;
     struct arena *arena;
-    struct arg_outcome *outcomes; /* one for each of the probe's args */
+    struct arg_outcome *outcomes; /* one for each of the probe's parts */
     struct table searched_names;
 };
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "resolve/event_names.h"
 #include "resolve/kernel_names.h"
+#include "resolve/probe.h"
 #include "resolve/site.h"
 
 struct site tracepoint_site(const struct tracepoint_match *match, const struct object *object,
@@ -88,11 +89,8 @@ struct error *resolve_tracepoints(const struct resolve_request *request,
                                   const struct kernel_opener *kernel, struct plan *plan)
 {
     const struct probe_spec *spec = request->spec;
-    struct probe *probe = plan_add_probe(plan, spec->point.function, spec->text, request->object);
-    struct site_resolver resolver = {
-        .request = request,
-        .arena = &plan->arena,
-        .outcomes = arena_alloc(&plan->arena, spec->arg_count * sizeof *resolver.outcomes)};
+    struct site_resolver resolver = {.request = request, .arena = &plan->arena};
+    struct probe *probe = probe_begin(spec, plan, request->object, &resolver.outcomes);
     struct error *error = add_sites(&resolver, search, kernel, plan, probe);
-    return resolve_conclude(spec, plan, probe, resolver.outcomes, error);
+    return probe_conclude(spec, plan, probe, resolver.outcomes, error);
 }

@@ -1,12 +1,14 @@
 #include "run/bpf_calls.h"
 
 #include <bpf/bpf.h>
+#include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "base/system.h"
@@ -69,6 +71,34 @@ int bpf_load_probe(const struct assembler *program, struct program_flavour flavo
     if (log)
         log->length += strnlen(options.log_buf, LOG_SIZE);
     return fd;
+}
+
+int bpf_make_map(enum bpf_map_type type, size_t key_size, size_t value_size, size_t count,
+                 uint32_t flags)
+{
+    struct bpf_map_create_opts options;
+    memset(&options, 0, sizeof options);
+    options.sz = sizeof options;
+    options.map_flags = flags;
+    return bpf_map_create(type, "xprobe", (uint32_t)key_size, (uint32_t)value_size, (uint32_t)count,
+                          &options);
+}
+
+int bpf_run(int program, const void *arguments, size_t size)
+{
+    struct bpf_test_run_opts options;
+    memset(&options, 0, sizeof options);
+    options.sz = sizeof options;
+    options.ctx_in = arguments;
+    options.ctx_size_in = (uint32_t)size;
+    int failure = -bpf_prog_test_run_opts(program, &options);
+    return failure || !options.retval ? failure : EIO;
+}
+
+size_t possible_cpus(void)
+{
+    int count = libbpf_num_possible_cpus();
+    return (size_t)LARGER(count, get_nprocs_conf());
 }
 
 int perf_source_type(const char *name)

@@ -27,6 +27,13 @@ struct program_flavour {
 int bpf_load_probe(const struct assembler *program, struct program_flavour flavour,
                    struct buffer *log);
 
+int bpf_make_map(enum bpf_map_type type, size_t key_size, size_t value_size, size_t count,
+                 uint32_t flags);
+/* Runs a raw tracepoint's program, which must return 0. Gives 0, or an errno. */
+int bpf_run(int program, const void *arguments, size_t size);
+/* One more than the highest number that a CPU can have. */
+size_t possible_cpus(void);
+
 /* The type number of the "kprobe" or "uprobe" event source; negative if the kernel has none. */
 int perf_source_type(const char *name);
 

@@ -33,6 +33,18 @@ static void read_kernel(struct assembler *program)
     asm_call_helper(program, BPF_FUNC_probe_read_kernel);
 }
 
+static void compare_and_swap(struct assembler *program)
+{
+    asm_constant(program, BPF_REG_0, 0);
+    asm_store(program, BPF_DW, BPF_REG_10, -(int)sizeof(uint64_t), BPF_REG_0);
+    asm_constant(program, BPF_REG_1, 1);
+    asm_raw(program, (struct bpf_insn){.code = BPF_STX | BPF_ATOMIC | BPF_DW,
+                                       .dst_reg = BPF_REG_10,
+                                       .src_reg = BPF_REG_1,
+                                       .off = -(int)sizeof(uint64_t),
+                                       .imm = BPF_CMPXCHG});
+}
+
 static const struct program_flavour plain = {.type = BPF_PROG_TYPE_KPROBE};
 
 static int load_trial(struct program_flavour flavour, void (*emit_body)(struct assembler *))
@@ -93,6 +105,7 @@ void features_detect(struct features *features)
     features->sleepable_uprobes = try_loading((struct program_flavour){.type = BPF_PROG_TYPE_KPROBE,
                                                                        .flags = BPF_F_SLEEPABLE},
                                               read_with_faults) == 0;
+    features->compare_and_swap = try_loading(plain, compare_and_swap) == 0;
     features->uprobe_multi = has_uprobe_multi();
     features->kprobe_multi = has_kprobe_multi();
     features->is_locked_down = try_loading(plain, read_kernel) == EINVAL;

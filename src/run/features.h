@@ -13,6 +13,7 @@ struct features {
     bool sleepable_uprobes;
     bool uprobe_multi;
     bool kprobe_multi;
+    bool compare_and_swap;
     bool is_locked_down; /* so that no program may read the kernel's memory */
     int kprobe_source;   /* negative if there is none */
     int uprobe_source;

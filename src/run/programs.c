@@ -14,7 +14,8 @@ static struct error *explain_too_large(const struct point *point)
 {
     return error_hint(error_create(ERROR_FAILED, "the probe on %s is too large for the kernel",
                                    point->sites[0]->symbol),
-                      "read fewer values there");
+                      "read fewer values there, or use a shorter filter or fewer actions%s",
+                      point->site_count > 1 ? "; all probes on one instruction count together" : "");
 }
 
 static void add_log(struct error *error, struct buffer *log)
@@ -86,6 +87,8 @@ struct error *programs_get(struct programs *programs, const struct point *point,
     request.context.first_site_id = point->first_site_id;
     request.context.guards_nesting = programs->guards_nesting;
     request.context.lacks_cookie |= !programs->features->attach_cookies;
+    request.context.lacks_compare_and_swap = !programs->features->compare_and_swap;
+    request.context.aggregates = programs->aggregates;
     request.context.may_sleep =
         point_object(point)->kind == OBJECT_PROGRAM && programs->features->sleepable_uprobes;
     request.flavour.flags = request.context.may_sleep ? BPF_F_SLEEPABLE : 0;

@@ -8,10 +8,11 @@
 #include "run/features.h"
 #include "run/points.h"
 
-/* The caller sets the first three; the rest starts zeroed. */
+/* The caller sets the first four; the rest starts zeroed. */
 struct programs {
     const struct routines *routines;
     const struct features *features;
+    const struct aggregate_maps *aggregates; /* by index */
     bool show_verifier_log; /* at the end of an error */
 
     bool guards_nesting; /* set before the first is loaded */

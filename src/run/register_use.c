@@ -63,6 +63,9 @@ static void add_site(struct register_uses *uses, const struct site *site)
     }
     for (size_t i = 0; i < site->block_count; i++)
         add_fetch(uses, own, site->blocks[i]->address, ALL_BITS);
+    add_fetch(uses, own, site->filter, ALL_BITS);
+    for (size_t i = 0; i < site->operand_count; i++)
+        add_fetch(uses, own, site->operands[i], ALL_BITS);
 }
 
 struct register_uses register_uses_of(const struct point *point)

@@ -3,13 +3,14 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/sysinfo.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "bpf/record.h"
+#include "run/bpf_calls.h"
 #include "run/features.h"
 #include "run/returns.h"
 #include "run/site_names.h"
@@ -50,6 +51,8 @@ static struct error *choose_settings(struct settings *settings,
         .own_pid = (uint32_t)getpid(),
         .command_only = options->command_only,
     };
+    if (getrandom(settings->digest_secret, sizeof settings->digest_secret, GRND_INSECURE) < 0)
+        return error_from_errno(errno, "cannot get random numbers");
     /* A kernel without PID namespaces has the folder, but not this file. */
     struct stat namespace;
     if (stat("/proc/self/ns/pid", &namespace) != 0)
@@ -111,11 +114,13 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
         return explain(errno, "open the embedded BPF object");
     TRY(choose_settings(&skeleton->rodata->settings, options));
     bpf_map__set_max_entries(skeleton->maps.events, (uint32_t)options->ring_size);
-    bpf_map__set_max_entries(skeleton->maps.scratches, (uint32_t)get_nprocs_conf());
-    bpf_map__set_max_entries(skeleton->maps.nesting, (uint32_t)get_nprocs_conf());
+    bpf_map__set_max_entries(skeleton->maps.scratches, (uint32_t)possible_cpus());
+    bpf_map__set_max_entries(skeleton->maps.nesting, (uint32_t)possible_cpus());
     bpf_map__set_value_size(
         skeleton->maps.scratches,
         (uint32_t)(sizeof(struct scratch) + skeleton->rodata->settings.scratch_size + SCRATCH_GAP));
+    if (options->largest_group)
+        bpf_map__set_value_size(skeleton->maps.blank_group, (uint32_t)options->largest_group);
     if (options->command_only)
         bpf_map__set_max_entries(skeleton->maps.followed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
     site_names_size(skeleton->maps.site_names, options->points);
@@ -137,6 +142,7 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
         return explain(-failure, "attach to the scheduler's tracepoints to follow the command");
     runtime->control = &skeleton->bss->control;
     runtime->control->target_pid = -1;
+    runtime->turns = &skeleton->bss->turns;
     runtime->nested_hits = &skeleton->bss->nested_hits;
     runtime->ring_fd = bpf_map__fd(skeleton->maps.events);
     TRY(site_names_fill(skeleton->maps.site_names, options->points));

@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "bpf/control.h"
+#include "bpf/gather.h"
 #include "emit/routines.h"
 #include "run/points.h"
 
@@ -19,6 +20,7 @@ struct runtime_options {
     const struct points *points;
     size_t ring_size; /* a power of two, and at least a page */
     size_t largest_record;
+    size_t largest_group; /* of an aggregate with keys */
     bool command_only; /* count only the children that xprobe starts, and their descendants */
 };
 
@@ -27,6 +29,7 @@ struct runtime {
     struct runtime_bpf *skeleton;
     struct routines routines;
     volatile struct control *control;
+    volatile struct turns *turns;
     const volatile __u64 *nested_hits;
     int ring_fd;
 };

@@ -26,6 +26,35 @@ static size_t largest_record(const struct points *points)
     return largest;
 }
 
+static size_t largest_group(const struct plan *plan)
+{
+    size_t largest = 0;
+    for (size_t i = 0; i < plan->probe_count; i++) {
+        const struct aggregate *aggregate = plan->probes[i]->aggregate;
+        if (aggregate && aggregate->largest_key)
+            largest = LARGER(largest, store_group_size(aggregate));
+    }
+    return largest;
+}
+
+static struct error *make_stores(struct tracer *tracer, const struct plan *plan,
+                                 struct store_options options)
+{
+    struct aggregate_maps *maps = arena_alloc(&tracer->arena, plan->aggregate_count * sizeof *maps);
+    tracer->programs.aggregates = maps;
+    tracer->turn.shared = tracer->runtime.turns;
+    tracer->stores = arena_alloc(&tracer->arena, plan->aggregate_count * sizeof *tracer->stores);
+    for (size_t i = 0; i < plan->probe_count; i++) {
+        const struct probe *probe = plan->probes[i];
+        if (!probe->aggregate)
+            continue;
+        struct store *store = &tracer->stores[tracer->store_count++];
+        TRY(store_init(store, probe, &tracer->runtime.routines, options));
+        maps[probe->aggregate->index] = store->maps;
+    }
+    return NULL;
+}
+
 struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                           const struct tracer_options *options)
 {
@@ -36,11 +65,13 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                                            .points = &tracer->points,
                                            .ring_size = options->ring_size,
                                            .largest_record = largest_record(&tracer->points),
-                                           .command_only = options->command_only,
+                                           .largest_group = largest_group(plan),
+.command_only = options->command_only,
                                        }));
     tracer->programs = (struct programs){.routines = &tracer->runtime.routines,
                                          .features = options->features,
                                          .show_verifier_log = options->is_verbose};
+    TRY(make_stores(tracer, plan, options->stores));
     TRY(attach_points(&(struct attacher){options->features, &tracer->programs, &tracer->links,
                                          options->way, options->kallsyms},
                       &tracer->points));
@@ -52,6 +83,8 @@ void tracer_deinit(struct tracer *tracer)
 {
     links_deinit(&tracer->links);
     programs_deinit(&tracer->programs);
+    for (size_t i = 0; i < tracer->store_count; i++)
+        store_deinit(&tracer->stores[i]);
     runtime_deinit(&tracer->runtime);
     arena_deinit(&tracer->arena);
 }
@@ -83,5 +116,6 @@ void tracer_summarize(const struct tracer *tracer, struct summary *summary)
     summary->skipped_hits = programs_skipped_hits(&tracer->programs) + *tracer->runtime.nested_hits;
     summary->skips_uncounted = !links_count_nested_hits(&tracer->links, &summary->skipped_hits);
     summary->missed_returns = tracer->runtime.control->missed_returns;
+    summary->unreadable_filters = tracer->runtime.control->unreadable_filters;
     summary->unfollowed_tasks = tracer->runtime.control->unfollowed_tasks;
 }

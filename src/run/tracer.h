@@ -8,12 +8,15 @@
 #include "run/links.h"
 #include "run/programs.h"
 #include "run/runtime.h"
+#include "run/stores.h"
+#include "run/turn.h"
 
 struct tracer_options {
     const struct features *features;
     enum attach_way way;
     const struct kallsyms *kallsyms; /* the running kernel's, if they have been read */
     size_t ring_size;
+    struct store_options stores;
     bool command_only;
     bool is_verbose;
 };
@@ -23,6 +26,9 @@ struct tracer {
     struct arena arena;
     struct points points;
     struct runtime runtime;
+    struct store *stores; /* in command-line order */
+    size_t store_count;
+    struct turn turn;
     struct programs programs;
     struct links links;
     struct strings warnings; /* about the sites that the kernel refused */
@@ -38,5 +44,5 @@ void tracer_set_enabled(struct tracer *tracer, bool enabled);
 /* With a NULL `probe`, of all probes. */
 size_t tracer_attached_sites(const struct tracer *tracer, const struct probe *probe);
 uint64_t tracer_lost_events(const struct tracer *tracer);
-/* Sets all but `events`, which only the consumer knows. */
+/* Sets what the kernel has counted. */
 void tracer_summarize(const struct tracer *tracer, struct summary *summary);

@@ -27,6 +27,7 @@ enum expr_kind {
     EXPR_CONVERSION,  /* (type)operand */
     EXPR_SIZEOF,      /* of operand, or of type if there is none */
     EXPR_TYPED,       /* operand:cast */
+    EXPR_IN_USER,     /* operand@user */
 
     EXPR_BUILT_IN, /* built_in */
     EXPR_KERNEL_STACK,

@@ -58,6 +58,17 @@ struct probe_spec {
     struct term_range mark; /* its keys */
 };
 
+/* Its args, and then its terms. */
+static inline size_t spec_part_count(const struct probe_spec *probe)
+{
+    return probe->arg_count + probe->term_count;
+}
+
+static inline const struct arg_spec *spec_part(const struct probe_spec *probe, size_t index)
+{
+    return index < probe->arg_count ? &probe->args[index] : &probe->terms[index - probe->arg_count];
+}
+
 /* Then it sends no events. */
 static inline bool spec_has_actions(const struct probe_spec *probe)
 {

@@ -1,0 +1,31 @@
+/* What a format has to know, and what it remembers between its calls. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/table.h"
+#include "output/screen.h"
+#include "plan/frames.h"
+
+/* A zeroed struct with `out` set is ready for sites; a trace needs all of the first part. */
+struct printer {
+    struct buffer *out;
+    int64_t started_monotonic_ns;
+    int64_t started_realtime_ns;
+    const struct plan *plan;
+    struct frame_namer namer;
+    struct screen screen;
+
+    struct arena arena;
+    struct table known;    /* CSV's columns, or the threads that Perfetto has the names of */
+    int64_t shown_second; /* the text format's time of day changes once a second */
+    char shown_clock[sizeof "12:04:11"];
+    bool has_printed;
+};
+
+static inline void printer_deinit(struct printer *printer)
+{
+    arena_deinit(&printer->arena);
+}
+
+/* 12:04:11, for a time on the monotonic clock. Returns the nanoseconds beyond that. */
+int64_t printer_add_clock(struct printer *printer, struct buffer *out, int64_t monotonic_ns);

@@ -1,0 +1,17 @@
+/* Stacks and code addresses as text. */
+#pragma once
+
+#include "output/printer.h"
+
+/* The frames of a value that is a stack or a symbol, and was read as `number`. */
+struct stack stack_of(const struct printer *printer, const struct value *value, uint64_t number);
+
+/* func+0x1c, or else libc.so.6+0x271ca, or else the address. */
+void stack_add_place(struct buffer *out, const struct stack_frame *frame);
+
+/* On one line, the outermost first: main+0x1c;parse+0x8. */
+void stack_add_joined(struct buffer *out, struct stack stack, bool with_offsets);
+
+/* A line for each frame of each stack among `site`'s values, the innermost first. */
+void stack_add_lines(struct buffer *out, const struct printer *printer, const struct site *site,
+                     const struct record *record);

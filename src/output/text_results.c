@@ -1,0 +1,275 @@
+#include "output/text_results.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/escape.h"
+#include "output/grid.h"
+#include "output/numbers.h"
+#include "output/stack_text.h"
+#include "output/value_text.h"
+
+enum {
+    USUAL_BAR = 40,
+    LONGEST_BAR = 100,
+    SHORTEST_BAR = 4
+};
+
+struct view {
+    struct buffer *out;
+    const struct printer *printer;
+    const struct results *results;
+    const struct aggregate *aggregate;
+};
+
+static void add_name(struct buffer *out, const char *name)
+{
+    escape_plain(out, name, strlen(name));
+}
+
+static void begin_paragraph(const struct view *view)
+{
+    buffer_add_text(view->out, view->out->length ? "\n" : "");
+    screen_add(&view->printer->screen, view->out, INK_EVENT, view->results->probe->event);
+}
+
+/* The columns of stats and quantiles start with a count, as FIGURE_VALUE. */
+static bool has_column(const struct measure *measure, enum figure figure)
+{
+    return !measure_has_buckets(measure) &&
+           (figure == FIGURE_VALUE || measure_has_figure(measure, figure));
+}
+
+static void add_heading(struct buffer *out, const struct measure *measure, enum figure figure)
+{
+    if (measure->verb <= VERB_AVG) {
+        add_name(out, measure->text);
+        return;
+    }
+    const char *name = figure == FIGURE_KINDS - 1 ? "p99.9" : figure_name(figure);
+    buffer_printf(out, "%s(", figure == FIGURE_VALUE ? "count" : name);
+    add_name(out, measure->expr);
+    buffer_add_char(out, ')');
+}
+
+static void add_figure(struct buffer *out, const struct measure *measure,
+                       const struct result *result, enum figure figure)
+{
+    wide_int number = figure_of(measure, result, figure);
+    if (!measure_has_figure(measure, figure))
+        number_add(out, result->count);
+    else if (!figure_is_defined(measure, result, figure))
+        buffer_add_char(out, '-');
+    else if (measure->is_duration)
+        number_add_duration(out, number, false);
+    else if (figure_is_average(measure, figure))
+        buffer_printf(out, "%.2Lf", (long double)result->sum / (long double)result->count);
+    else
+        number_add(out, number);
+}
+
+/* Without a group, the headings. */
+static void add_figures(struct grid *grid, const struct aggregate *aggregate,
+                        const struct group *group)
+{
+    for (size_t i = 0; i < aggregate->measure_count; i++) {
+        const struct measure *measure = &aggregate->measures[i];
+        for (enum figure figure = 0; figure < FIGURE_KINDS; figure++) {
+            if (!has_column(measure, figure))
+                continue;
+            if (group)
+                add_figure(&grid->cell, measure, &group->results[i], figure);
+            else
+                add_heading(&grid->cell, measure, figure);
+            grid_end_cell(grid);
+        }
+    }
+}
+
+static size_t count_figures(const struct aggregate *aggregate)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < aggregate->measure_count; i++) {
+        for (enum figure figure = 0; figure < FIGURE_KINDS; figure++)
+            count += has_column(&aggregate->measures[i], figure);
+    }
+    return count;
+}
+
+static void fill_table(const struct view *view, struct grid *grid)
+{
+    const struct results *results = view->results;
+    const struct site *model = results->groups->site;
+    grid->column_count = grid->right_aligned = count_figures(view->aggregate);
+    for (size_t i = 0; i < model->value_count; i++)
+        grid->column_count += !value_is_stack(&model->values[i]);
+    for (size_t row = 0; row <= results->group_count; row++) {
+        const struct group *group = row ? &results->groups[row - 1] : NULL;
+        add_figures(grid, view->aggregate, group);
+        for (size_t i = 0; i < model->value_count; i++) {
+            if (value_is_stack(&model->values[i]))
+                continue;
+            if (group)
+                value_text_add_bare(&grid->cell, view->printer, &group->site->values[i], group->key);
+            else
+                add_name(&grid->cell, model->values[i].name);
+            grid_end_cell(grid);
+        }
+    }
+}
+
+static void print_table(const struct view *view)
+{
+    const struct screen *screen = &view->printer->screen;
+    CLEANUP(grid_deinit) struct grid grid = {0};
+    fill_table(view, &grid);
+    begin_paragraph(view);
+    buffer_add_char(view->out, '\n');
+    screen_ink(screen, view->out, INK_HEADING);
+    grid_add_row(view->out, &grid, 0);
+    screen_ink(screen, view->out, INK_PLAIN);
+    buffer_add_char(view->out, '\n');
+    for (size_t i = 0; i < view->results->group_count; i++) {
+        const struct group *group = &view->results->groups[i];
+        grid_add_row(view->out, &grid, i + 1);
+        buffer_add_char(view->out, '\n');
+        stack_add_lines(view->out, view->printer, group->site, group->key);
+    }
+}
+
+static void add_bound(struct buffer *out, const struct measure *measure, wide_int bound)
+{
+    if (measure->is_duration)
+        number_add_duration(out, bound, measure->verb == VERB_LHIST);
+    else if (measure->verb == VERB_HIST || measure->step % 1024 == 0)
+        number_add_size(out, bound);
+    else
+        number_add(out, bound);
+}
+
+static void add_range(struct buffer *out, const struct measure *measure, const struct bucket *bucket)
+{
+    buffer_add_text(out, bucket->is_open_below ? "(..." : "[");
+    if (!bucket->is_open_below)
+        add_bound(out, measure, bucket->low);
+    buffer_add_text(out, bucket->is_open_above ? ", ..." : ", ");
+    if (!bucket->is_open_above)
+        add_bound(out, measure, bucket->high);
+    buffer_add_char(out, ')');
+}
+
+static size_t bar_width(const struct screen *screen, size_t used)
+{
+    size_t columns = screen_columns(screen);
+    if (!columns)
+        return USUAL_BAR;
+    used += sizeof " ||";
+    return columns > used + SHORTEST_BAR ? SMALLER(columns - used, (size_t)LONGEST_BAR)
+                                         : SHORTEST_BAR;
+}
+
+static void print_bars(const struct view *view, const struct measure *measure,
+                       const struct result *result)
+{
+    const struct screen *screen = &view->printer->screen;
+    CLEANUP(grid_deinit) struct grid grid = {.column_count = 2};
+    uint64_t most = 1;
+    for (size_t i = 0; i < result->bucket_count; i++)
+        most = LARGER(most, result->buckets[i].count);
+    int digits = LARGER(snprintf(NULL, 0, "%" PRIu64, most), 5);
+    for (size_t i = 0; i < result->bucket_count; i++) {
+        add_range(&grid.cell, measure, &result->buckets[i]);
+        grid_end_cell(&grid);
+        buffer_printf(&grid.cell, "%*" PRIu64, digits, result->buckets[i].count);
+        grid_end_cell(&grid);
+    }
+    size_t width = bar_width(screen, grid_width(&grid));
+    for (size_t i = 0; i < result->bucket_count; i++) {
+        uint64_t count = result->buckets[i].count;
+        /* An outlier is what people look for, so it is never rounded away. */
+        size_t length = LARGER((size_t)((wide_int)count * width / most), (size_t)(count > 0));
+        grid_add_row(view->out, &grid, i);
+        buffer_add_text(view->out, " |");
+        screen_ink(screen, view->out, INK_BAR);
+        buffer_repeat(view->out, '@', length);
+        screen_ink(screen, view->out, INK_PLAIN);
+        buffer_repeat(view->out, ' ', width - length);
+        buffer_add_text(view->out, "|\n");
+    }
+}
+
+static void print_chart(const struct view *view, const struct group *group, size_t index)
+{
+    const struct measure *measure = &view->aggregate->measures[index];
+    struct buffer *out = view->out;
+    begin_paragraph(view);
+    buffer_add_text(out, "  ");
+    screen_add(&view->printer->screen, out, INK_HEADING, measure->text);
+    const char *gap = "  ";
+    for (size_t i = 0; i < group->site->value_count; i++) {
+        const struct value *key = &group->site->values[i];
+        if (value_is_stack(key))
+            continue;
+        buffer_add_text(out, gap);
+        add_name(out, key->name);
+        buffer_add_char(out, '=');
+        value_text_add_bare(out, view->printer, key, group->key);
+        gap = " ";
+    }
+    buffer_add_text(out, group->results[index].count ? "\n" : "\nno values\n");
+    stack_add_lines(out, view->printer, group->site, group->key);
+    print_bars(view, measure, &group->results[index]);
+}
+
+static void print_results(const struct view *view)
+{
+    const struct results *results = view->results;
+    if (!results->group_count) {
+        begin_paragraph(view);
+        buffer_add_text(view->out, "\nno hits\n");
+    } else if (count_figures(view->aggregate)) {
+        print_table(view);
+    }
+    for (size_t i = 0; i < results->group_count; i++) {
+        for (size_t j = 0; j < view->aggregate->measure_count; j++) {
+            if (measure_has_buckets(&view->aggregate->measures[j]))
+                print_chart(view, &results->groups[i], j);
+        }
+    }
+    if (results->groups_left_out)
+        buffer_printf(view->out, "... and %zu more key%s\n", results->groups_left_out,
+                      results->groups_left_out == 1 ? "" : "s");
+    if (results->dropped_hits)
+        buffer_printf(view->out, "... and %" PRIu64 " hit%s without room for a key\n",
+                      results->dropped_hits, results->dropped_hits == 1 ? "" : "s");
+}
+
+static void add_period(struct buffer *out, struct printer *printer, const struct snapshot *snapshot)
+{
+    screen_ink(&printer->screen, out, INK_ASIDE);
+    printer_add_clock(printer, out, printer->started_monotonic_ns + snapshot->end_ns);
+    buffer_add_text(out, "  the last ");
+    number_add_duration(out, snapshot->end_ns - snapshot->start_ns, false);
+    screen_ink(&printer->screen, out, INK_PLAIN);
+    buffer_add_char(out, '\n');
+}
+
+void text_results_print(struct printer *printer, const struct snapshot *snapshot)
+{
+    CLEANUP(buffer_deinit) struct buffer text = {0};
+    if (!snapshot->is_last || snapshot->start_ns)
+        add_period(&text, printer, snapshot);
+    for (size_t i = 0; i < snapshot->aggregate_count; i++) {
+        const struct results *results = &snapshot->aggregates[i];
+        print_results(&(struct view){&text, printer, results, results->probe->aggregate});
+    }
+    if (!snapshot->is_last && printer->screen.is_terminal && !plan_sends_events(printer->plan)) {
+        screen_redraw(&printer->screen, printer->out, &text);
+        return;
+    }
+    /* The last interval may be a scrap, and must not replace the one that was being read. */
+    screen_leave(&printer->screen, printer->out, snapshot->start_ns != 0);
+    buffer_add_text(printer->out, printer->has_printed ? "\n" : "");
+    buffer_add(printer->out, text.data, text.length);
+    printer->has_printed = true;
+}

@@ -1,0 +1,11 @@
+/* In `if` and after `=>`, the NAME of one of the probe's values stands for that value. */
+#pragma once
+
+#include "resolve/arguments.h"
+
+/* `term`, with each name replaced. Its span stays. */
+struct arg_spec aliases_replace(struct arena *arena, const struct arguments *values,
+                                struct arg_spec term);
+/* The same as one expression, :TYPE and @user included, for a term that has to give a number. */
+const struct expr *aliases_replace_in_number(struct arena *arena, const struct arguments *values,
+                                             struct arg_spec term);

@@ -1,0 +1,111 @@
+#include "resolve/site_values.h"
+
+#include "plan/kept.h"
+#include "plan/keys.h"
+#include "resolve/clauses.h"
+#include "resolve/measures.h"
+#include "resolve/return_values.h"
+
+static const char *describe_where(const char *function, struct arena *arena,
+                                  const struct site *site)
+{
+    if (!site->definition.file)
+        return function;
+    return arena_printf(arena, "%s (%s:%u)", function, site->definition.file,
+                        site->definition.line);
+}
+
+static struct error *capture_at_entry(struct arguments *arguments, size_t position,
+                                      struct capture capture, struct value *value)
+{
+    const struct scope *at_return = capture.evaluation->scope;
+    struct argument *argument = &arguments->items[position];
+    capture.evaluation = &capture.evaluation->returning->entry;
+    /* Both scopes start with the parameters. */
+    size_t index = argument->variable ? (size_t)(argument->variable - at_return->variables) : 0;
+    if (argument->variable && index < at_return->parameter_count)
+        argument->variable = &capture.evaluation->scope->variables[index];
+    TRY(arguments_capture(arguments, position, capture, value));
+    value_move_to_entry(value, at_return->frame.arena);
+    return NULL;
+}
+
+/* They become the site's values. */
+static struct error *capture_all(const struct site_resolver *resolver,
+                                 const struct evaluation *evaluation, struct arguments *arguments,
+                                 struct arg_outcome *outcomes, struct site *site)
+{
+    struct capture_tally tally = {0};
+    struct capture capture = {.evaluation = evaluation,
+                              .max_string = resolver->request->max_string,
+                              .tally = &tally};
+    site->value_count = arguments->count;
+    site->values = arena_alloc(resolver->arena, arguments->count * sizeof *site->values);
+    for (size_t i = 0; i < arguments->count; i++) {
+        const struct arg_spec *arg = &arguments->items[i].spec;
+        struct error *error = evaluation->returning && site->reads_at_entry &&
+                                      !expr_needs_return(arg->expr) &&
+                                      !expr_needs_return(arg->cast.length)
+                                  ? capture_at_entry(arguments, i, capture, &site->values[i])
+                                  : arguments_capture(arguments, i, capture, &site->values[i]);
+        if (error && capture_tally_is_over(&tally))
+            return error;
+        outcome_record(&outcomes[arguments->items[i].index], error);
+    }
+    return NULL;
+}
+
+struct error *site_values_resolve(const struct site_resolver *resolver,
+                                  const struct instance *instance, const struct scope *scope,
+                                  const struct operand *result, struct site *site)
+{
+    const struct probe_spec *spec = resolver->request->spec;
+    const char *function = instance->name ? instance->name : spec->point.function;
+    struct evaluation evaluation = {.request = resolver->request,
+.site = site,
+.scope = scope,
+                                    .instance = instance,
+                                    .space = scope->frame.space,
+                                    .where = describe_where(function, resolver->arena, site)};
+    if (result)
+        evaluation = evaluation_at_return(&evaluation, *result);
+    struct arguments arguments;
+    TRY(arguments_expand(spec, &evaluation, &arguments));
+    for (size_t i = 0; i < spec->arg_count; i++) {
+        if (!spec->args[i].expr && !scope->is_described)
+            outcome_record(&resolver->outcomes[i],
+                           scope_explain_no_dwarf(scope, spec->args[i].span, function));
+    }
+    TRY(capture_all(resolver, &evaluation, &arguments, resolver->outcomes, site));
+
+    struct clauses clauses = {.spec = spec,
+                              .evaluation = &evaluation,
+                              .values = &arguments,
+                              .outcomes = resolver->outcomes + spec->arg_count,
+                              .reads_at_entry = result && site->reads_at_entry};
+    TRY(clauses_resolve(&clauses, site));
+    if (!spec->action_count)
+        return NULL;
+    struct arguments keys;
+    TRY(clauses_expand_keys(&clauses, spec->keys, &keys));
+    return capture_all(resolver, &evaluation, &keys, clauses.outcomes + spec->keys.first, site);
+}
+
+struct error *site_values_lay_out(const struct site_resolver *resolver, struct site *site)
+{
+    const struct probe_spec *spec = resolver->request->spec;
+    if (spec->action_count) {
+        site_lay_out_keys(site, resolver->arena);
+        TRY(measures_admit_keys(spec, resolver->arena, site));
+    } else {
+        if (site->at_return && resolver->request->times_returns && site->probe->sends_events)
+            site->duration = arena_copy(resolver->arena, &(struct value){.kind = VALUE_UNSIGNED, .size = sizeof(uint64_t), .fetch = fetch_duration(resolver->arena)}, sizeof(struct value));
+        site_lay_out(site, resolver->arena);
+    }
+    if (!site->kept || site->kept->value_count <= CAPTURE_MOST_READS)
+        return NULL;
+    return error_hint(error_create(ERROR_FAILED,
+                                   "this probe would keep more than %d values from the entry",
+                                   CAPTURE_MOST_READS),
+                      "each member and element counts; name the members that you need");
+}
