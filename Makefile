@@ -40,6 +40,7 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 SOURCES := $(sort $(wildcard src/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 SKELETON := $(BUILD)/bpf/runtime.skel.h
+SYSTEM_CALLS := $(BUILD)/bpf/system_calls.inc
 
 .PHONY: all check clean demo install prerequisites tidy uninstall unit-programs
 .DELETE_ON_ERROR:
@@ -58,9 +59,15 @@ $(BUILD)/bpf/runtime.bpf.o: bpf/runtime.bpf.c Makefile | prerequisites
 	$(CLANG) $(BPF_CFLAGS) -MD -MP -c -o $@ $<
 
 # Linking drops the DWARF, which would otherwise be embedded.
-$(SKELETON): $(BUILD)/bpf/runtime.bpf.o
+$(SKELETON): $(BUILD)/bpf/runtime.bpf.o $(SYSTEM_CALLS)
 	$(BPFTOOL) gen object $(BUILD)/bpf/runtime.o $<
 	$(BPFTOOL) gen skeleton $(BUILD)/bpf/runtime.o name runtime_bpf >$@
+
+$(SYSTEM_CALLS): Makefile | prerequisites
+	@mkdir -p $(@D)
+	{ echo '#include <asm/unistd.h>'; \
+		$(CC) $(CROSS_CFLAGS) -E -dM -include asm/unistd.h - </dev/null | sed -nE \
+		'/__NR_(syscalls|arch_specific_syscall) /d; s/^#define __NR_([a-z0-9_]+) .*/{"\1", __NR_\1},/p'; } >$@
 
 prerequisites:
 	@{ $(PKG_CONFIG) --exists $(LIBRARIES) && command -v $(CLANG) && command -v $(BPFTOOL) && \

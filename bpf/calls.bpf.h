@@ -4,14 +4,8 @@
 #pragma once
 
 #include "bpf/calls.h"
+#include "bpf/entries.bpf.h"
 #include "bpf/record.h"
-#include "bpf/routine.bpf.h"
-
-/* A task's address is soon used again, and its thread id changes in exec. */
-struct thread_key {
-    __u64 task;
-    __u64 process;
-};
 
 struct call_key {
     struct thread_key thread;
@@ -26,46 +20,6 @@ struct {
     __uint(value_size, sizeof(struct kept_call)); /* this and max_entries are set before loading */
     __uint(max_entries, 1);
 } kept_calls SEC(".maps");
-
-/* Zeros to start a new element from, since one may not fit on the stack. */
-struct {
-    __uint(type, BPF_MAP_TYPE_ARRAY);
-    __uint(key_size, sizeof(__u32));
-    __uint(value_size, sizeof(struct kept_call)); /* set before loading */
-    __uint(max_entries, 1);
-} blanks SEC(".maps");
-
-/* The task that is changing a map on this CPU. A probe on the kernel's own locking, or in an NMI,
- * can fire in the middle of that, and would wait forever for the map's lock. */
-struct {
-    __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-    __type(key, __u32);
-    __type(value, __u64);
-    __uint(max_entries, 1);
-} map_writers SEC(".maps");
-
-/* NULL if this task is already in the middle of a change. The caller ends its own by storing 0. */
-static __always_inline volatile __u64 *begin_change(const struct thread_key *thread)
-{
-    volatile __u64 *writer = bpf_map_lookup_elem(&map_writers, &(__u32){0});
-    if (!writer || *writer == thread->task)
-        return NULL;
-    *writer = thread->task;
-    return writer;
-}
-
-static __always_inline struct thread_key current_thread(void)
-{
-    return (struct thread_key){bpf_get_current_task(), bpf_get_current_pid_tgid() >> 32};
-}
-
-static __always_inline void *add_blank(void *map, const void *key)
-{
-    void *blank = bpf_map_lookup_elem(&blanks, &(__u32){0});
-    if (!blank || bpf_map_update_elem(map, key, blank, BPF_ANY))
-        return NULL;
-    return bpf_map_lookup_elem(map, key);
-}
 
 static __always_inline void set_state(struct kept_call *call, __u32 state)
 {
@@ -133,22 +87,13 @@ ROUTINE struct record *call_find(__u64 frame, __u64 site)
     return record;
 }
 
-static __always_inline void remove_call(const struct call_key *key)
-{
-    volatile __u64 *writer = begin_change(&key->thread);
-    if (!writer)
-        return;
-    bpf_map_delete_elem(&kept_calls, key);
-    *writer = 0;
-}
-
 ROUTINE long call_close(__u64 frame, __u64 site)
 {
     struct call_key key = {current_thread(), frame, site, 0};
     struct kept_call *first = bpf_map_lookup_elem(&kept_calls, &key);
     if (first && first->chained)
         key.link = first->chained--;
-    remove_call(&key);
+    remove_entry(&kept_calls, &key, &key.thread);
     return 0;
 }
 
@@ -171,7 +116,7 @@ ROUTINE long call_arrives(__u64 frame, __u64 site)
     if (call && (call->state & CALL_JUMPING))
         set_state(call, 0);
     else if (call)
-        remove_call(&key);
+        remove_entry(&kept_calls, &key, &key.thread);
     return 0;
 }
 

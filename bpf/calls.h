@@ -23,6 +23,13 @@ enum {
     MOST_PENDING_URETPROBES = 64
 };
 
+/* Mirrors the kernel's list for one thread, by the rules of kernel/events/uprobes.c. */
+struct pending_uretprobes {
+    __u64 count;
+    __u64 frames[MOST_PENDING_URETPROBES];
+    __u64 return_addresses[MOST_PENDING_URETPROBES];
+};
+
 struct kept_call {
     __u32 chained; /* in a frame's first call: how many later ones are pending there */
     __u32 state;

@@ -22,6 +22,14 @@ struct settings {
     __u64 digest_secret[4];
     __u32 own_pid;
     __u32 command_only;
+    __u32 has_uretprobes;
+
+    /* For $ustack. The registers are indexes of words in struct pt_regs. */
+    __u32 code_register;
+    __u32 base_registers[3];
+    __u32 entry_frame_offset;
+    __u32 red_zone;
+    __u64 code_mask;
 };
 
 /* Mapped into xprobe's memory, and written from both sides. */
@@ -33,4 +41,13 @@ struct control {
     __u64 unfollowed_tasks;
     __u64 missed_returns;
     __u64 unreadable_filters;
+    __u64 unreadable_mark_keys;
+    __u64 open_marks; /* set and not used */
+};
+
+/* Whose hits a probe takes. Each is narrower than the one before. */
+enum reach {
+    REACH_ANY_TASK,
+    REACH_ALL_BUT_XPROBE,
+    REACH_SCOPE,
 };

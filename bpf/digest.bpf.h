@@ -35,17 +35,30 @@ static __always_inline void mix_in(struct mixer *mixer, __u64 word)
     mixer->a ^= word;
 }
 
+static __always_inline struct mixer secret_mixer(void)
+{
+    return (struct mixer){settings.digest_secret[0], settings.digest_secret[1],
+                          settings.digest_secret[2], settings.digest_secret[3]};
+}
+
+static __always_inline struct digest mixer_finish(struct mixer *mixer)
+{
+    mixer->c = ~mixer->c;
+    stir(mixer);
+    stir(mixer);
+    stir(mixer);
+    return (struct digest){mixer->a ^ mixer->b, mixer->c ^ mixer->d};
+}
+
 /* Of the bytes from `site` on, which must all be set. `largest` bounds them for the verifier, and
  * is a multiple of 8. */
 static __always_inline struct digest digest_of(const struct record *record, __u64 largest)
 {
-    struct mixer mixer = {settings.digest_secret[0], settings.digest_secret[1],
-                          settings.digest_secret[2], settings.digest_secret[3]};
+    struct mixer mixer = secret_mixer();
     __u64 left = record->size - __builtin_offsetof(struct record, site);
     for (__u64 at = __builtin_offsetof(struct record, site); at < largest; at += sizeof(__u64)) {
         __u64 word = *(const __u64 *)((const char *)record + at);
-        /* Or the verifier would learn a range in each turn, and never see a state again. */
-        asm volatile("%0 = -%0; %0 = -%0" : "+r"(left));
+        left = opaque(left);
         if (left <= sizeof word) {
             mix_in(&mixer, word << (64 - 8 * left) % 64);
             break;
@@ -53,9 +66,5 @@ static __always_inline struct digest digest_of(const struct record *record, __u6
         mix_in(&mixer, word);
         left -= sizeof word;
     }
-    mixer.c = ~mixer.c;
-    stir(&mixer);
-    stir(&mixer);
-    stir(&mixer);
-    return (struct digest){mixer.a ^ mixer.b, mixer.c ^ mixer.d};
+    return mixer_finish(&mixer);
 }

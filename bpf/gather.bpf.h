@@ -20,7 +20,8 @@ struct {
     __uint(max_entries, 1);
 } blank_group SEC(".maps");
 
-/* Gives a counter that the caller must lower again when it is done, or NULL if the trace is over. */
+/* Gives a counter that the caller must lower again when it is done, or NULL if the trace is over.
+ */
 ROUTINE volatile __u64 *gather_begin(void)
 {
     volatile __u64 *writers =

@@ -21,6 +21,7 @@ enum value_status {
     STATUS_NEGATIVE_LENGTH,
     STATUS_ENTRY_NOT_SEEN,
     STATUS_DIVERTED,
+    STATUS_NO_ROOM,
 
     /* Known before anything is attached. */
     STATUS_OPTIMIZED_OUT,

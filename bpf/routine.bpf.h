@@ -13,6 +13,22 @@
 const volatile struct settings settings = {0};
 volatile struct control control = {0};
 
+/* The same number, but neither clang nor the verifier knows anything about it, not even that it is
+ * a pointer. Paths that differed only in what the verifier knew then meet again. */
+static __always_inline __u64 opaque(__u64 number)
+{
+    asm volatile("%0 = -%0; %0 = -%0" : "+r"(number));
+    return number;
+}
+
+/* 0 if it cannot be read. */
+static __always_inline __u64 kernel_word(__u64 address, __u64 index)
+{
+    __u64 word;
+    bpf_probe_read_kernel(&word, sizeof word, (void *)(address + index * sizeof word));
+    return word;
+}
+
 /* The current process and thread as xprobe's `ps` shows them; both 0 in another namespace. */
 static __always_inline struct bpf_pidns_info current_ids(void)
 {

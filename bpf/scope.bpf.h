@@ -63,11 +63,13 @@ int follow_free(struct bpf_raw_tracepoint_args *context)
     return 0;
 }
 
-ROUTINE long hit_is_wanted(void)
+ROUTINE long hit_is_wanted(enum reach reach)
 {
     if (!control.enabled)
         return false;
-    if (!settings.command_only)
+    if (reach == REACH_ANY_TASK)
+        return true;
+    if (reach == REACH_ALL_BUT_XPROBE || !settings.command_only)
         return !is_xprobe();
     __u32 *state = state_of_current_task();
     return state && *state == TASK_TRACED;

@@ -4,12 +4,6 @@
 
 #include "bpf/calls.bpf.h"
 
-/* Mirrors the kernel's list for one thread, by the rules of kernel/events/uprobes.c. */
-struct pending_uretprobes {
-    __u64 count;
-    __u64 frames[MOST_PENDING_URETPROBES];
-};
-
 struct {
     __uint(type, BPF_MAP_TYPE_LRU_HASH);
     __type(key, struct thread_key);
@@ -22,6 +16,11 @@ static __always_inline __u64 *frame_at(struct pending_uretprobes *pending, __u64
     /* Or clang would drop the mask, which the verifier needs. */
     asm volatile("" : "+r"(index));
     return &pending->frames[index & (MOST_PENDING_URETPROBES - 1)];
+}
+
+static __always_inline __u64 *return_address_at(struct pending_uretprobes *pending, __u64 index)
+{
+    return frame_at(pending, index) + MOST_PENDING_URETPROBES;
 }
 
 static __always_inline bool ends_with(struct pending_uretprobes *pending, __u64 frame)
@@ -39,24 +38,11 @@ static __always_inline void drop_frames_below(struct pending_uretprobes *pending
     }
 }
 
-static __always_inline struct pending_uretprobes *pending_of(const struct thread_key *thread)
-{
-    struct pending_uretprobes *pending = bpf_map_lookup_elem(&uretprobe_stacks, thread);
-    if (pending)
-        return pending;
-    volatile __u64 *writer = begin_change(thread);
-    if (!writer)
-        return NULL;
-    pending = add_blank(&uretprobe_stacks, thread);
-    *writer = 0;
-    return pending;
-}
-
 /* Runs before the kernel diverts the return. Gives an enum arming. */
 ROUTINE long uretprobe_arming(__u64 frame, __u64 return_address)
 {
     struct thread_key thread = current_thread();
-    struct pending_uretprobes *pending = pending_of(&thread);
+    struct pending_uretprobes *pending = find_or_add(&uretprobe_stacks, &thread, &thread);
     if (!pending)
         return 0;
     /* The trampoline is at the start of a page. */
@@ -65,6 +51,8 @@ ROUTINE long uretprobe_arming(__u64 frame, __u64 return_address)
         return ARMING_MISSED | (is_diverted ? ARMING_CHAINED : 0);
     drop_frames_below(pending, is_diverted ? frame : frame + 1);
     long arming = ends_with(pending, frame) ? ARMING_CHAINED : 0;
+    *return_address_at(pending, pending->count) =
+        arming ? *return_address_at(pending, pending->count - 1) : return_address;
     *frame_at(pending, pending->count++) = frame;
     return arming;
 }

@@ -131,7 +131,8 @@ static void find_quantiles(const struct measure *measure, const uint64_t *counts
                            struct result *result)
 {
     for (enum quantile kind = 0; kind < QUANTILE_KINDS; kind++) {
-        uint64_t rank = (uint64_t)(((wide_int)result->count * quantile_per_mille(kind) + 999) / 1000);
+        uint64_t rank =
+            (uint64_t)(((wide_int)result->count * quantile_per_mille(kind) + 999) / 1000);
         wide_int number = rank == result->count ? result->max : number_at(measure, counts, rank);
         result->quantiles[kind] = LARGER(result->min, SMALLER(number, result->max));
     }

@@ -114,8 +114,9 @@ struct arch {
     unsigned stack_pointer;
     unsigned frame_pointer;
     unsigned instruction_pointer;
-    unsigned return_address;      /* its column in the unwind tables: the link register, if any */
-    uint64_t return_address_mask; /* clears a signature from one; 0 if they have none */
+    unsigned return_address;        /* its column in the unwind tables: the link register, if any */
+    unsigned extra_unwind_register; /* a stack walk follows it, besides the three pointers */
+    uint64_t return_address_mask;   /* clears a signature from one; 0 if they have none */
     /* From the frame address to where every function keeps it; 0 if there is no such place. A load
      * from there into `return_address_carrier` is only the way back. */
     int return_address_offset;
@@ -169,6 +170,11 @@ struct arch {
      * leads from that offset to the target. */
     size_t (*find_branch)(struct bytes code, size_t start, int64_t *distance);
 };
+
+static inline uint64_t arch_code_mask(const struct arch *arch)
+{
+    return arch->return_address_mask ? arch->return_address_mask : UINT64_MAX;
+}
 
 /* NULL for a machine that has no table. */
 const struct arch *arch_for_machine(unsigned elf_machine);

@@ -34,6 +34,7 @@ const struct arch arch_arm64 = {
     .frame_pointer = ARM64_FP,
     .instruction_pointer = ARM64_PC,
     .return_address = ARM64_LR,
+    .extra_unwind_register = ARM64_LR,
     /* A program has larger addresses only if it asks for each. */
     .return_address_mask = (UINT64_C(1) << 48) - 1,
     .first_float_register = ARM64_V0,

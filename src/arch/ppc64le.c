@@ -59,6 +59,7 @@ const struct arch arch_ppc64le = {
     .frame_pointer = PPC64LE_R31,
     .instruction_pointer = PPC64LE_NIP,
     .return_address = PPC64LE_LINK,
+    .extra_unwind_register = PPC64LE_LINK,
     .return_address_offset = 16,
     .return_address_carrier = 0,
     .first_float_register = PPC64LE_F0,

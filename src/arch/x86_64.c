@@ -38,6 +38,7 @@ const struct arch arch_x86_64 = {
     .frame_pointer = X86_64_BP,
     .instruction_pointer = X86_64_IP,
     .return_address = X86_64_IP,
+    .extra_unwind_register = X86_64_BX, /* the dynamic loader's trampoline keeps its frame there */
     .return_address_offset = -8,
     .return_address_carrier = NO_REGISTER,
     .first_float_register = X86_64_XMM0,

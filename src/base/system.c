@@ -48,3 +48,10 @@ bool file_is_regular(const char *path)
     struct stat status;
     return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
+
+int fd_reopen(int fd)
+{
+    CLEANUP(buffer_deinit) struct buffer path = {0};
+    buffer_printf(&path, "/proc/self/fd/%d", fd);
+    return open(buffer_text(&path), O_RDONLY | O_CLOEXEC);
+}

@@ -13,6 +13,9 @@
 /* Closes `*fd` unless it is negative, and makes it negative. */
 void fd_close(int *fd);
 
+/* Opens for reading what an O_PATH descriptor stands for. Negative if that fails. */
+int fd_reopen(int fd);
+
 int64_t clock_ns(clockid_t clock);
 
 /* Appends a whole file, such as one in /sys. On failure errno says why. */

@@ -19,10 +19,12 @@ void closing_report(const struct options *options, const struct plan *plan,
             "hits were dropped because there was no room for their keys; raise --max-keys");
     warn_of(summary->unreadable_filters, "hits were left out because their filter was unreadable; "
                                          "print its values to see why");
-    warn_of(summary->unreadable_operands, "values were left out of an aggregate because they were "
-                                          "unreadable; print them to see why");
-    warn_of(summary->lost_marks,
-            "marks were pushed out before a hit used them; filter the probe that sets them, or raise --max-keys");
+    warn_of(
+        summary->unreadable_operands,
+        "operands of actions and marks were left out because they were unreadable; print them to see why");
+    warn_of(
+        summary->lost_marks,
+        "marks were pushed out before a hit used them; filter the probe that sets them, or raise --max-keys");
     warn_of(summary->missed_returns,
             "returns were missed: more calls were under way than the "
             "kernel keeps track of, or they ended in a tail call that was not followed");
@@ -38,8 +40,9 @@ void closing_report(const struct options *options, const struct plan *plan,
                        " of the command's threads were not traced: the limit is %d at once",
                        summary->unfollowed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
     if (plan->aggregate_count)
-        report_note(options->verbosity, VERBOSITY_NORMAL, "%" PRIu64 " hit%s aggregated, %" PRIu64 " dropped",
-                    summary->gathered_hits, summary->gathered_hits == 1 ? "" : "s", summary->dropped_keys);
+        report_note(options->verbosity, VERBOSITY_NORMAL,
+                    "%" PRIu64 " hit%s aggregated, %" PRIu64 " dropped", summary->gathered_hits,
+                    summary->gathered_hits == 1 ? "" : "s", summary->dropped_keys);
     if (plan_sends_events(plan) || !plan->aggregate_count)
         report_note(options->verbosity, VERBOSITY_NORMAL, "%" PRIu64 " event%s, %" PRIu64 " lost",
                     summary->events, summary->events == 1 ? "" : "s", summary->lost);

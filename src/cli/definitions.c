@@ -18,20 +18,40 @@ static struct tracefs_argument describe(struct arena *arena, const struct arg_sp
     };
 }
 
+static struct error *require_plain_type(const struct cast *cast)
+{
+    if (cast->kind <= CAST_HEX || (cast->kind >= CAST_CHAR && cast->kind <= CAST_BYTES))
+        return NULL;
+    return error_hint(error_at(ERROR_FAILED, cast->span,
+                               "a definition for tracefs has no type %.*s", SPAN_TEXT(cast->span)),
+                      "trace it with -p, or leave the type out");
+}
+
+/* Such a probe may bring others into the plan. */
+static struct error *require_plain_probe(const struct probe_spec *spec)
+{
+    if (!spec->clauses.length && !spec->in_count)
+        return NULL;
+    return error_hint(error_at(ERROR_FAILED,
+                               spec->clauses.length ? spec->clauses : spec->ins[0]->span,
+                               "a definition for tracefs has no filter and no actions"),
+                      "trace it with -p, or leave this out and use perf record --filter");
+}
+
 struct error *definitions_make(struct job *job, struct tracefs_definitions *definitions)
 {
     struct arena *arena = definitions->arena;
     struct symbol_namer namer = symbol_namer_for(&job->targets);
+    for (size_t i = 0; i < job->options->probe_count; i++)
+        TRY(require_plain_probe(&job->specs[i]));
     for (size_t i = 0; i < job->plan.probe_count; i++) {
         const struct probe_spec *spec = &job->specs[i];
-        if (spec->clauses.length)
-            return error_hint(error_at(ERROR_FAILED, spec->clauses,
-                                       "a definition for tracefs has no filter and no actions"),
-                              "trace it with -p, or leave this out and use perf record --filter");
         struct tracefs_argument *arguments =
             arena_alloc(arena, spec->arg_count * sizeof *arguments);
-        for (size_t j = 0; j < spec->arg_count; j++)
+        for (size_t j = 0; j < spec->arg_count; j++) {
+            TRY(require_plain_type(&spec->args[j].cast));
             arguments[j] = describe(arena, &spec->args[j]);
+        }
         TRY(tracefs_define(definitions, &(struct tracefs_request){
                                             .probe = job->plan.probes[i],
                                             .group = spec->point.group,

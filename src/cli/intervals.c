@@ -7,7 +7,9 @@
 enum {
     STRAGGLER_POLL_US = 1000,
     STRAGGLER_POLLS = 2000,
-    QUICK_POLLS = 100
+    QUICK_POLLS = 100,
+    /* Each takes a key in the kernel, until it is merged with its like here. */
+    MOST_UNCOLLECTED_WALKS = 512
 };
 
 static int64_t now_ns(const struct intervals *intervals)
@@ -28,14 +30,13 @@ static void schedule(struct intervals *intervals, int64_t after_ns)
         intervals->due_ns = due;
 }
 
-void intervals_init(struct intervals *intervals, const struct options *options,
-                    struct tracer *tracer, struct printer *printer, struct summary *summary)
+void intervals_init(struct intervals *intervals)
 {
-    *intervals = (struct intervals){.options = options, .tracer = tracer, .printer = printer, .summary = summary};
+    const struct tracer *tracer = intervals->tracer;
     intervals->totals = arena_alloc(&intervals->arena, tracer->store_count * sizeof(struct totals));
     for (size_t i = 0; i < tracer->store_count; i++)
         intervals->totals[i] = (struct totals){.probe = tracer->stores[i].probe,
-                                               .printer = printer,
+                                               .printer = intervals->printer,
                                                .max_keys = tracer->stores[i].max_keys};
     schedule(intervals, 0);
 }
@@ -93,8 +94,13 @@ struct error *intervals_step(struct intervals *intervals)
     struct turn *turn = &intervals->tracer->turn;
     if (!intervals->is_turning) {
         intervals->turned_ns = now_ns(intervals);
-        if (intervals->turned_ns < intervals->due_ns)
+        uint64_t walks = intervals->learner && intervals->tracer->store_count
+                             ? learner_finished_walks(intervals->learner)
+                             : 0;
+        if (intervals->turned_ns < intervals->due_ns &&
+            walks < intervals->collected_walks + MOST_UNCOLLECTED_WALKS)
             return NULL;
+        intervals->collected_walks = walks;
         turn_begin(turn);
         intervals->is_turning = true;
     }
@@ -104,6 +110,8 @@ struct error *intervals_step(struct intervals *intervals)
     }
     intervals->is_turning = false;
     TRY(collect(intervals, turn->resting));
+    if (intervals->turned_ns < intervals->due_ns)
+        return NULL;
     print(intervals, intervals->turned_ns, false);
     schedule(intervals, intervals->turned_ns);
     return NULL;

@@ -5,11 +5,16 @@
 #include "aggregate/totals.h"
 #include "cli/options.h"
 #include "run/tracer.h"
+#include "stacks/learner.h"
 
+/* The caller sets the first five; the rest starts zeroed. */
 struct intervals {
     const struct options *options;
     struct tracer *tracer;
     struct printer *printer;
+    struct summary *summary; /* gets the counts of the totals as they are reset */
+    struct learner *learner; /* may be NULL */
+
     struct arena arena;
     struct totals *totals; /* one for each of the tracer's stores */
     /* These three count from the start of the trace. */
@@ -18,11 +23,10 @@ struct intervals {
     int64_t turned_ns;
     bool is_turning;
     uint64_t printed;
-    struct summary *summary; /* gets the counts of the totals as they are reset */
+    uint64_t collected_walks;
 };
 
-void intervals_init(struct intervals *intervals, const struct options *options,
-                    struct tracer *tracer, struct printer *printer, struct summary *summary);
+void intervals_init(struct intervals *intervals);
 /* A zeroed struct can be given to it. */
 void intervals_deinit(struct intervals *intervals);
 

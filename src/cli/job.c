@@ -29,6 +29,8 @@ static struct resolve_request request_for(struct job *job, const struct probe_sp
         .event_names = &job->event_names,
         .kernel_types = {kernel_types_open, &job->kernel_types},
         .built_ins = &job->built_ins,
+        .plan = &job->plan,
+        .inside_numbers = job->inside_numbers,
     };
 }
 
@@ -86,13 +88,96 @@ struct error *job_prepare(struct job *job, const struct options *options,
     return NULL;
 }
 
+/* A wake-up or a completion can come in an interrupt while xprobe runs, and must find its mark. */
+static enum reach reach_of(const struct job *job, const struct probe_option *option,
+                           const struct probe_spec *spec)
+{
+    if (!option->is_everywhere && job->options->command)
+        return REACH_SCOPE;
+    bool only_marks = spec->mark.count && !spec->action_count;
+    return spec->since_count || (option->is_everywhere && only_marks) ? REACH_ANY_TASK
+                                                                      : REACH_ALL_BUT_XPROBE;
+}
+
+static struct probe *latest_probe(const struct job *job)
+{
+    return job->plan.probes[job->plan.probe_count - 1];
+}
+
+/* FUNC is looked for beside the probe, and then where a probe without a target would be. */
+static struct error *follow_function(struct job *job, const struct expr *in,
+                                     struct target_option target)
+{
+    struct arena *arena = &job->plan.arena;
+    struct probe_spec *spec = arena_alloc(arena, sizeof *spec);
+    TRY(spec_parse(arena, arena_printf(arena, "%s%%return", in->name), spec));
+    if (spec_part_count(spec))
+        return error_at(ERROR_USAGE, in->name_span, "$in takes only the name of a function");
+    spec->point.event = arena_printf(arena, "$in(%s)", in->name);
+    size_t earlier = job->plan.probe_count;
+    struct error *error = resolve_one(job, spec, target);
+    if (!error || target.kind == TARGET_DEFAULT || job->plan.probe_count != earlier)
+        return error;
+    struct error *second = resolve_one(job, spec, (struct target_option){0});
+    error_destroy(second ? second : error);
+    return second ? error : NULL;
+}
+
+static struct error *resolve_insides(struct job *job, const struct probe_option *option,
+                                     const struct probe_spec *spec)
+{
+    struct arena *arena = &job->plan.arena;
+    job->inside_numbers = arena_alloc(arena, spec->in_count * sizeof *job->inside_numbers);
+    for (size_t i = 0; i < spec->in_count; i++) {
+        const char *key =
+            arena_printf(arena, "%d %s %s", option->target.kind,
+                         option->target.program ? option->target.program : "", spec->ins[i]->name);
+        struct probe *probe = table_get(&job->insides, key, strlen(key));
+        if (!probe) {
+            struct error *error = follow_function(job, spec->ins[i], option->target);
+            if (error)
+                return error_underline(error, spec->ins[i]->name_span);
+            probe = *table_at(&job->insides, arena, key, strlen(key)) = latest_probe(job);
+            probe->inside_number = (unsigned)job->insides.count;
+            probe->sends_events = false;
+        }
+        probe->reach = option->is_everywhere ? REACH_ALL_BUT_XPROBE : probe->reach;
+        job->inside_numbers[i] = probe->inside_number;
+    }
+    return NULL;
+}
+
+static struct error *resolve_given(struct job *job, size_t index, struct probe **probe)
+{
+    const struct probe_option *option = &job->options->probes[index];
+    const struct probe_spec *spec = &job->specs[index];
+    TRY(resolve_insides(job, option, spec));
+    TRY(resolve_one(job, spec, option->target));
+    *probe = latest_probe(job);
+    (*probe)->reach = reach_of(job, option, spec);
+    return NULL;
+}
+
+/* Probes that set a mark are resolved first, so that any other can use it. They run as they were
+ * given, behind those for $in. */
 struct error *job_resolve(struct job *job, const struct features *features)
 {
     const struct options *options = job->options;
+    struct plan *plan = &job->plan;
     TRY(job_prepare(job, options, features));
-    for (size_t i = 0; i < options->probe_count; i++)
-        TRY(inputs_locate(&options->probes[i],
-                          resolve_one(job, &job->specs[i], options->probes[i].target)));
+    struct probe **given = arena_alloc(&plan->arena, options->probe_count * sizeof(struct probe *));
+    for (int marks = true; marks >= false; marks--) {
+        for (size_t i = 0; i < options->probe_count; i++) {
+            if ((job->specs[i].mark.count > 0) == marks)
+                TRY(inputs_locate(&options->probes[i], resolve_given(job, i, &given[i])));
+        }
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < plan->probe_count; i++) {
+        if (plan->probes[i]->inside_number)
+            plan->probes[count++] = plan->probes[i];
+    }
+    memcpy(plan->probes + count, given, options->probe_count * sizeof(struct probe *));
     return NULL;
 }
 
@@ -104,7 +189,8 @@ struct error *job_open_output(struct job *job)
         return error_hint(
             error_create(ERROR_FAILED, "-o %s would overwrite the traced code or its DWARF", path),
             "give -o another file");
-    return job->options->format->is_exposition ? sink_open_replacing(&job->sink, path) : sink_open(&job->sink, path);
+    return job->options->format->is_exposition ? sink_open_replacing(&job->sink, path)
+                                               : sink_open(&job->sink, path);
 }
 
 void job_deinit(struct job *job)

@@ -19,6 +19,8 @@ struct job {
     struct tracepoint_target tracepoints;
     struct kernel_types kernel_types;
     struct built_in_state built_ins;
+    struct table insides; /* the probes that follow a function for $in, by its name and target */
+    unsigned *inside_numbers; /* for the probe that is being resolved */
     struct plan plan;
     struct table event_names;
     struct sink sink;

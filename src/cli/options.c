@@ -180,9 +180,11 @@ static struct error *check_modifiers(const struct parser *parser)
     if (options->force && options->action != ACTION_ADD_EVENTS)
         return error_hint(error_create(ERROR_USAGE, "-f is only for -a"),
                           "it is --force; for JSON, use '--format json'");
-    if (!options->format->sites && (options->action != ACTION_TRACE || options->dry_run || parser->check))
-        return error_hint(error_create(ERROR_USAGE, "--format %s is only for a trace", options->format->name),
-                          "use --format text or --format json");
+    if (!options->format->sites &&
+        (options->action != ACTION_TRACE || options->dry_run || parser->check))
+        return error_hint(
+            error_create(ERROR_USAGE, "--format %s is only for a trace", options->format->name),
+            "use --format text or --format json");
     if (options->command && (chooses_events(options) || options->action == ACTION_ADD_EVENTS))
         return error_hint(error_create(ERROR_USAGE, "-a, -d and -l run no command"),
                           "name a program with -x, or trace the command with -p");

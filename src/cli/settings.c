@@ -26,7 +26,9 @@ void settings_init(struct options *options)
 
 static struct error *set_format(struct options *options, struct arena *arena, const char *name)
 {
-    static const struct format *const formats[] = {&format_text, &format_json, &format_csv, &format_folded, &format_perfetto, &format_prometheus};
+    static const struct format *const formats[] = {&format_text,     &format_json,
+                                                   &format_csv,      &format_folded,
+                                                   &format_perfetto, &format_prometheus};
     struct strings names = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
         if (strcmp(formats[i]->name, name) == 0) {

@@ -16,7 +16,8 @@ enum {
 
 static bool has_enough(const struct stream *stream)
 {
-    uint64_t printed = stream->counts_intervals ? stream->intervals.printed : stream->summary.events + stream->unprinted;
+    uint64_t printed = stream->counts_intervals ? stream->intervals.printed
+                                                : stream->summary.events + stream->unprinted;
     return stream->options->count && printed >= stream->options->count;
 }
 
@@ -30,7 +31,8 @@ static bool print_record(void *context, const struct site *site, const struct re
         if (!sink->pending.length)
             stream->event_ends.length = 0;
         stream->options->format->event(&stream->printer, site, record);
-        buffer_add(&stream->event_ends, &(uint64_t){sink->written + sink->pending.length}, sizeof(uint64_t));
+        buffer_add(&stream->event_ends, &(uint64_t){sink->written + sink->pending.length},
+                   sizeof(uint64_t));
         stream->summary.events++;
     }
     return stream->sink->pending.length < BATCH_BYTES && !has_enough(stream);
@@ -45,10 +47,16 @@ struct error *stream_enable(struct stream *stream)
         .started_monotonic_ns = clock_ns(CLOCK_MONOTONIC),
         .started_realtime_ns = clock_ns(CLOCK_REALTIME),
         .plan = stream->plan,
+        .namer = stack_names_namer(&stream->stacks),
         .screen = screen_of(stream->sink->fd, stream->options->color),
     };
     stream->counts_intervals = !plan_sends_events(stream->plan);
-    intervals_init(&stream->intervals, stream->options, stream->tracer, &stream->printer, &stream->summary);
+    stream->intervals = (struct intervals){.options = stream->options,
+                                           .tracer = stream->tracer,
+                                           .printer = &stream->printer,
+                                           .summary = &stream->summary,
+                                           .learner = stream->stacks.learner};
+    intervals_init(&stream->intervals);
     tracer_set_enabled(stream->tracer, true);
     watch_set_time_limit(stream->watch, (int64_t)stream->options->duration_ns);
     watch_add_output(stream->watch, stream->sink->fd);
@@ -58,7 +66,8 @@ struct error *stream_enable(struct stream *stream)
 struct error *stream_announce(struct stream *stream)
 {
     if (stream->options->format->ready)
-    stream->options->format->ready(&stream->printer, tracer_attached_sites(stream->tracer, NULL));
+        stream->options->format->ready(&stream->printer,
+                                       tracer_attached_sites(stream->tracer, NULL));
     return sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE);
 }
 
@@ -95,7 +104,8 @@ static struct error *print_until_ending(struct stream *stream)
         TRY(sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE));
         report_new_losses(stream);
         module_watch_report(&stream->modules, false);
-        int patience_ms = more_waiting ? 0 : intervals_patience_ms(&stream->intervals, IDLE_POLL_MS);
+        int patience_ms =
+            more_waiting ? 0 : intervals_patience_ms(&stream->intervals, IDLE_POLL_MS);
         if (stream->sink->reader_gone || watch_wait(stream->watch, patience_ms))
             return NULL;
     }
@@ -173,12 +183,15 @@ struct error *stream_finish(struct stream *stream)
     if (stream->options->format->summary)
         stream->options->format->summary(&stream->printer, &stream->summary);
     TRY(flush_patiently(stream));
+    /* Detaching may fork, which is safe only without other threads. */
+    stack_names_deinit(&stream->stacks);
     return sink_close(stream->sink);
 }
 
 void stream_deinit(struct stream *stream)
 {
     intervals_deinit(&stream->intervals);
+    stack_names_deinit(&stream->stacks);
     printer_deinit(&stream->printer);
     buffer_deinit(&stream->event_ends);
     consumer_deinit(&stream->consumer);

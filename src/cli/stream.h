@@ -5,6 +5,7 @@
 #include "cli/intervals.h"
 #include "cli/module_watch.h"
 #include "cli/options.h"
+#include "cli/stack_names.h"
 #include "output/sink.h"
 #include "run/consumer.h"
 #include "run/watch.h"
@@ -18,10 +19,12 @@ struct stream {
     struct watch *watch;
 
     struct module_watch modules;
+    struct stack_names stacks;
     struct consumer consumer;
     struct printer printer;
     struct intervals intervals;
-    struct buffer event_ends; /* of the events that are pending, as uint64_t offsets in the output */
+    struct buffer
+        event_ends; /* of the events that are pending, as uint64_t offsets in the output */
     int64_t ended_ns;
     struct summary summary;
     struct received_signal stop_signal;

@@ -76,6 +76,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
                             .sink = &job->sink,
                             .watch = &watch};
     TRY(module_watch_init(&stream.modules, &job->targets, &job->plan));
+    TRY(stack_names_init(&stream.stacks, tracer, &job->targets, job->command_path != NULL));
     TRY(stream_enable(&stream));
     /* Scripts wait for these lines, so every hit after them must count. */
     attached_report(job, tracer);
@@ -119,16 +120,19 @@ static struct error *check_output(const struct job *job)
     for (size_t i = 0; i < options->probe_count; i++) {
         const struct probe_spec *spec = &job->specs[i];
         if (!spec_has_actions(spec) && !options->format->event)
-            return error_hint(error_at(ERROR_USAGE, spec->point.span, "--format %s has no events", options->format->name),
+            return error_hint(error_at(ERROR_USAGE, spec->point.span, "--format %s has no events",
+                                       options->format->name),
                               "give the probe an action, such as => count()");
         has_events |= !spec_has_actions(spec);
         has_aggregates |= spec->action_count > 0;
     }
     if (options->count && !has_events && !(has_aggregates && options->interval_ns))
-        return error_hint(error_create(ERROR_USAGE, "-c counts events, and a probe with => sends none"),
-                          "stop with --for 10s, or add -i 1s, and -c counts the intervals");
+        return error_hint(
+            error_create(ERROR_USAGE, "-c counts events, and a probe with => sends none"),
+            "stop with --for 10s, or add -i 1s, and -c counts the intervals");
     if (!has_aggregates && (options->interval_ns || options->top || options->cumulative))
-        report_warning("-i, --cumulative and --top are for aggregates, such as => count(), and no probe has one");
+        report_warning(
+            "-i, --cumulative and --top are for aggregates, such as => count(), and no probe has one");
     return NULL;
 }
 
@@ -152,7 +156,7 @@ struct error *action_trace(const struct options *options, int *exit_status)
                         .kallsyms = kallsyms_at_hand(&job),
                         .ring_size = options->buffer_size,
                         .stores = {options->max_keys, options->interval_ns != 0},
-.command_only = options->command != NULL,
+                        .command_only = options->command != NULL,
                         .is_verbose = options->verbosity == VERBOSITY_DETAILED,
                     }));
     TRY(job_open_output(&job));

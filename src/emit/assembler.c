@@ -132,3 +132,9 @@ void asm_return_zero(struct assembler *assembler)
     asm_constant(assembler, BPF_REG_0, 0);
     put(assembler, BPF_JMP | BPF_EXIT, 0, 0, 0, 0);
 }
+
+void asm_forget(struct assembler *assembler, unsigned target)
+{
+    asm_alu_constant(assembler, BPF_NEG, target, 0);
+    asm_alu_constant(assembler, BPF_NEG, target, 0);
+}

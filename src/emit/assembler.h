@@ -37,6 +37,9 @@ void asm_raw(struct assembler *assembler, struct bpf_insn instruction);
 void asm_alu(struct assembler *assembler, unsigned op, unsigned target, unsigned source);
 void asm_alu_constant(struct assembler *assembler, unsigned op, unsigned target, int32_t constant);
 void asm_constant(struct assembler *assembler, unsigned target, uint64_t constant);
+/* The verifier then takes the register for any number, even if it held a pointer. Paths that
+ * differed only in what it knew meet again. */
+void asm_forget(struct assembler *assembler, unsigned target);
 /* target = base + offset */
 void asm_address(struct assembler *assembler, unsigned target, unsigned base, int32_t offset);
 

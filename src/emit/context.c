@@ -2,13 +2,6 @@
 
 #include "bpf/control.h"
 
-/* The verifier allows little arithmetic on a pointer, but takes a negated one for a number. */
-static void forget_type(struct assembler *assembler)
-{
-    asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
-    asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
-}
-
 static void emit_argument(const struct site_emitter *emitter, uint64_t number)
 {
     struct assembler *assembler = emitter->assembler;
@@ -20,7 +13,7 @@ static void emit_argument(const struct site_emitter *emitter, uint64_t number)
         slot++;
     if (!(context->opaque_slots >> slot & 1)) {
         asm_load(assembler, BPF_REG_0, REGISTER_CONTEXT, (int)(slot * SLOT_SIZE));
-        forget_type(assembler);
+        asm_forget(assembler, BPF_REG_0);
         return;
     }
     asm_address(assembler, BPF_REG_1, BPF_REG_10, SLOT_LOADED);
@@ -58,7 +51,7 @@ void emit_load_bias(const struct site_emitter *emitter)
 void emit_record_address(const struct site_emitter *emitter)
 {
     asm_alu(emitter->assembler, BPF_MOV, BPF_REG_0, REGISTER_CONTEXT);
-    forget_type(emitter->assembler);
+    asm_forget(emitter->assembler, BPF_REG_0);
 }
 
 void emit_first_site_id(struct assembler *assembler, const struct program_context *context)

@@ -1,19 +1,17 @@
 #include "emit/fetch.h"
 
 #include "emit/built_in.h"
+#include "emit/call.h"
 #include "emit/context.h"
+#include "emit/marks.h"
 #include "emit/pairing.h"
 
-const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routine reading,
+const char *pick_routine(const struct fetch_emitter *emitter, const char *name,
                          enum address_space space)
 {
-    static const char *const routines[][3] = {
-        [READ_NUMBER] = {"load_user", "load_user_sleeping", "load_by_address"},
-        [READ_BLOCK] = {"block_user", "block_user_sleeping", "block_by_address"},
-        [READ_STRING] = {"string_user", "string_user_sleeping", "string_by_address"},
-        [READ_BYTES] = {"bytes_user", "bytes_user_sleeping", "bytes_by_address"},
-    };
-    return routines[reading][space == SPACE_BY_ADDRESS ? 2 : emitter->site->may_sleep];
+    const char *in_user = emitter->site->may_sleep ? "user_sleeping" : "user";
+    return arena_printf(&emitter->assembler->arena, "%s_%s", name,
+                        space == SPACE_BY_ADDRESS ? "by_address" : in_user);
 }
 
 static void emit_load(struct fetch_emitter *emitter, const struct fetch *load)
@@ -25,7 +23,7 @@ static void emit_load(struct fetch_emitter *emitter, const struct fetch *load)
     asm_store(assembler, BPF_DW, BPF_REG_10, SLOT_LOADED, BPF_REG_2);
     asm_address(assembler, BPF_REG_1, BPF_REG_10, SLOT_LOADED);
     asm_constant(assembler, BPF_REG_2, load->bits / 8);
-    asm_call_routine(assembler, pick_routine(emitter, READ_NUMBER, load->space));
+    asm_call_routine(assembler, pick_routine(emitter, "load", load->space));
     asm_jump_unless_zero(assembler, BPF_REG_0, &emitter->failed);
     asm_load(assembler, BPF_REG_0, BPF_REG_10, SLOT_LOADED);
 }
@@ -255,6 +253,12 @@ void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch)
         break;
     case FETCH_PID_NUMBER:
         emit_pid_number(emitter, fetch);
+        break;
+    case FETCH_CALL:
+        emit_call(emitter, fetch);
+        break;
+    case FETCH_MARK:
+        emit_mark_address(emitter, fetch);
         break;
     case FETCH_RECORD:
         emit_record_address(emitter->site);

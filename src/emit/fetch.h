@@ -18,7 +18,8 @@ enum {
     SLOT_ARMING = -SLOT_SIZE,
     SLOT_KEPT_RECORD = -2 * SLOT_SIZE,
     SLOT_WRITERS = -3 * SLOT_SIZE,
-    SLOT_LOADED = -4 * SLOT_SIZE,
+    SLOT_MARKS = SLOT_WRITERS - SITE_MOST_MARK_USES * SLOT_SIZE,
+    SLOT_LOADED = SLOT_MARKS - SLOT_SIZE,
 };
 
 struct site_emitter {
@@ -27,6 +28,7 @@ struct site_emitter {
     bool may_sleep;
     const struct program_context *context;
     const struct fetch *diverted; /* the return address, if a kretprobe has already replaced it */
+    struct label *no_mark;        /* NULL once the hit has all of its marks */
 };
 
 struct fetch_emitter {
@@ -36,14 +38,8 @@ struct fetch_emitter {
     int temporaries;
 };
 
-enum reading_routine {
-    READ_NUMBER,
-    READ_BLOCK,
-    READ_STRING,
-    READ_BYTES
-};
-
-const char *pick_routine(const struct fetch_emitter *emitter, enum reading_routine reading,
+/* The form of a routine that suits `space`. */
+const char *pick_routine(const struct fetch_emitter *emitter, const char *name,
                          enum address_space space);
 
 /* Leaves the number in r0. */

@@ -73,9 +73,7 @@ static void emit_measure(const struct site_emitter *emitter, const struct measur
     struct fetch_emitter fetches = {.site = emitter, .assembler = assembler};
     if (operand) {
         emit_fetch(&fetches, operand);
-        /* The verifier then forgets what it knew of the number, and its paths meet again. */
-        asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
-        asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
+        asm_forget(assembler, BPF_REG_0);
         asm_alu(assembler, BPF_MOV, REGISTER_OPERAND, BPF_REG_0);
     }
     if (measure_bucket_count(measure))

@@ -94,6 +94,33 @@ static void emit_call_open(const struct site_emitter *emitter)
     asm_place(assembler, &done);
 }
 
+/* A call whose return will be missed would never end. */
+static void emit_inside_enter(const struct site_emitter *emitter)
+{
+    struct assembler *assembler = emitter->assembler;
+    const struct object *object = emitter->site->object;
+    bool in_program = object->kind == OBJECT_PROGRAM;
+    struct label done = {0};
+    if (has_trampoline(emitter)) {
+        asm_load(assembler, BPF_REG_0, BPF_REG_10, SLOT_ARMING);
+        asm_alu_constant(assembler, BPF_AND, BPF_REG_0, ARMING_MISSED);
+        asm_jump_unless_zero(assembler, BPF_REG_0, &done);
+    }
+    emit_frame(emitter);
+    asm_constant(assembler, BPF_REG_2, emitter->site->probe->inside_number);
+    asm_constant(assembler, BPF_REG_3, in_program);
+    asm_constant(assembler, BPF_REG_4, in_program && object->arch->entry_frame_offset);
+    asm_call_routine(assembler, "inside_enter");
+    asm_place(assembler, &done);
+}
+
+void emit_inside_leave(const struct site_emitter *emitter)
+{
+    emit_frame(emitter);
+    asm_constant(emitter->assembler, BPF_REG_2, emitter->site->probe->inside_number);
+    asm_call_routine(emitter->assembler, "inside_leave");
+}
+
 static bool is_returning_exit(const struct site *site)
 {
     return site->exit_kind == EXIT_RETURNS || site->exit_kind == EXIT_RETURNS_SHARED;
@@ -109,6 +136,8 @@ bool is_end_of_call(const struct site_emitter *emitter)
 void emit_call_step(const struct site_emitter *emitter)
 {
     enum exit_kind kind = emitter->site->exit_kind;
+    if (kind == EXIT_NOT && emitter->site->probe->inside_number)
+        emit_inside_enter(emitter);
     if (!is_paired(emitter))
         return;
     if (kind == EXIT_NOT) {

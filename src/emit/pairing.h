@@ -19,3 +19,6 @@ void emit_call_close(const struct site_emitter *emitter);
 void emit_kept_number(struct fetch_emitter *emitter, const struct fetch *fetch);
 void emit_duration(struct fetch_emitter *emitter);
 void emit_kept_text(struct fetch_emitter *emitter, const struct value *value);
+
+/* At the end of a call that is followed for $in. */
+void emit_inside_leave(const struct site_emitter *emitter);

@@ -1,6 +1,7 @@
 #include "emit/program.h"
 
 #include "emit/gather.h"
+#include "emit/marks.h"
 #include "emit/pairing.h"
 #include "emit/record.h"
 #include "emit/value.h"
@@ -21,25 +22,44 @@ static void emit_filter(const struct site_emitter *emitter, struct label *skip)
     asm_place(assembler, &passed);
 }
 
-static void emit_hit(const struct site_emitter *emitter)
+static void emit_hit(const struct site_emitter *outer)
 {
-    const struct site *site = emitter->site;
+    const struct site *site = outer->site;
     struct label done = {0};
+    struct site_emitter emitter = *outer;
+    emitter.no_mark = &done;
+    emit_marks_begin(&emitter);
     if (site->filter)
-        emit_filter(emitter, &done);
-    if (site->values_are_keys)
-        emit_gather(emitter);
-    else
-        emit_event(emitter);
-    asm_place(emitter->assembler, &done);
+        emit_filter(&emitter, &done);
+    emit_marks_take(&emitter);
+    if (site->probe->inside_number)
+        emit_inside_leave(&emitter);
+    else if (site->values_are_keys)
+        emit_gather(&emitter);
+    else if (!site->marked)
+        emit_event(&emitter);
+    if (site->marked)
+        emit_mark_set(&emitter);
+    asm_place(emitter.assembler, &done);
+    emit_marks_end(&emitter);
 }
 
-static void emit_site(const struct site_emitter *emitter)
+static void emit_is_wanted(struct assembler *assembler, enum reach reach)
+{
+    asm_constant(assembler, BPF_REG_1, reach);
+    asm_call_routine(assembler, "hit_is_wanted");
+}
+
+static void emit_site(const struct site_emitter *emitter, enum reach widest)
 {
     const struct site *site = emitter->site;
     struct label done = {0};
     if (emitter->context->at_return && !site_has_return_probe(site))
         return;
+    if (site->probe->reach != widest) {
+        emit_is_wanted(emitter->assembler, site->probe->reach);
+        asm_jump_if_zero(emitter->assembler, BPF_REG_0, &done);
+    }
     if (site->guard)
         emit_guard(emitter, &done);
     if (!site->kept) {
@@ -59,7 +79,10 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
 {
     struct label wanted = {0};
     asm_alu(assembler, BPF_MOV, REGISTER_CONTEXT, BPF_REG_1);
-    asm_call_routine(assembler, "hit_is_wanted");
+    enum reach widest = REACH_SCOPE;
+    for (size_t i = 0; i < count; i++)
+        widest = SMALLER(widest, sites[i]->probe->reach);
+    emit_is_wanted(assembler, widest);
     asm_jump_unless_zero(assembler, BPF_REG_0, &wanted);
     asm_return_zero(assembler);
     asm_place(assembler, &wanted);
@@ -76,7 +99,7 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
         if (i)
             asm_alu_constant(assembler, BPF_ADD, REGISTER_SITE_ID, 1);
         emitter.site = sites[i];
-        emit_site(&emitter);
+        emit_site(&emitter, widest);
     }
     asm_return_zero(assembler);
 }

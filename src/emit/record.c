@@ -12,8 +12,8 @@ static bool reads_memory(const struct value *value)
 static bool wants_scratch(const struct site_emitter *emitter)
 {
     const struct site *site = emitter->site;
-    bool wanted = site->values_are_keys ||
-        site->largest_size > site->fixed_size || (emitter->may_sleep && site->block_count);
+    bool wanted = site->values_are_keys || site->largest_size > site->fixed_size ||
+                  (emitter->may_sleep && site->block_count);
     for (size_t i = 0; emitter->may_sleep && i < site->capture_count; i++)
         wanted = wanted || reads_memory(site->captures[i]);
     return wanted && site->largest_size <= RECORD_SCRATCH_SIZE;

@@ -83,7 +83,7 @@ static const char *number_text(struct translation *translation, const struct fet
         return memory_text(translation, fetch->left, fetch->space);
     if (fetch->op == FETCH_AT_ENTRY || fetch->op == FETCH_DURATION)
         return refuse(translation, needs_entry);
-    if (fetch->op == FETCH_FACT || fetch->op == FETCH_PID_NUMBER)
+    if (fetch->op == FETCH_FACT || fetch->op == FETCH_PID_NUMBER || fetch->op == FETCH_CALL)
         return refuse(translation, "of the built-in variables, tracefs has only $comm");
     return refuse(translation, "it has to be computed, and tracefs has no arithmetic");
 }

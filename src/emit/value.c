@@ -33,9 +33,10 @@ static void emit_text(struct fetch_emitter *emitter, const struct value *value)
     asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_RECORD);
     asm_address(assembler, BPF_REG_2, REGISTER_RECORD, (int32_t)value->slot_offset);
     asm_constant(assembler, BPF_REG_5, value->string_latest_start);
-    asm_call_routine(assembler,
-                     pick_routine(emitter, value->kind == VALUE_BYTES ? READ_BYTES : READ_STRING,
-                                  value->string_space));
+    const char *routine = value->kind == VALUE_BYTES ? "bytes" : "string";
+    if (value->style == STYLE_ARGV && !value->is_from_mark)
+        routine = "argv";
+    asm_call_routine(assembler, pick_routine(emitter, routine, value->string_space));
 }
 
 static void emit_number(struct fetch_emitter *emitter, const struct value *value)
@@ -82,7 +83,7 @@ void emit_block(const struct site_emitter *emitter, const struct block *block)
     asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
     asm_address(assembler, BPF_REG_1, REGISTER_RECORD, (int32_t)block->offset);
     asm_constant(assembler, BPF_REG_2, block->size);
-    asm_call_routine(assembler, pick_routine(&fetches, READ_BLOCK, block->space));
+    asm_call_routine(assembler, pick_routine(&fetches, "block", block->space));
     asm_place(assembler, &fetches.failed);
     asm_address(assembler, BPF_REG_1, REGISTER_RECORD, (int32_t)block->offset);
     asm_store(assembler, BPF_B, BPF_REG_1, offsetof(struct record_block, status), BPF_REG_0);

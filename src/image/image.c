@@ -129,6 +129,17 @@ struct error *image_open(const char *path, const struct search_paths *paths, str
     return create(&file, NULL, paths, image);
 }
 
+struct error *image_open_again(int fd, const char *path, const struct search_paths *paths,
+                               struct image **image)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct elf_file file;
+    *image = NULL;
+    TRY(elf_file_open(&file, arena_printf(&arena, "/proc/self/fd/%d", fd)));
+    file.path = path;
+    return create(&file, NULL, paths, image);
+}
+
 struct error *image_open_module(struct elf_file *file, const struct module_source *source,
                                 const struct search_paths *paths, struct image **image)
 {

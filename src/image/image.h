@@ -76,6 +76,9 @@ struct image {
 /* Keeps `paths`. */
 MUST_CHECK struct error *image_open(const char *path, const struct search_paths *paths,
                                     struct image **image);
+/* The same for a file that is open as `fd`, and may no longer be at `path`. */
+MUST_CHECK struct error *image_open_again(int fd, const char *path,
+                                          const struct search_paths *paths, struct image **image);
 /* Takes `file`, a kernel module, and leaves it closed. */
 MUST_CHECK struct error *image_open_module(struct elf_file *file,
                                            const struct module_source *source,

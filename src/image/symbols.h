@@ -40,6 +40,9 @@ const struct symbol *symbols_containing(const struct symbols *symbols, uint64_t 
 /* Looks at symbols of any type in the full table. */
 bool elf_symbol_address(Elf *elf, const char *name, uint64_t *address);
 
+/* The name of the variable that holds `address`, or NULL. `elf` may be NULL. */
+const char *elf_variable_containing(Elf *elf, uint64_t address, uint64_t *offset);
+
 /* Whether this is `function`, in any version, or a clone of it (f.isra.0), but no fragment. */
 bool symbol_is_function(const struct symbol *symbol, const char *function);
 /* A .part or .cold piece, which runs in the middle of a call, or the padding before a kernel

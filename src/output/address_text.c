@@ -32,7 +32,8 @@ static void add_socket_address(struct buffer *out, const char *bytes, size_t len
         break;
     case AF_UNIX:
         buffer_add_text(out, *path ? "" : "@");
-        buffer_add(out, path + !*path, strnlen(path + !*path, sizeof address.local.sun_path - !*path));
+        buffer_add(out, path + !*path,
+                   strnlen(path + !*path, sizeof address.local.sun_path - !*path));
         break;
     default:
         buffer_printf(out, "family %u", address.any.sa_family);

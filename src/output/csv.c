@@ -193,7 +193,8 @@ static void print_event(struct printer *printer, const struct site *site,
     print_row(&row);
 }
 
-static void print_result(struct row *row, const struct measure *measure, const struct result *result)
+static void print_result(struct row *row, const struct measure *measure,
+                         const struct result *result)
 {
     set_name(row, "function", verb_name(measure->verb));
     set_name(row, "expr", measure->expr);

@@ -11,9 +11,10 @@ static void add_part(struct buffer *out, const struct printer *printer, const st
                      const struct record *record)
 {
     CLEANUP(buffer_deinit) struct buffer part = {0};
-    struct reading reading = value_is_stack(value) ? reading_of(value, record) : (struct reading){0};
+    struct reading reading =
+        value_is_stack(value) ? reading_of(value, record) : (struct reading){0};
     if (value_is_stack(value) && reading.status == STATUS_OK) {
-        stack_add_joined(&part, stack_of(printer, value, reading.low), false);
+        stack_add_joined(&part, printer_stack(printer, reading.low), false);
     } else {
         value_text_add_plain(&part, printer, value, record);
         for (size_t i = 0; i < part.length; i++)

@@ -93,6 +93,8 @@ static void add_clauses(struct buffer *out, const struct site *site)
 {
     if (site->filter)
         add_location(out, "filter", site, site->filter);
+    if (site->mark_key)
+        add_location(out, "mark", site, site->mark_key);
     if (!site->operand_count)
         return;
     json_open(out, "actions", '[');

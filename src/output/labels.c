@@ -22,7 +22,8 @@ static void add_snake_case(struct buffer *out, const char *name)
     bool owes_gap = false;
     for (const char *at = name; *at; at++) {
         unsigned char letter = (unsigned char)*at;
-        owes_gap |= !isalnum(letter) || (isupper(letter) && at > name && islower((unsigned char)at[-1]));
+        owes_gap |=
+            !isalnum(letter) || (isupper(letter) && at > name && islower((unsigned char)at[-1]));
         if (!isalnum(letter))
             continue;
         buffer_add_text(out, !out->length ? (isdigit(letter) ? "key_" : "") : owes_gap ? "_" : "");
@@ -34,7 +35,7 @@ static void add_snake_case(struct buffer *out, const char *name)
 
 void labels_add_key(struct buffer *labels, const struct printer *printer, const struct group *group)
 {
-    static const char *const reserved[] = {"event",    "expr", "le",      "quantile",
+    static const char *const reserved[] = {"event",    "expr", "le",     "quantile",
                                            "instance", "job",  "variant"};
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct table taken = {0};

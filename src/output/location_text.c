@@ -86,6 +86,20 @@ static const char *fact_name(enum hit_fact fact)
     return names[fact];
 }
 
+static void add_call(struct buffer *out, const struct arch *arch, const struct fetch *call)
+{
+    buffer_printf(out, "%s(", routine_name(call->routine));
+    if (call->routine < ROUTINE_IS_INSIDE || call->routine == ROUTINE_SYMBOL)
+        add_fetch(out, arch, call->left);
+    if (call->routine == ROUTINE_WORD_GLOB || call->routine == ROUTINE_WORD_HASH) {
+        buffer_add_text(out, ", ");
+        add_fetch(out, arch, call->right);
+    }
+    if (call->routine == ROUTINE_TEXT_WORD)
+        buffer_printf(out, ", %" PRIu64, call->number);
+    buffer_add_char(out, ')');
+}
+
 static void add_switch(struct buffer *out, const struct arch *arch, const struct fetch *fetch)
 {
     buffer_add_text(out, "by ");
@@ -125,6 +139,14 @@ static void add_fetch(struct buffer *out, const struct arch *arch, const struct 
     case FETCH_PID_NUMBER:
         buffer_add_text(out, "id of ");
         add_operand(out, arch, fetch->left);
+        break;
+    case FETCH_CALL:
+        add_call(out, arch, fetch);
+        break;
+    case FETCH_MARK:
+        buffer_add_text(out, "mark(");
+        add_fetch(out, arch, fetch->left);
+        buffer_add_char(out, ')');
         break;
     case FETCH_RECORD:
         buffer_add_text(out, "record");

@@ -16,7 +16,7 @@ struct printer {
     struct screen screen;
 
     struct arena arena;
-    struct table known;    /* CSV's columns, or the threads that Perfetto has the names of */
+    struct table known;   /* CSV's columns, or the threads that Perfetto has the names of */
     int64_t shown_second; /* the text format's time of day changes once a second */
     char shown_clock[sizeof "12:04:11"];
     bool has_printed;
@@ -25,6 +25,12 @@ struct printer {
 static inline void printer_deinit(struct printer *printer)
 {
     arena_deinit(&printer->arena);
+}
+
+/* The frames of a value that is a stack or a symbol, and was read as `number`. */
+static inline struct stack printer_stack(const struct printer *printer, uint64_t number)
+{
+    return printer->namer.stack(printer->namer.context, number);
 }
 
 /* 12:04:11, for a time on the monotonic clock. Returns the nanoseconds beyond that. */

@@ -157,7 +157,8 @@ static void choose_labels(struct exposition *exposition, const struct probe *pro
     }
 }
 
-static void print_measure(struct exposition *exposition, const struct results *results, size_t index)
+static void print_measure(struct exposition *exposition, const struct results *results,
+                          size_t index)
 {
     const struct family *family = exposition->family;
     const struct measure *measure = &results->probe->aggregate->measures[index];

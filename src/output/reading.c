@@ -77,6 +77,8 @@ struct reading reading_of(const struct value *value, const struct record *record
 const char *reading_enumerator(const struct value *value, const struct reading *reading)
 {
     uint64_t number = extend_bits(reading->low, 8 * value->size, false);
+    if (value->site_names && number - 1 < value->site_names->count)
+        return value->site_names->items[number - 1];
     for (size_t i = 0; i < value->enumerator_count; i++) {
         if (value->enumerators[i].number == number)
             return value->enumerators[i].name;
@@ -234,7 +236,8 @@ bool reading_next_word(const struct reading *list, size_t *at, struct reading *w
     *at += length + 1;
     *word = (struct reading){.status = status, .text = text, .length = length};
     if (status == STATUS_TOO_LARGE)
-        *word = (struct reading){.text = text, .length = utf8_whole_length(text, length), .truncated = true};
+        *word = (struct reading){
+            .text = text, .length = utf8_whole_length(text, length), .truncated = true};
     return true;
 }
 

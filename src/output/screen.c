@@ -18,8 +18,8 @@ struct screen screen_of(int fd, enum color_choice color)
     return (struct screen){
         .fd = fd,
         .is_terminal = is_terminal,
-        .has_color = color == COLOR_AUTO ? is_terminal && !(no_color && *no_color)
-                                         : color == COLOR_ALWAYS,
+        .has_color =
+            color == COLOR_AUTO ? is_terminal && !(no_color && *no_color) : color == COLOR_ALWAYS,
     };
 }
 

@@ -25,7 +25,7 @@ struct error *sink_open(struct sink *sink, const char *path)
         sink->name = path;
         sink->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
         if (sink->fd < 0)
-return explain_unwritable(path, errno);
+            return explain_unwritable(path, errno);
         sink->owns_fd = true;
     }
     struct stat status;
@@ -50,7 +50,8 @@ struct error *sink_open_replacing(struct sink *sink, const char *path)
     if (!path || strcmp(path, "-") == 0 ||
         (exists && (!S_ISREG(status.st_mode) || files_are_same(path, "/proc/self/fd/1"))))
         return sink_open(sink, path);
-    *sink = (struct sink){.name = path, .fd = -1, .replaced_path = exists ? realpath(path, NULL) : strdup(path)};
+    *sink = (struct sink){
+        .name = path, .fd = -1, .replaced_path = exists ? realpath(path, NULL) : strdup(path)};
     CLEANUP(buffer_deinit) struct buffer name = {0};
     CLEANUP(fd_close) int draft = sink->replaced_path ? open_draft(sink, &name) : -1;
     if (draft < 0)
@@ -164,5 +165,6 @@ struct error *sink_finish(struct sink *sink)
 
 bool sink_is_stdout(const struct sink *sink)
 {
-    return (!sink->owns_fd && !sink->replaced_path) || files_are_same(sink->name, "/proc/self/fd/1");
+    return (!sink->owns_fd && !sink->replaced_path) ||
+           files_are_same(sink->name, "/proc/self/fd/1");
 }

@@ -8,11 +8,6 @@ enum {
     WIDEST_ALIGNED_NAME = 48
 };
 
-struct stack stack_of(const struct printer *printer, const struct value *value, uint64_t number)
-{
-    return printer->namer.stack(printer->namer.context, value, number);
-}
-
 static void add_name(struct buffer *out, const char *name)
 {
     escape_plain(out, name, strlen(name));
@@ -98,8 +93,8 @@ void stack_add_lines(struct buffer *out, const struct printer *printer, const st
     size_t stacks = 0;
     for (size_t i = 0; i < site->value_count; i++)
         stacks += value_is_stack(&site->values[i]);
-    for (const struct value *value = site->values; stacks && value < site->values + site->value_count;
-         value++) {
+    for (const struct value *value = site->values;
+         stacks && value < site->values + site->value_count; value++) {
         if (!value_is_stack(value))
             continue;
         if (stacks > 1) {
@@ -109,7 +104,8 @@ void stack_add_lines(struct buffer *out, const struct printer *printer, const st
         }
         struct reading reading = reading_of(value, record);
         add_frames(out, &printer->screen,
-                   reading.status == STATUS_OK ? stack_of(printer, value, reading.low)
-                                               : (struct stack){.cut = status_text(reading.status)});
+                   reading.status == STATUS_OK
+                       ? printer_stack(printer, reading.low)
+                       : (struct stack){.cut = status_text(reading.status)});
     }
 }

@@ -3,9 +3,6 @@
 
 #include "output/printer.h"
 
-/* The frames of a value that is a stack or a symbol, and was read as `number`. */
-struct stack stack_of(const struct printer *printer, const struct value *value, uint64_t number);
-
 /* func+0x1c, or else libc.so.6+0x271ca, or else the address. */
 void stack_add_place(struct buffer *out, const struct stack_frame *frame);
 

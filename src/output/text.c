@@ -130,6 +130,8 @@ static void print_site(struct buffer *out, const struct site *site)
         if (site->operands[i])
             print_clause(out, site, site->probe->aggregate->measures[i].text, site->operands[i]);
     }
+    if (site->mark_key)
+        print_clause(out, site, "mark", site->mark_key);
     size_t name_width = 0;
     size_t type_width = 0;
     for (size_t i = 0; i < site->value_count; i++) {

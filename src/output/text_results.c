@@ -110,7 +110,8 @@ static void fill_table(const struct view *view, struct grid *grid)
             if (value_is_stack(&model->values[i]))
                 continue;
             if (group)
-                value_text_add_bare(&grid->cell, view->printer, &group->site->values[i], group->key);
+                value_text_add_bare(&grid->cell, view->printer, &group->site->values[i],
+                                    group->key);
             else
                 add_name(&grid->cell, model->values[i].name);
             grid_end_cell(grid);
@@ -147,7 +148,8 @@ static void add_bound(struct buffer *out, const struct measure *measure, wide_in
         number_add(out, bound);
 }
 
-static void add_range(struct buffer *out, const struct measure *measure, const struct bucket *bucket)
+static void add_range(struct buffer *out, const struct measure *measure,
+                      const struct bucket *bucket)
 {
     buffer_add_text(out, bucket->is_open_below ? "(..." : "[");
     if (!bucket->is_open_below)

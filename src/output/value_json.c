@@ -83,10 +83,10 @@ static void add_styled(struct value_writer *writer, const struct value *value,
     if (value->style == STYLE_ARGV) {
         add_list(writer, value, reading);
     } else if (value_is_stack(value)) {
-        add_stack(writer, value, stack_of(writer->printer, value, reading->low));
+        add_stack(writer, value, printer_stack(writer->printer, reading->low));
     } else {
         if (value->style == STYLE_SYMBOL)
-            stack_add_joined(&text, stack_of(writer->printer, value, reading->low), true);
+            stack_add_joined(&text, printer_stack(writer->printer, reading->low), true);
         else
             reading_add_address(&text, value, reading);
         value_json_add_text(writer, value->path, buffer_text(&text), text.length, false);

@@ -53,7 +53,7 @@ static void add_styled(struct buffer *out, const struct printer *printer, const 
     if (value->style == STYLE_ARGV) {
         add_list(out, reading);
     } else if (value->style >= STYLE_SYMBOL) {
-        stack_add_joined(out, stack_of(printer, value, reading->low), true);
+        stack_add_joined(out, printer_stack(printer, reading->low), true);
     } else {
         CLEANUP(buffer_deinit) struct buffer address = {0};
         reading_add_address(&address, value, reading);
@@ -86,7 +86,10 @@ static void add_leaf(struct buffer *out, const struct printer *printer, const st
     } else if (enumerator) {
         add_name(out, enumerator);
     } else if (value->is_duration) {
-        number_add_duration(out, value->kind == VALUE_SIGNED ? (wide_int)(int64_t)reading->low : (wide_int)reading->low, false);
+        number_add_duration(out,
+                            value->kind == VALUE_SIGNED ? (wide_int)(int64_t)reading->low
+                                                        : (wide_int)reading->low,
+                            false);
     } else if (!value->has_flags || !add_flags(out, value, reading->low)) {
         reading_add_number(out, value, reading);
     }
@@ -125,7 +128,8 @@ void value_text_add_bare(struct buffer *out, const struct printer *printer,
     value_text_add(out, printer, value, record);
     const char *text = buffer_text(out) + start;
     size_t length = out->length - start;
-    if (length > 2 && *text == '"' && strcspn(text + 1, " \"\\<") == length - 2 && text[length - 1] == '"') {
+    if (length > 2 && *text == '"' && strcspn(text + 1, " \"\\<") == length - 2 &&
+        text[length - 1] == '"') {
         memmove(out->data + start, text + 1, length - 2);
         out->length -= 2;
     }

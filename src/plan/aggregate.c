@@ -39,6 +39,7 @@ bool aggregate_has_extremes(const struct aggregate *aggregate)
 {
     bool has_any = false;
     for (size_t i = 0; i < aggregate->measure_count; i++)
-        has_any |= measure_has_min(&aggregate->measures[i]) || measure_has_max(&aggregate->measures[i]);
+        has_any |=
+            measure_has_min(&aggregate->measures[i]) || measure_has_max(&aggregate->measures[i]);
     return has_any;
 }

@@ -24,14 +24,13 @@ struct measure {
     int64_t high;
     uint64_t step;
     unsigned magnitude_bits; /* of the widest operand, without its sign */
-    size_t first_counter; /* among those of one key */
+    size_t first_counter;    /* among those of one key */
 };
 
 struct aggregate {
     size_t index; /* among those of the plan */
     struct measure *measures;
     size_t measure_count;
-    struct strings key_names;
     size_t counter_count;
     uint32_t largest_key; /* the size of its record; 0 without keys */
     /* Sites whose keys read differently. A key's record has an index into this as its `site`. */

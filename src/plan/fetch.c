@@ -6,6 +6,7 @@ static void count_operand(struct fetch *node, const struct fetch *operand)
         return;
     node->nodes += operand->nodes;
     node->temporaries = LARGER(node->temporaries, operand->temporaries);
+    node->routines |= operand->routines;
     node->reads_memory |= operand->reads_memory;
     node->is_from_task |= operand->is_from_task;
     node->may_fail |= operand->may_fail;
@@ -14,11 +15,13 @@ static void count_operand(struct fetch *node, const struct fetch *operand)
 static const struct fetch *make(struct arena *arena, struct fetch node)
 {
     node.nodes = 1;
-    node.reads_memory = node.op == FETCH_LOAD;
+    node.routines = node.op == FETCH_CALL ? 1U << node.routine : 0;
+    node.reads_memory =
+        node.op == FETCH_LOAD || (node.op == FETCH_CALL && routine_reads_text(node.routine));
     node.is_from_task = node.op == FETCH_FACT && node.number == FACT_TASK;
     node.may_fail = node.op == FETCH_LOAD || node.op == FETCH_UNAVAILABLE ||
                     node.op == FETCH_BELOW || node.op == FETCH_AT_ENTRY ||
-                    node.op == FETCH_DURATION ||
+                    node.op == FETCH_DURATION || node.op == FETCH_CALL || node.op == FETCH_MARK ||
                     (fetch_op_divides(node.op) && node.right->op != FETCH_CONSTANT);
     count_operand(&node, node.condition);
     count_operand(&node, node.left);
@@ -30,6 +33,7 @@ static const struct fetch *make(struct arena *arena, struct fetch node)
     if (node.left && node.right && !node.condition &&
         node.left->temporaries == node.right->temporaries)
         node.temporaries++;
+    node.is_from_task &= node.op != FETCH_MARK;
     if (node.nodes > FETCH_MOST_NODES)
         return fetch_unavailable(arena, STATUS_UNSUPPORTED_LOCATION);
     return arena_copy(arena, &node, sizeof node);
@@ -75,6 +79,23 @@ const struct fetch *fetch_fact(struct arena *arena, enum hit_fact fact)
 const struct fetch *fetch_pid_number(struct arena *arena, const struct fetch *pid, uint64_t layout)
 {
     return make(arena, (struct fetch){.op = FETCH_PID_NUMBER, .number = layout, .left = pid});
+}
+
+const struct fetch *fetch_call(struct arena *arena, struct fetch call)
+{
+    const struct fetch *operands[] = {call.left, call.right, call.condition};
+    for (size_t i = 0; i < ARRAY_LENGTH(operands); i++) {
+        if (operands[i] && operands[i]->op == FETCH_UNAVAILABLE)
+            return operands[i];
+    }
+    call.op = FETCH_CALL;
+    return make(arena, call);
+}
+
+const struct fetch *fetch_mark(struct arena *arena, uint64_t index, unsigned use,
+                               const struct fetch *key)
+{
+    return make(arena, (struct fetch){.op = FETCH_MARK, .number = index, .bits = use, .left = key});
 }
 
 const struct fetch *fetch_link_address(struct arena *arena, uint64_t address)
@@ -269,15 +290,17 @@ bool fetch_equal(const struct fetch *a, const struct fetch *b)
     if (!a || !b || a == b)
         return a == b;
     return a->op == b->op && a->status == b->status && a->failure == b->failure &&
-           a->number == b->number && a->bits == b->bits && a->space == b->space &&
-           fetch_equal(a->left, b->left) && fetch_equal(a->right, b->right) &&
-           fetch_equal(a->condition, b->condition) && have_same_cases(a, b);
+           a->routine == b->routine && a->number == b->number && a->bits == b->bits &&
+           a->space == b->space && fetch_equal(a->left, b->left) &&
+           fetch_equal(a->right, b->right) && fetch_equal(a->condition, b->condition) &&
+           have_same_cases(a, b);
 }
 
 bool fetch_has_status(const struct fetch *fetch, enum value_status status)
 {
-    return fetch && (fetch->status == status || fetch_has_status(fetch->condition, status) ||
-                     fetch_has_status(fetch->left, status) || fetch_has_status(fetch->right, status));
+    return fetch &&
+           (fetch->status == status || fetch_has_status(fetch->condition, status) ||
+            fetch_has_status(fetch->left, status) || fetch_has_status(fetch->right, status));
 }
 
 const char *status_text(enum value_status status)
@@ -303,6 +326,8 @@ const char *status_text(enum value_status status)
         return "entry not seen";
     case STATUS_DIVERTED:
         return "replaced by a kretprobe";
+    case STATUS_NO_ROOM:
+        return "no room";
     case STATUS_OPTIMIZED_OUT:
         return "optimized out";
     case STATUS_FLOAT_REGISTER:

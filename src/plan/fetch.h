@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "bpf/record.h"
+#include "plan/routine.h"
 
 enum address_space {
     SPACE_USER,
@@ -38,6 +39,8 @@ enum fetch_op {
     FETCH_DURATION,    /* at a return: the nanoseconds since then */
     FETCH_FACT,        /* number, an enum hit_fact */
     FETCH_PID_NUMBER,  /* of the struct pid at `left`; `number` is a union pid_layout */
+    FETCH_CALL,        /* `routine`, with `left`, `right` and `condition` as far as they are set */
+    FETCH_MARK,        /* the record of mark `number` under the key `left`; the site's use `bits` */
     FETCH_LOAD,        /* `bits` at the address `left` in `space`, zero-extended */
     FETCH_ZERO_EXTEND, /* the low `bits` of `left` */
     FETCH_SIGN_EXTEND,
@@ -83,6 +86,7 @@ struct fetch {
     enum fetch_op op;
     enum value_status status;
     enum value_status failure;
+    enum fetch_routine routine;
     uint64_t number;
     unsigned bits;
     enum address_space space;
@@ -93,7 +97,8 @@ struct fetch {
     size_t case_count;
     unsigned nodes;
     unsigned
-        temporaries; /* operands that wait at once for their partner, if the deeper goes first */
+        temporaries;   /* operands that wait at once for their partner, if the deeper goes first */
+    unsigned routines; /* a bit for each that it calls */
     bool reads_memory;
     bool is_from_task; /* it is computed from $task, so as an address it may be the kernel's */
     bool may_fail;     /* at a hit; a guard must not */
@@ -107,6 +112,10 @@ const struct fetch *fetch_at_entry(struct arena *arena, const struct fetch *valu
 const struct fetch *fetch_duration(struct arena *arena);
 const struct fetch *fetch_fact(struct arena *arena, enum hit_fact fact);
 const struct fetch *fetch_pid_number(struct arena *arena, const struct fetch *pid, uint64_t layout);
+/* `call` has all that a FETCH_CALL needs, but its `op`. */
+const struct fetch *fetch_call(struct arena *arena, struct fetch call);
+const struct fetch *fetch_mark(struct arena *arena, uint64_t index, unsigned use,
+                               const struct fetch *key);
 const struct fetch *fetch_link_address(struct arena *arena, uint64_t address);
 const struct fetch *fetch_load(struct arena *arena, const struct fetch *address, unsigned size,
                                enum address_space space);

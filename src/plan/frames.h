@@ -21,6 +21,5 @@ struct stack {
 /* What it returns lasts until the namer is released. */
 struct frame_namer {
     void *context;
-    /* `number` is what was read for `value`, a stack or a symbol. */
-    struct stack (*stack)(void *context, const struct value *value, uint64_t number);
+    struct stack (*stack)(void *context, uint64_t number);
 };

@@ -1,11 +1,13 @@
 #include "plan/kept.h"
 
+#include "plan/walk.h"
+
 static const struct fetch load_bias = {.op = FETCH_LOAD_BIAS, .nodes = 1};
 
 static bool is_same_text(const struct value *a, const struct value *b)
 {
-    return a->kind == b->kind && a->string_space == b->string_space &&
-           a->string_read_size == b->string_read_size &&
+    return a->kind == b->kind && (a->style == STYLE_ARGV) == (b->style == STYLE_ARGV) &&
+           a->string_space == b->string_space && a->string_read_size == b->string_read_size &&
            fetch_equal(a->fetch_length, b->fetch_length);
 }
 
@@ -54,15 +56,10 @@ static void keep_for_fetch(struct site *site, struct arena *arena, const struct 
         keep_for_fetch(site, arena, fetch->cases[i].value);
 }
 
-void site_list_kept(struct site *site, struct arena *arena)
+static void keep_for_values(struct site *site, struct arena *arena, const struct site *owner)
 {
-    site->kept = arena_alloc(arena, sizeof *site->kept);
-    *site->kept = (struct site){.probe = site->probe,
-                                .object = site->object,
-                                .address = site->address,
-                                .tracepoint = site->tracepoint};
-    for (size_t i = 0; i < site->capture_count; i++) {
-        const struct value *value = site->captures[i];
+    for (size_t i = 0; i < owner->capture_count; i++) {
+        const struct value *value = owner->captures[i];
         if (value->is_kept) {
             keep(site, arena, *value);
             continue;
@@ -71,11 +68,23 @@ void site_list_kept(struct site *site, struct arena *arena)
         keep_for_fetch(site, arena, value->fetch_high);
         keep_for_fetch(site, arena, value->fetch_length);
     }
-    for (size_t i = 0; i < site->block_count; i++)
-        keep_for_fetch(site, arena, site->blocks[i]->address);
-    keep_for_fetch(site, arena, site->filter);
-    for (size_t i = 0; i < site->operand_count; i++)
-        keep_for_fetch(site, arena, site->operands[i]);
+    for (size_t i = 0; i < owner->block_count; i++)
+        keep_for_fetch(site, arena, owner->blocks[i]->address);
+}
+
+void site_list_kept(struct site *site, struct arena *arena)
+{
+    site->kept = arena_alloc(arena, sizeof *site->kept);
+    *site->kept = (struct site){.probe = site->probe,
+                                .object = site->object,
+                                .address = site->address,
+                                .tracepoint = site->tracepoint};
+    keep_for_values(site, arena, site);
+    if (site->marked)
+        keep_for_values(site, arena, site->marked);
+    struct site_terms terms = site_terms(site);
+    for (size_t i = 0; i < terms.count; i++)
+        keep_for_fetch(site, arena, terms.items[i]);
     site->needs_entry |= site->kept->value_count > 0;
     site_lay_out(site->kept, arena);
 }

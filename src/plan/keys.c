@@ -36,12 +36,14 @@ static bool have_same_enumerators(const struct value *a, const struct value *b)
 
 static bool is_alike(const struct value *a, const struct value *b)
 {
-    return a->kind == b->kind && a->style == b->style && a->size == b->size && a->child_count == b->child_count &&
-           a->truncated == b->truncated && a->is_quad == b->is_quad &&
-           a->slot_offset == b->slot_offset && a->status_offset == b->status_offset &&
-           a->string_read_size == b->string_read_size && !a->fetch_length == !b->fetch_length &&
+    return a->kind == b->kind && a->style == b->style && a->size == b->size &&
+           a->child_count == b->child_count && a->truncated == b->truncated &&
+           a->is_quad == b->is_quad && a->slot_offset == b->slot_offset &&
+           a->status_offset == b->status_offset && a->string_read_size == b->string_read_size &&
+           !a->fetch_length == !b->fetch_length &&
            (!value_is_leaf(a) || a->fetch->status == b->fetch->status) &&
-           are_same_names(a->name, b->name) && have_same_enumerators(a, b);
+           are_same_names(a->name, b->name) && a->site_names == b->site_names &&
+           (a->site_names || have_same_enumerators(a, b));
 }
 
 static bool are_alike(const struct value *a, const struct value *b, size_t count)
@@ -53,7 +55,16 @@ static bool are_alike(const struct value *a, const struct value *b, size_t count
     return true;
 }
 
-bool keys_are_alike(const struct site *a, const struct site *b)
+void keys_find_shape(struct site *site, struct arena *arena, const struct site ***shapes,
+                     size_t *count)
 {
-    return a->value_count == b->value_count && are_alike(a->values, b->values, a->value_count);
+    for (site->key_shape = 0; site->key_shape < *count; site->key_shape++) {
+        const struct site *shape = (*shapes)[site->key_shape];
+        if (shape->value_count == site->value_count &&
+            are_alike(shape->values, site->values, site->value_count))
+            return;
+    }
+    *shapes = arena_grow(arena, *shapes, *count, sizeof(struct site *));
+    /* A site that turns out to be unsafe is overwritten by the next. */
+    (*shapes)[(*count)++] = arena_copy(arena, site, sizeof *site);
 }

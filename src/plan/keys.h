@@ -11,5 +11,7 @@ enum {
 /* Like site_lay_out, but leaves no byte to chance. */
 void site_lay_out_keys(struct site *site, struct arena *arena);
 
-/* Whether a record of one reads the same as a record of the other. */
-bool keys_are_alike(const struct site *a, const struct site *b);
+/* Sets the site's `key_shape` to that of the `shapes` whose records read as its own do. If there is
+ * none, it is added. */
+void keys_find_shape(struct site *site, struct arena *arena, const struct site ***shapes,
+                     size_t *count);

@@ -11,7 +11,8 @@ struct probe *plan_add_probe(struct plan *plan, const char *event, const char *t
                              const struct object *object)
 {
     struct probe *probe = arena_alloc(&plan->arena, sizeof *probe);
-    *probe = (struct probe){.event = event, .text = text, .object = object, .sends_events = true};
+    *probe = (struct probe){
+        .event = event, .text = text, .object = object, .sends_events = true, .reach = REACH_SCOPE};
 
     plan->probes =
         arena_grow(&plan->arena, plan->probes, plan->probe_count, sizeof(struct probe *));
@@ -34,16 +35,6 @@ bool value_has_status(const struct value *value, enum value_status status)
             return true;
     }
     return false;
-}
-
-bool site_has_status(const struct site *site, enum value_status status)
-{
-    bool has = fetch_has_status(site->filter, status);
-    for (size_t i = 0; i < site->value_count; i++)
-        has |= value_has_status(&site->values[i], status);
-    for (size_t i = 0; i < site->operand_count; i++)
-        has |= fetch_has_status(site->operands[i], status);
-    return has;
 }
 
 void plan_warn(struct plan *plan, const char *event, const char *format, ...)

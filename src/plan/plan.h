@@ -9,6 +9,8 @@
 #include "arch/arch.h"
 #include "base/arena.h"
 #include "bpf/built_ins.h"
+#include "bpf/control.h"
+#include "bpf/texts.h"
 #include "plan/aggregate.h"
 #include "plan/fetch.h"
 
@@ -65,13 +67,15 @@ struct value {
     const struct fetch *fetch_high; /* the upper half of a 16-byte number */
     struct named_number *enumerators;
     size_t enumerator_count;
-    bool has_flags;   /* a number without a name is a set of those that have one */
-    bool is_duration; /* in nanoseconds */
-    bool is_quad;     /* a 16-byte float is IEEE's, not the x87's */
+    const struct strings *site_names; /* for $event and $func: by number, from 1 */
+    bool has_flags;                   /* a number without a name is a set of those that have one */
+    bool is_duration;                 /* in nanoseconds */
+    bool is_quad;                     /* a 16-byte float is IEEE's, not the x87's */
 
     bool truncated;        /* an array has more elements than children */
     bool length_was_given; /* in string(LEN) */
     bool is_kept;          /* at a return: it is read, fetches and all, at the call's entry */
+    bool is_from_mark;
     struct value *children;
     size_t child_count;
 
@@ -140,6 +144,11 @@ enum exit_kind {
     EXIT_ESCAPES,        /* it may jump to where no probe can follow */
 };
 
+enum {
+    SITE_MOST_OPERANDS = 16,
+    SITE_MOST_MARK_USES = 4
+};
+
 struct site {
     const struct probe *probe;
     const struct object *object;
@@ -166,7 +175,12 @@ struct site {
     const struct fetch **operands; /* one for each measure of the aggregate; NULL for count() */
     size_t operand_count;
     bool values_are_keys;
-    size_t key_shape; /* among those of the aggregate */
+    size_t key_shape;    /* among those of the aggregate, or of the mark */
+    struct site *marked; /* has the values that mark() keeps; NULL without that */
+    size_t mark_index;
+    const struct fetch *mark_key;
+    const struct fetch *mark_uses[SITE_MOST_MARK_USES]; /* a hit without one of them is skipped */
+    size_t mark_use_count;
 
     /* For a site that is `at_return`. */
     const struct fetch *return_address; /* at the entry */
@@ -212,6 +226,8 @@ struct probe {
     size_t site_count;
     struct aggregate *aggregate; /* NULL if it has none */
     bool sends_events;
+    enum reach reach;
+    unsigned inside_number; /* from 1, if all that it does is to follow the calls for a $in */
 };
 
 struct plan {
@@ -219,6 +235,8 @@ struct plan {
     struct probe **probes;
     size_t probe_count;
     size_t aggregate_count;
+    struct glob *globs;
+    size_t glob_count;
     struct strings warnings; /* where a probe will not do all that it seems to */
 };
 
@@ -269,5 +287,3 @@ bool value_is_plain_load(const struct value *value);
 
 /* Whether any leaf under `value` is known beforehand to have `status`. */
 bool value_has_status(const struct value *value, enum value_status status);
-/* The same for all that a site reads: its values, its filter and its operands. */
-bool site_has_status(const struct site *site, enum value_status status);

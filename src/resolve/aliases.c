@@ -30,17 +30,19 @@ static const struct expr *wrap(struct arena *arena, struct expr node)
     return arena_copy(arena, &node, sizeof node);
 }
 
-static const struct expr *as_one_expression(struct arena *arena, struct arg_spec arg)
+const struct expr *aliases_one_expression(struct arena *arena, struct arg_spec arg)
 {
     const struct expr *expr = arg.expr;
     if (arg.user_memory && arg.cast.kind == CAST_STRING)
         arg.cast.kind = CAST_USER_STRING;
     if (arg.user_memory)
-        expr = wrap(arena, (struct expr){.kind = EXPR_IN_USER, .span = expr->span, .operand = expr});
+        expr =
+            wrap(arena, (struct expr){.kind = EXPR_IN_USER, .span = expr->span, .operand = expr});
     if (arg.cast.kind == CAST_NONE)
         return expr;
-    return wrap(arena, (struct expr){
-                           .kind = EXPR_TYPED, .span = arg.span, .operand = expr, .cast = arg.cast});
+    return wrap(
+        arena,
+        (struct expr){.kind = EXPR_TYPED, .span = arg.span, .operand = expr, .cast = arg.cast});
 }
 
 static enum use use_of_operand(const struct expr *parent, const struct expr *sibling)
@@ -80,7 +82,7 @@ static const struct expr *replace(const struct aliases *aliases, const struct ex
         struct arg_spec value = *alias;
         if (use == USE_AS_POINTER || (use == USE_AS_NUMBER && !cast_is_number(&value.cast)))
             value.cast = (struct cast){0};
-        struct expr whole = *as_one_expression(aliases->arena, value);
+        struct expr whole = *aliases_one_expression(aliases->arena, value);
         whole.span = expr->span;
         return wrap(aliases->arena, whole);
     }
@@ -113,5 +115,12 @@ struct arg_spec aliases_replace(struct arena *arena, const struct arguments *val
 const struct expr *aliases_replace_in_number(struct arena *arena, const struct arguments *values,
                                              struct arg_spec term)
 {
-    return replace(&(struct aliases){arena, values}, as_one_expression(arena, term), USE_AS_NUMBER);
+    return replace(&(struct aliases){arena, values}, aliases_one_expression(arena, term),
+                   USE_AS_NUMBER);
+}
+
+const struct expr *aliases_replace_in_key(struct arena *arena, const struct arguments *values,
+                                          const struct expr *key)
+{
+    return values ? replace(&(struct aliases){arena, values}, key, USE_AS_SHOWN) : key;
 }

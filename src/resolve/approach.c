@@ -52,7 +52,7 @@ static bool is_changed_by(const struct instruction *instruction, const struct fe
         if (is_changed_by(instruction, fetch->cases[i].value))
             return true;
     }
-    return (fetch->op == FETCH_LOAD && instruction->writes_memory) ||
+    return (fetch->reads_memory && instruction->writes_memory) ||
            is_changed_by(instruction, fetch->condition) ||
            is_changed_by(instruction, fetch->left) || is_changed_by(instruction, fetch->right);
 }
@@ -101,6 +101,16 @@ void approach_apply(const struct approach *approach, struct arena *arena, struct
     for (size_t i = 0; i < site->operand_count; i++) {
         if (is_changed_by(instruction, site->operands[i]))
             site->operands[i] = changed_fetch(approach, arena);
+    }
+
+    for (size_t i = 0; site->marked && i < site->marked->value_count; i++)
+        mark_changed(approach, arena, &site->marked->values[i]);
+    if (is_changed_by(instruction, site->mark_key))
+        site->mark_key = changed_fetch(approach, arena);
+    for (size_t i = 0; i < site->mark_use_count; i++) {
+        if (is_changed_by(instruction, site->mark_uses[i]))
+            site->mark_uses[i] = fetch_mark(arena, site->mark_uses[i]->number, (unsigned)i,
+                                            changed_fetch(approach, arena));
     }
 
     bool has_two_ways = instruction->is_jump && instruction->falls_through &&

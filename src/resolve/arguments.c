@@ -145,9 +145,6 @@ static void capture_variable(struct capture capture, const struct variable *vari
     error_destroy(error);
 }
 
-static struct error *capture_expression(struct capture capture, const struct arg_spec *arg,
-                                        struct value *value);
-
 /* Shown as it is, $entry(EXPR) is what a probe on the entry would show: a string's text too. */
 static struct error *capture_entry(struct capture capture, struct arg_spec arg, struct value *value)
 {
@@ -157,13 +154,13 @@ static struct error *capture_entry(struct capture capture, struct arg_spec arg, 
         arg.cast = arg.expr->cast;
         arg.expr = arg.expr->operand;
     }
-    TRY(capture_expression(capture, &arg, value));
+    TRY(arguments_capture_expression(capture, &arg, value));
     value_move_to_entry(value, evaluation_arena(capture.evaluation));
     return NULL;
 }
 
-static struct error *capture_expression(struct capture capture, const struct arg_spec *arg,
-                                        struct value *value)
+struct error *arguments_capture_expression(struct capture capture, const struct arg_spec *arg,
+                                           struct value *value)
 {
     /* A length outside the brackets is one of the return, as in $entry(buf):string($retval). */
     if (arg->expr->kind == EXPR_ENTRY && capture.evaluation->returning && !arg->cast.length)
@@ -189,7 +186,7 @@ struct error *arguments_capture(const struct arguments *arguments, size_t positi
         capture_variable(capture, argument->variable, arguments->count - position - 1, value);
         return NULL;
     }
-    struct error *error = capture_expression(capture, &argument->spec, value);
+    struct error *error = arguments_capture_expression(capture, &argument->spec, value);
     if (!error)
         return NULL;
     value->type_name = "?";

@@ -29,3 +29,6 @@ MUST_CHECK struct error *arguments_expand(const struct probe_spec *probe,
  * it is marked with the reason. */
 MUST_CHECK struct error *arguments_capture(const struct arguments *arguments, size_t position,
                                            struct capture capture, struct value *value);
+MUST_CHECK struct error *arguments_capture_expression(struct capture capture,
+                                                      const struct arg_spec *arg,
+                                                      struct value *value);

@@ -52,7 +52,8 @@ struct error *arithmetic_unary(const struct evaluation *evaluation, const struct
     else if (expr->operation == OPERATION_COMPLEMENT)
         number = fetch_with_constant(arena, FETCH_XOR, number, UINT64_MAX);
     operand->place = place_of_value(arena, number);
-    operand->is_raw_memory = false;
+    operand->is_raw_memory = operand->is_result = false;
+    operand->shown = NULL;
     return NULL;
 }
 
@@ -109,21 +110,12 @@ static struct error *require_type(const struct binary *binary, const struct expr
                       SPAN_TEXT(expr->span));
 }
 
-static bool is_text(struct operand operand)
-{
-    return is_pointer(operand) && operand.type->target->is_plain_char;
-}
-
 static struct error *compare(const struct binary *binary, struct operand *result)
 {
     struct arena *arena = binary->arena;
     const struct expr *expr = binary->expr;
     TRY(require_type(binary, expr->operand, binary->left, binary->right));
     TRY(require_type(binary, expr->right, binary->right, binary->left));
-    if (expr->operation >= OPERATION_EQUAL && is_text(binary->left) && is_text(binary->right))
-        return error_hint(
-            error_at(ERROR_FAILED, expr->span, "this version does not support comparing strings"),
-            "to compare their addresses, cast one to (void *)");
     struct type *type = common_type(binary->left.type, binary->right.type);
     const struct fetch *left = number_as(arena, binary->left, type);
     const struct fetch *right = number_as(arena, binary->right, type);
@@ -227,11 +219,28 @@ static struct error *binary_init(struct binary *binary, const struct evaluation 
     return convert_to_scalar(evaluation, expr->right, &binary->right);
 }
 
+/* A value shows the reason in its place, but a filter or an action would only drop every hit. */
+static struct error *refuse_zero_divisor(const struct evaluation *evaluation,
+                                         const struct binary *binary)
+{
+    const struct expr *expr = binary->expr;
+    const struct fetch *divisor = operand_number(binary->arena, binary->right);
+    if (!evaluation->is_in_clause ||
+        (expr->operation != OPERATION_DIVIDE && expr->operation != OPERATION_REMAINDER) ||
+        divisor->op != FETCH_CONSTANT || divisor->number || !expr_is_written_out(expr->right))
+        return NULL;
+    return error_hint(error_at(ERROR_USAGE, expr->span, "division by zero"), "'%.*s' is always 0",
+                      SPAN_TEXT(expr->right->span));
+}
+
 struct error *arithmetic_binary(const struct evaluation *evaluation, const struct expr *expr,
                                 struct operand right, struct operand *operand)
 {
     struct binary binary;
+    bool is_duration = (operand->is_duration || right.is_duration) &&
+                       (expr->operation == OPERATION_ADD || expr->operation == OPERATION_SUBTRACT);
     TRY(binary_init(&binary, evaluation, expr, *operand, right));
+    TRY(refuse_zero_divisor(evaluation, &binary));
     if (operation_compares(expr->operation))
         return compare(&binary, operand);
     if (expr->operation == OPERATION_AND || expr->operation == OPERATION_OR)
@@ -240,6 +249,7 @@ struct error *arithmetic_binary(const struct evaluation *evaluation, const struc
         return compute_with_pointer(&binary, operand);
     else
         *operand = compute(&binary);
+    operand->is_duration = is_duration;
     return NULL;
 }
 

@@ -3,61 +3,12 @@
 #include <string.h>
 
 #include "bpf/built_ins.h"
-#include "image/named_type.h"
+#include "resolve/kernel_structs.h"
 #include "resolve/resolve.h"
 
 static struct operand fact_operand(struct arena *arena, const char *type, enum hit_fact fact)
 {
     return operand_of_number(arena, type_built_in(arena, type), fetch_fact(arena, fact));
-}
-
-static struct error *find_task_type(const struct evaluation *evaluation, struct type **type)
-{
-    const struct resolve_request *request = evaluation->request;
-    struct image *image;
-    if (!request->built_ins->task) {
-        TRY(request->kernel_types.open(request->kernel_types.context, &image));
-        TRY(named_type_find(image, (Dwarf_Die){0}, "struct", "task_struct",
-                            &request->built_ins->task));
-    }
-    *type = request->built_ins->task;
-    return NULL;
-}
-
-/* Without the kernel's types it is a plain pointer, and what is wrong with them is returned. */
-static struct error *find_task(const struct evaluation *evaluation, struct operand *task)
-{
-    struct arena *arena = evaluation_arena(evaluation);
-    struct type *type = type_built_in(arena, "void");
-    struct error *error = find_task_type(evaluation, &type);
-    *task = operand_of_number(arena, type_pointer_to(arena, type), fetch_fact(arena, FACT_TASK));
-    return error;
-}
-
-static struct error *find_member(struct arena *arena, struct type *type, const char *name,
-                                 struct member *member)
-{
-    struct member *members;
-    size_t count;
-    TRY(type_named_members(type, arena, &members, &count));
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(members[i].name, name) == 0) {
-            *member = members[i];
-            return NULL;
-        }
-    }
-    return error_create(ERROR_FAILED, "this kernel's %s has no member '%s'", type->name, name);
-}
-
-static struct error *follow(const struct evaluation *evaluation, const char *name,
-                            struct operand *pointer)
-{
-    struct member member = {0};
-    struct operand whole = {.type = pointer->type->target,
-                            .place = operand_target(evaluation, *pointer)};
-    TRY(find_member(evaluation_arena(evaluation), whole.type, name, &member));
-    *pointer = operand_member(whole, &member);
-    return NULL;
 }
 
 static struct error *find_pid_layout(struct arena *arena, struct type *pid,
@@ -68,11 +19,11 @@ static struct error *find_pid_layout(struct arena *arena, struct type *pid,
     struct member namespace = {0};
     struct member common = {0};
     struct member inode = {0};
-    TRY(find_member(arena, pid, "level", &level));
-    TRY(find_member(arena, pid, "numbers", &numbers));
-    TRY(find_member(arena, numbers.type->target, "ns", &namespace));
-    TRY(find_member(arena, namespace.type->target, "ns", &common));
-    TRY(find_member(arena, common.type, "inum", &inode));
+    TRY(kernel_struct_member(arena, pid, "level", &level));
+    TRY(kernel_struct_member(arena, pid, "numbers", &numbers));
+    TRY(kernel_struct_member(arena, numbers.type->target, "ns", &namespace));
+    TRY(kernel_struct_member(arena, namespace.type->target, "ns", &common));
+    TRY(kernel_struct_member(arena, common.type, "inum", &inode));
     *layout = (union pid_layout){.level = (uint16_t)(level.bit_offset / 8),
                                  .numbers = (uint16_t)(numbers.bit_offset / 8),
                                  .inode = (uint32_t)((common.bit_offset + inode.bit_offset) / 8)};
@@ -86,12 +37,12 @@ static struct error *read_id(const struct evaluation *evaluation, enum built_in 
     struct arena *arena = evaluation_arena(evaluation);
     struct operand pointer;
     union pid_layout layout;
-    TRY(find_task(evaluation, &pointer));
+    TRY(kernel_struct_task(evaluation, &pointer));
     if (which == BUILT_IN_PPID)
-        TRY(follow(evaluation, "real_parent", &pointer));
+        TRY(kernel_struct_follow(evaluation, "real_parent", &pointer));
     if (which != BUILT_IN_TID)
-        TRY(follow(evaluation, "group_leader", &pointer));
-    TRY(follow(evaluation, "thread_pid", &pointer));
+        TRY(kernel_struct_follow(evaluation, "group_leader", &pointer));
+    TRY(kernel_struct_follow(evaluation, "thread_pid", &pointer));
     TRY(find_pid_layout(arena, pointer.type->target, &layout));
     *id = operand_of_number(arena, type_built_in(arena, "int"),
                             fetch_pid_number(arena, operand_number(arena, pointer), layout.packed));
@@ -112,18 +63,9 @@ static struct operand own_id(const struct evaluation *evaluation, enum built_in 
                              fetch_select(arena, quick, quick, operand_number(arena, read)));
 }
 
-static struct error *find_parent(const struct evaluation *evaluation, const struct expr *expr,
-                                 struct operand *operand)
+const struct fetch *built_in_pid(const struct evaluation *evaluation)
 {
-    struct error *cause = read_id(evaluation, BUILT_IN_PPID, operand);
-    if (!cause)
-        return NULL;
-    struct error *error =
-        error_at(ERROR_FAILED, expr->span, "$ppid needs the kernel's types: %s", cause->message);
-    for (size_t i = 0; i < cause->hints.count; i++)
-        error_hint(error, "%s", cause->hints.items[i]);
-    error_destroy(cause);
-    return error;
+    return operand_number(evaluation_arena(evaluation), own_id(evaluation, BUILT_IN_PID));
 }
 
 static struct operand comm_operand(const struct evaluation *evaluation)
@@ -148,11 +90,13 @@ static struct operand site_name(const struct evaluation *evaluation, enum hit_fa
         nameless.place = place_unavailable(arena, STATUS_NOT_AT_THIS_SITE);
         return nameless;
     }
-    struct table *names = &evaluation->request->built_ins->names;
-    void **known = table_at(names, arena, name, strlen(name));
-    if (!*known)
-        *known = arena_copy(arena, &(struct named_number){name, names->count},
+    struct built_in_state *state = evaluation->request->built_ins;
+    void **known = table_at(&state->numbers, arena, name, strlen(name));
+    if (!*known) {
+        strings_add(&state->names, arena, name);
+        *known = arena_copy(arena, &(struct named_number){name, state->names.count},
                             sizeof(struct named_number));
+    }
     struct operand text = operand_of_text(evaluation, name, strlen(name));
     text.site_name = *known;
     text.site_name_number = fetch_fact(arena, fact);
@@ -161,20 +105,81 @@ static struct operand site_name(const struct evaluation *evaluation, enum hit_fa
     return text;
 }
 
+static struct operand is_inside(const struct evaluation *evaluation, const struct expr *expr)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    const struct resolve_request *request = evaluation->request;
+    size_t index = 0;
+    while (strcmp(request->spec->ins[index]->name, expr->name) != 0)
+        index++;
+    const struct fetch *stack_pointer =
+        request->object->kind == OBJECT_PROGRAM
+            ? fetch_register(arena, request->object->arch->stack_pointer)
+            : fetch_constant(arena, 0);
+    return operand_of_number(
+        arena, type_built_in(arena, "int"),
+        fetch_call(arena, (struct fetch){.routine = ROUTINE_IS_INSIDE,
+                                         .number = request->inside_numbers[index],
+                                         .left = stack_pointer}));
+}
+
+/* At its entry, a function has no frame yet, and some unwinders would skip its caller. */
+static const struct fetch *caller_at_entry(const struct evaluation *evaluation)
+{
+    const struct frame *frame = &evaluation->scope->frame;
+    const struct instance *instance = evaluation->instance;
+    bool is_entry = !evaluation->site->tracepoint && !evaluation->returning &&
+                    instance->kind != INSTANCE_INLINED &&
+                    frame->point.address == instance->function_entry;
+    return is_entry ? frame_return_address_at_entry(frame) : fetch_constant(frame->arena, 0);
+}
+
+static struct error *find_stack(const struct evaluation *evaluation, const struct expr *expr,
+                                struct operand *operand)
+{
+    struct arena *arena = evaluation_arena(evaluation);
+    bool of_kernel = expr->kind == EXPR_KERNEL_STACK;
+    bool in_program = evaluation->request->object->kind == OBJECT_PROGRAM;
+    if (of_kernel && in_program)
+        return error_hint(
+            error_at(ERROR_FAILED, expr->span, "a probe in a program has no kernel stack"),
+            "its own stack is $ustack");
+    struct value stack = {
+        .kind = VALUE_HEX,
+        .style = of_kernel ? STYLE_KERNEL_STACK : STYLE_USER_STACK,
+        .size = sizeof(uint64_t),
+        .type_name = "stack",
+        .fetch = fetch_call(
+            arena, (struct fetch){.routine = of_kernel ? ROUTINE_KERNEL_STACK : ROUTINE_USER_STACK,
+                                  .left = of_kernel ? caller_at_entry(evaluation)
+                                                    : built_in_pid(evaluation)}),
+    };
+    /* After a uretprobe, the function's own frame is gone. */
+    if (in_program && evaluation->returning)
+        stack.fetch = fetch_at_entry(arena, stack.fetch);
+    *operand = (struct operand){.type = type_simple(arena, TYPE_OTHER, stack.type_name, 0),
+                                .place = place_unavailable(arena, STATUS_UNSUPPORTED_TYPE),
+                                .shown = arena_copy(arena, &stack, sizeof stack)};
+    return NULL;
+}
+
 struct error *built_in_operand(const struct evaluation *evaluation, const struct expr *expr,
                                struct operand *operand)
 {
     struct arena *arena = evaluation_arena(evaluation);
+    if (expr->kind == EXPR_IN) {
+        *operand = is_inside(evaluation, expr);
+        return NULL;
+    }
     if (expr->kind != EXPR_BUILT_IN)
-        return error_at(ERROR_FAILED, expr->span, "this version does not support %.*s",
-                        SPAN_TEXT(expr->span));
+        return find_stack(evaluation, expr, operand);
     switch (expr->built_in) {
     case BUILT_IN_PID:
     case BUILT_IN_TID:
         *operand = own_id(evaluation, expr->built_in);
         break;
     case BUILT_IN_PPID:
-        return find_parent(evaluation, expr, operand);
+        return kernel_struct_explain(read_id(evaluation, BUILT_IN_PPID, operand), expr->span);
     case BUILT_IN_UID:
         *operand = fact_operand(arena, "unsigned int", FACT_UID);
         break;
@@ -188,7 +193,7 @@ struct error *built_in_operand(const struct evaluation *evaluation, const struct
         *operand = fact_operand(arena, "u64", FACT_CGROUP);
         break;
     case BUILT_IN_TASK:
-        error_destroy(find_task(evaluation, operand));
+        error_destroy(kernel_struct_task(evaluation, operand));
         break;
     case BUILT_IN_TARGET:
         if (!evaluation->request->built_ins->has_target)

@@ -1,5 +1,6 @@
 #include "resolve/capture.h"
 
+#include "resolve/capture_styles.h"
 #include "resolve/capture_text.h"
 #include "resolve/conversion.h"
 
@@ -172,9 +173,12 @@ static struct error *capture_declared(const struct capture *capture, struct oper
 static struct error *capture_cast(const struct capture *capture, struct operand operand,
                                   const struct cast *cast, struct value *value)
 {
+    if (cast->kind > CAST_PATH)
+        return capture_styled(capture, operand, cast, value);
     if (cast->kind > CAST_CHAR)
         return capture_text(capture, operand, cast, value);
     TRY(convert_by_cast(arena_of(capture), cast, &operand));
+    name_enumerators(capture, operand.type, value);
     capture_number(capture, operand, cast->kind == CAST_CHAR ? VALUE_CHAR : integer_kind(operand),
                    value);
     return NULL;
@@ -211,9 +215,32 @@ static struct error *capture_cast_array(const struct capture *capture, struct op
     return NULL;
 }
 
+/* Each copy gets its own places in the record. */
+static void capture_as_shown(struct arena *arena, const struct value *shown, struct value *value)
+{
+    struct value named = *value;
+    *value = *shown;
+    value->name = named.name;
+    value->path = named.path;
+    value->argument = named.argument;
+    value->children = arena_alloc(arena, shown->child_count * sizeof *value);
+    for (size_t i = 0; i < shown->child_count; i++) {
+        const char *name = shown->children[i].name;
+        value->children[i].name = name;
+        value->children[i].path = name ? arena_printf(arena, "%s.%s", value->path, name)
+                                       : arena_printf(arena, "%s[%zu]", value->path, i);
+        capture_as_shown(arena, &shown->children[i], &value->children[i]);
+    }
+}
+
 static struct error *capture_whole(const struct capture *capture, struct operand operand,
                                    const struct cast *cast, struct value *value)
 {
+    if (operand.shown && (cast->kind == CAST_NONE || (cast->kind == CAST_STRING && !cast->length &&
+                                                      operand.shown->kind == VALUE_STRING))) {
+        capture_as_shown(arena_of(capture), operand.shown, value);
+        return count_value(capture);
+    }
     if (cast->kind == CAST_NONE)
         return capture_declared(capture, operand, value);
     value->type_name = operand.is_untyped

@@ -1,7 +1,10 @@
 #include "resolve/capture_text.h"
 
+#include "resolve/built_in.h"
+#include "resolve/capture_path.h"
 #include "resolve/conversion.h"
 #include "resolve/evaluate.h"
+#include "resolve/resolve.h"
 
 #define NO_BOUND UINT64_MAX
 
@@ -94,6 +97,7 @@ static void capture_site_name(const struct capture *capture, struct operand oper
     value->enumerators = arena_copy(evaluation_arena(capture->evaluation), operand.site_name,
                                     sizeof *operand.site_name);
     value->enumerator_count = 1;
+    value->site_names = &capture->evaluation->request->built_ins->names;
 }
 
 void capture_declared_text(const struct capture *capture, struct operand operand,
@@ -116,7 +120,7 @@ struct error *capture_data_place(const struct capture *capture, struct operand o
                                  const struct cast *cast, struct place *place)
 {
     struct type *type = operand.type;
-    bool is_plain_string = cast->kind != CAST_BYTES && !cast->count;
+    bool is_plain_string = cast_is_string(cast) || cast->kind == CAST_ARGV;
     TRY(type_complete(type));
     if (operand.is_raw_memory || (type->kind == TYPE_STRUCT && !is_plain_string))
         *place = operand.place;
@@ -143,9 +147,23 @@ static struct error *evaluate_length(const struct evaluation *evaluation, const 
     return NULL;
 }
 
+static struct error *capture_path_text(const struct capture *capture, struct operand operand,
+                                       const struct cast *cast, struct value *value)
+{
+    const struct fetch *address = NULL;
+    TRY(capture_path(capture->evaluation, operand, cast, &address));
+    struct place place =
+        place_in_memory(evaluation_arena(capture->evaluation), address, SPACE_BY_ADDRESS);
+    capture_at(capture, (struct text){.kind = VALUE_STRING, .place = place, .bound = NO_BOUND},
+               value);
+    return NULL;
+}
+
 struct error *capture_text(const struct capture *capture, struct operand operand,
                            const struct cast *cast, struct value *value)
 {
+    if (cast->kind == CAST_PATH)
+        return capture_path_text(capture, operand, cast, value);
     struct text text = {.kind = cast->kind == CAST_BYTES ? VALUE_BYTES : VALUE_STRING,
                         .length = operand_length(operand)};
     TRY(capture_data_place(capture, operand, cast, &text.place));

@@ -3,31 +3,37 @@
 #include "resolve/aliases.h"
 #include "resolve/conversion.h"
 #include "resolve/evaluate.h"
+#include "resolve/mark_values.h"
+#include "resolve/marks.h"
 #include "resolve/measures.h"
 
-bool expr_needs_return(const struct expr *expr)
+bool expr_needs_return(const struct evaluation *evaluation, const struct expr *expr)
 {
-    return expr && (expr->kind == EXPR_RESULT || expr->kind == EXPR_DURATION ||
-                    expr->kind == EXPR_ENTRY || expr_needs_return(expr->operand) ||
-                    expr_needs_return(expr->right) || expr_needs_return(expr->condition));
+    return expr &&
+           (expr->kind == EXPR_RESULT || expr->kind == EXPR_DURATION || expr->kind == EXPR_ENTRY ||
+            expr->kind == EXPR_SINCE || mark_values_include(evaluation, expr) ||
+            expr_needs_return(evaluation, expr->operand) ||
+            expr_needs_return(evaluation, expr->right) ||
+            expr_needs_return(evaluation, expr->condition));
 }
 
 /* After execve, what the parameters point to is gone. */
-static const struct expr *move_to_entry(struct arena *arena, const struct expr *expr)
+static const struct expr *move_to_entry(const struct evaluation *evaluation,
+                                        const struct expr *expr)
 {
     struct expr moved = {.kind = EXPR_ENTRY, .span = expr->span, .operand = expr};
     if (expr->kind == EXPR_NUMBER || expr->kind == EXPR_STRING)
         return expr;
-    if (expr_needs_return(expr)) {
+    if (expr_needs_return(evaluation, expr)) {
         moved = *expr;
         if (expr->kind == EXPR_UNARY || expr->kind == EXPR_BINARY ||
             expr->kind == EXPR_CONDITIONAL) {
-            moved.operand = move_to_entry(arena, expr->operand);
-            moved.right = expr->right ? move_to_entry(arena, expr->right) : NULL;
-            moved.condition = expr->condition ? move_to_entry(arena, expr->condition) : NULL;
+            moved.operand = move_to_entry(evaluation, expr->operand);
+            moved.right = expr->right ? move_to_entry(evaluation, expr->right) : NULL;
+            moved.condition = expr->condition ? move_to_entry(evaluation, expr->condition) : NULL;
         }
     }
-    return arena_copy(arena, &moved, sizeof moved);
+    return arena_copy(evaluation_arena(evaluation), &moved, sizeof moved);
 }
 
 static struct error *evaluate_term(const struct clauses *clauses, size_t index,
@@ -38,7 +44,7 @@ static struct error *evaluate_term(const struct clauses *clauses, size_t index,
     TRY(arguments_settle_types(clauses->evaluation, &term));
     *expr = aliases_replace_in_number(arena, clauses->values, term);
     if (clauses->reads_at_entry)
-        *expr = move_to_entry(arena, *expr);
+        *expr = move_to_entry(clauses->evaluation, *expr);
     return evaluate(clauses->evaluation, *expr, operand);
 }
 
@@ -143,5 +149,26 @@ struct error *clauses_expand_keys(const struct clauses *clauses, struct term_ran
     for (size_t i = 0; i < keys->count; i++)
         keys->items[i].spec = aliases_replace(evaluation_arena(clauses->evaluation),
                                               clauses->values, keys->items[i].spec);
+    return NULL;
+}
+
+struct error *clauses_resolve_mark(const struct clauses *clauses)
+{
+    struct arena *arena = evaluation_arena(clauses->evaluation);
+    struct term_range range = clauses->spec->mark;
+    const struct expr *keys[SPEC_MOST_KEYS];
+    for (size_t i = 0; i < range.count; i++) {
+        struct arg_spec term = clauses->spec->terms[range.first + i];
+        TRY(arguments_settle_types(clauses->evaluation, &term));
+        keys[i] = aliases_one_expression(arena, aliases_replace(arena, clauses->values, term));
+        if (clauses->reads_at_entry)
+            keys[i] = move_to_entry(clauses->evaluation, keys[i]);
+    }
+    size_t failed = 0;
+    struct error *error = marks_set(clauses->evaluation, keys, &failed);
+    for (size_t i = 0; i < failed; i++)
+        judge(clauses, range.first + i, NULL, NULL);
+    if (error)
+        judge(clauses, range.first + failed, error, NULL);
     return NULL;
 }

@@ -20,4 +20,7 @@ MUST_CHECK struct error *clauses_expand_keys(const struct clauses *clauses, stru
                                              struct arguments *keys);
 
 /* Whether it names anything that is known only once the call returns. */
-bool expr_needs_return(const struct expr *expr);
+bool expr_needs_return(const struct evaluation *evaluation, const struct expr *expr);
+
+/* Makes the values that the site has so far those of its mark. */
+MUST_CHECK struct error *clauses_resolve_mark(const struct clauses *clauses);

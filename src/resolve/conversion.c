@@ -1,5 +1,7 @@
 #include "resolve/conversion.h"
 
+#include "resolve/system_names.h"
+
 enum {
     INT_SIZE = 4,
     WORD_SIZE = 8
@@ -31,9 +33,8 @@ static struct error *decay(const struct evaluation *evaluation, const struct exp
     if (operand->type->kind != TYPE_ARRAY)
         return NULL;
     if (expr->kind == EXPR_STRING)
-        return error_hint(error_at(ERROR_FAILED, expr->span,
-                                   "this version does not support operators on strings"),
-                          "compare characters instead, as in name[0]=='a'");
+        return error_hint(error_at(ERROR_FAILED, expr->span, "a string is not a number"),
+                          "strings compare with ==, != and ~; a character is written 'a'");
     struct arena *arena = evaluation_arena(evaluation);
     enum address_space space;
     const struct fetch *contents = place_address(arena, operand->place, 1, &space);
@@ -119,11 +120,29 @@ struct error *refuse_cast(struct operand operand, const struct cast *cast, const
                       SPAN_TEXT(cast->span), needs);
 }
 
+static const struct fetch *swap_bytes(struct arena *arena, const struct fetch *number,
+                                      unsigned size)
+{
+    const struct fetch *swapped = fetch_constant(arena, 0);
+    for (uint64_t i = 0; i < size; i++) {
+        const struct fetch *byte = fetch_extend(
+            arena, fetch_with_constant(arena, FETCH_SHIFT_RIGHT, number, 8 * i), 8, false);
+        swapped = fetch_binary(
+            arena, FETCH_OR, fetch_with_constant(arena, FETCH_SHIFT_LEFT, byte, 8 * (size - 1 - i)),
+            swapped);
+    }
+    return swapped;
+}
+
 /* Converts as a C cast does, so a wider type never reads the neighbouring bytes. */
 struct error *convert_by_cast(struct arena *arena, const struct cast *cast, struct operand *operand)
 {
     if (!type_is_integral(operand->type) && operand->type->kind != TYPE_POINTER)
         return refuse_cast(*operand, cast, "an integer or a pointer");
+    if (cast->kind >= CAST_ERRNO && cast->kind <= CAST_SYSCALL) {
+        system_names_convert(arena, cast->kind, operand);
+        return NULL;
+    }
     uint64_t size =
         operand->bit_size ? SMALLER(operand->type->size, (uint64_t)WORD_SIZE) : operand->type->size;
     struct type *type =
@@ -131,6 +150,9 @@ struct error *convert_by_cast(struct arena *arena, const struct cast *cast, stru
             ? type_built_in(arena, "char")
             : type_integer(arena, cast->size ? cast->size : size, cast->kind == CAST_SIGNED);
     *operand = convert(arena, *operand, type);
+    if (cast->kind == CAST_BIG_ENDIAN)
+        *operand = operand_of_number(
+            arena, type, swap_bytes(arena, operand_number(arena, *operand), cast->size));
     if (cast->bit_width) {
         const struct fetch *shifted = fetch_with_constant(
             arena, FETCH_SHIFT_RIGHT, operand_number(arena, *operand), cast->bit_offset);

@@ -6,15 +6,23 @@
 #include "resolve/arithmetic.h"
 #include "resolve/built_in.h"
 #include "resolve/conversion.h"
+#include "resolve/mark_values.h"
 #include "resolve/raw_operand.h"
 #include "resolve/return_values.h"
+#include "resolve/system_names.h"
+#include "resolve/texts.h"
 
 static struct error *find_variable(const struct evaluation *evaluation, const struct expr *expr,
                                    struct operand *operand)
 {
     const struct variable *variable;
-    TRY(scope_find(evaluation->scope, expr->name, expr->name_span, evaluation->where, &variable));
-    *operand = operand_of_variable(evaluation, variable);
+    struct error *error =
+        scope_find(evaluation->scope, expr->name, expr->name_span, evaluation->where, &variable);
+    if (!error)
+        *operand = operand_of_variable(evaluation, variable);
+    else if (!system_names_find(evaluation_arena(evaluation), expr->name, operand))
+        return mark_values_hint(evaluation, expr, error);
+    error_destroy(error);
     return NULL;
 }
 
@@ -160,8 +168,18 @@ struct error *evaluate(const struct evaluation *evaluation, const struct expr *e
     case EXPR_KERNEL_STACK:
     case EXPR_USER_STACK:
     case EXPR_IN:
-    case EXPR_SINCE:
         return built_in_operand(evaluation, expr, operand);
+    case EXPR_SINCE:
+        return mark_values_operand(evaluation, expr, operand);
+    case EXPR_MEMBER:
+        return mark_values_include(evaluation, expr)
+                   ? mark_values_operand(evaluation, expr, operand)
+                   : evaluate_operator(evaluation, expr, operand);
+    case EXPR_BINARY:
+        *operand = (struct operand){0};
+        if (operation_compares(expr->operation))
+            TRY(texts_compare(evaluation, expr, operand));
+        return operand->type ? NULL : evaluate_operator(evaluation, expr, operand);
     case EXPR_IN_USER: {
         struct evaluation in_user = *evaluation;
         in_user.space = SPACE_USER;

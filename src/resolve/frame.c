@@ -107,3 +107,12 @@ const struct fetch *frame_return_address(const struct frame *frame)
 {
     return unwind_register(frame, frame->image->arch->return_address);
 }
+
+const struct fetch *frame_return_address_at_entry(const struct frame *frame)
+{
+    const struct arch *arch = frame->image->arch;
+    if (arch->entry_frame_offset == 0)
+        return fetch_register(frame->arena, arch->return_address);
+    return fetch_load(frame->arena, fetch_register(frame->arena, arch->stack_pointer),
+                      sizeof(uint64_t), frame->space);
+}

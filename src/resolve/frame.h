@@ -29,3 +29,6 @@ const struct fetch *frame_return_address(const struct frame *frame);
 
 /* How far below the stack pointer memory keeps its contents. */
 unsigned frame_red_zone(const struct frame *frame);
+
+/* For a frame at the first instruction of its function. */
+const struct fetch *frame_return_address_at_entry(const struct frame *frame);

@@ -65,6 +65,8 @@ static struct error *visit(struct walk *walk, const struct expr *expr)
         if (error)
             return error_underline(error, type->span);
     }
+    for (size_t i = 0; i < expr->key_count; i++)
+        TRY(visit(walk, expr->keys[i]));
     TRY(visit(walk, expr->condition));
     TRY(visit(walk, expr->operand));
     TRY(visit(walk, expr->right));

@@ -4,6 +4,8 @@
 
 #include "plan/keys.h"
 
+_Static_assert((int)SPEC_MOST_ACTIONS <= (int)SITE_MOST_OPERANDS, "each action has an operand");
+
 void measures_declare(const struct probe_spec *spec, struct plan *plan, struct probe *probe)
 {
     struct arena *arena = &plan->arena;
@@ -67,35 +69,21 @@ struct error *measure_set_bounds(struct measure *measure, const struct action_sp
     return NULL;
 }
 
-static size_t find_shape(struct aggregate *aggregate, struct arena *arena, const struct site *site)
-{
-    for (size_t i = 0; i < aggregate->key_shape_count; i++) {
-        if (keys_are_alike(aggregate->key_shapes[i], site))
-            return i;
-    }
-    aggregate->key_shapes =
-        arena_grow(arena, aggregate->key_shapes, aggregate->key_shape_count, sizeof(struct site *));
-    /* A site that turns out to be unsafe is overwritten by the next. */
-    aggregate->key_shapes[aggregate->key_shape_count] = arena_copy(arena, site, sizeof *site);
-    return aggregate->key_shape_count++;
-}
-
 struct error *measures_admit_keys(const struct probe_spec *spec, struct arena *arena,
                                   struct site *site)
 {
     struct aggregate *aggregate = site->probe->aggregate;
-    site->key_shape = find_shape(aggregate, arena, site);
+    keys_find_shape(site, arena, &aggregate->key_shapes, &aggregate->key_shape_count);
     if (!site->value_count)
         return NULL;
     aggregate->largest_key = LARGER(aggregate->largest_key, site->largest_size);
-    for (size_t i = aggregate->key_names.count; i < site->value_count; i++)
-        strings_add(&aggregate->key_names, arena, site->values[i].name);
     if (site->largest_size <= KEY_MOST_BYTES)
         return NULL;
     struct span span = spec->terms[spec->keys.first].span;
     span.length = spec->clauses.start + spec->clauses.length - span.start;
     return error_hint(
-        error_at(ERROR_USAGE, span, "this key is too large: it can take %u bytes, and the limit is %d",
+        error_at(ERROR_USAGE, span,
+                 "this key is too large: it can take %u bytes, and the limit is %d",
                  site->largest_size, KEY_MOST_BYTES),
         "use fewer values, or shorter strings: name:string(64), or a lower --max-string");
 }

@@ -1,8 +1,8 @@
 /* Builds a probe's aggregate, which has to suit the operands and the keys of every site. */
 #pragma once
 
-#include "resolve/operand.h"
 #include "plan/plan.h"
+#include "resolve/operand.h"
 #include "spec/spec.h"
 
 /* Before any site is resolved. */

@@ -204,14 +204,6 @@ struct error *operand_select_member(const struct evaluation *evaluation, const s
     return find_member(evaluation, expr, operand);
 }
 
-/* Whether it is the same wherever the probe fires. A variable may be constant in one copy. */
-static bool is_written_out(const struct expr *expr)
-{
-    return !expr || (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ARGUMENT &&
-                     is_written_out(expr->operand) && is_written_out(expr->right) &&
-                     is_written_out(expr->condition));
-}
-
 static struct error *keep_in_bounds(struct arena *arena, const struct expr *index,
                                     struct operand whole, const struct fetch **position)
 {
@@ -225,7 +217,7 @@ static struct error *keep_in_bounds(struct arena *arena, const struct expr *inde
     if (array->kind != TYPE_ARRAY || array->open_ended)
         return NULL;
     if ((*position)->op == FETCH_CONSTANT && (*position)->number >= array->element_count &&
-        is_written_out(index))
+        expr_is_written_out(index))
         return error_hint(error_at(ERROR_FAILED, index->span, "index %" PRId64 " is outside '%s'",
                                    (int64_t)(*position)->number, array->name),
                           "its elements are 0 to %" PRIu64, array->element_count - 1);

@@ -14,6 +14,8 @@ struct operand {
     bool is_raw_memory; /* +8(%si) or @SYMBOL: a string or an array is there, not a pointer to it */
     bool in_hex;
     bool is_duration; /* in nanoseconds */
+    bool is_result;
+    const struct value *shown; /* if set, that is how it is captured, unless it is given a type */
     /* $event and $func are constant text, which is captured as a number. */
     const struct named_number *site_name;
     const struct fetch *site_name_number;
@@ -22,6 +24,9 @@ struct operand {
 struct evaluation {
     const struct resolve_request *request;
     struct site *site;
+    const struct arguments *values; /* the site's ARGs, once they are known */
+    bool is_in_clause;
+    unsigned mark_depth; /* how many $since it is a key of */
     const struct scope *scope;
     const struct instance *instance;
     enum address_space space;          /* where pointers point */

@@ -1,13 +1,17 @@
 #include "resolve/probe.h"
 
+#include "resolve/marks.h"
 #include "resolve/measures.h"
 
-struct probe *probe_begin(const struct probe_spec *spec, struct plan *plan,
+struct probe *probe_begin(const struct resolve_request *request, struct plan *plan,
                           const struct object *object, struct arg_outcome **outcomes)
 {
+    const struct probe_spec *spec = request->spec;
     struct probe *probe = plan_add_probe(plan, spec->point.function, spec->text, object);
     *outcomes = arena_alloc(&plan->arena, spec_part_count(spec) * sizeof **outcomes);
     measures_declare(spec, plan, probe);
+    if (spec->mark.count)
+        marks_declare(request, probe);
     return probe;
 }
 

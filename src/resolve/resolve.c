@@ -45,7 +45,8 @@ static void warn_about_loop(const struct resolve_request *request, struct plan *
     if (instance->entry_in_loop ||
         (at_symbol && !code_runs_once_per_call(request->image, symbol, site->address)))
         plan_warn(plan, site->event,
-             "the function loops back to %s, so each turn of that loop is a hit too", site->name);
+                  "the function loops back to %s, so each turn of that loop is a hit too",
+                  site->name);
 }
 
 static void warn_about_twin(const struct resolve_request *request, struct plan *plan,
@@ -57,7 +58,7 @@ static void warn_about_twin(const struct resolve_request *request, struct plan *
             : twin_at(request->image, &plan->arena, instance->function_entry, instance->name);
     if (twin)
         plan_warn(plan, site->event,
-             "it was merged with the identical function %s, whose calls are hits too", twin);
+                  "it was merged with the identical function %s, whose calls are hits too", twin);
 }
 
 static void warn_about_inexact(struct plan *plan, const struct probe *probe, size_t calls,
@@ -151,8 +152,8 @@ static struct error *add_sites(const struct resolve_request *request,
     }
     if (gathering->keeps_boot_code)
         plan_warn(plan, probe->event, "%s",
-             request->image->module ? FREED_MODULE_CODE
-                                    : "it is boot code, which a running kernel has freed");
+                  request->image->module ? FREED_MODULE_CODE
+                                         : "it is boot code, which a running kernel has freed");
     warn_about_missing_dwarf(request, plan, probe);
     return NULL;
 }
@@ -190,12 +191,13 @@ struct error *resolve_probe(const struct resolve_request *request, const struct 
     struct arg_outcome *outcomes;
     struct gathering gathering = {
         .plan = plan,
-        .probe = probe_begin(spec, plan, findings->items[0].object, &outcomes),
+        .probe = probe_begin(request, plan, findings->items[0].object, &outcomes),
         .namer = {.point = &spec->point, .taken = request->event_names, .arena = &plan->arena},
         .why_none = findings->items[0].image->module
                         ? FREED_MODULE_CODE
                         : "it is boot code, which the kernel has freed",
     };
     gathering.outcomes = outcomes;
-    return probe_conclude(spec, plan, gathering.probe, outcomes, add_findings(*request, findings, &gathering));
+    return probe_conclude(spec, plan, gathering.probe, outcomes,
+                          add_findings(*request, findings, &gathering));
 }

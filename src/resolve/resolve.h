@@ -32,6 +32,8 @@ struct resolve_request {
     struct table *event_names;         /* those that the plan has so far */
     struct kernel_opener kernel_types; /* an image that may have nothing else */
     struct built_in_state *built_ins;
+    struct plan *plan;
+    const unsigned *inside_numbers; /* for each of the spec's `ins` */
 };
 
 /* The image and the object are those of each finding in turn. The plan points into the images and

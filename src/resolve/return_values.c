@@ -1,5 +1,6 @@
 #include "resolve/return_values.h"
 
+#include "plan/kept.h"
 #include "resolve/evaluate.h"
 #include "resolve/raw_operand.h"
 
@@ -69,6 +70,7 @@ static struct error *find_result(const struct evaluation *evaluation, const stru
         result = (struct operand){.type = result.type->target,
                                   .place = operand_target(evaluation, result)};
     *operand = result;
+    operand->is_result = true;
     return NULL;
 }
 
@@ -103,5 +105,10 @@ struct error *return_operand(const struct evaluation *evaluation, const struct e
     entry.space = evaluation->space;
     TRY(evaluate(&entry, expr->kind == EXPR_ENTRY ? expr->operand : expr, operand));
     operand->place = place_at_entry(arena, operand->place);
+    if (operand->shown) {
+        struct value shown = *operand->shown;
+        value_move_to_entry(&shown, arena);
+        operand->shown = arena_copy(arena, &shown, sizeof shown);
+    }
     return NULL;
 }

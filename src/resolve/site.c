@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "image/die.h"
+#include "plan/walk.h"
 #include "resolve/approach.h"
 #include "resolve/result.h"
 #include "resolve/site_frame.h"
@@ -49,15 +50,6 @@ struct error *site_resolve_values(const struct site_resolver *resolver,
     return site_values_lay_out(resolver, site);
 }
 
-static const struct fetch *return_address_at_entry(const struct frame *frame)
-{
-    const struct arch *arch = frame->image->arch;
-    if (arch->entry_frame_offset == 0)
-        return fetch_register(frame->arena, arch->return_address);
-    return fetch_load(frame->arena, fetch_register(frame->arena, arch->stack_pointer),
-                      sizeof(uint64_t), frame->space);
-}
-
 /* It never moves: only at the entry is the return address where the kernel looks for it. */
 static struct error *resolve_return(struct site_resolver *resolver, const struct instance *instance,
                                     struct site *site)
@@ -70,7 +62,7 @@ static struct error *resolve_return(struct site_resolver *resolver, const struct
     describe_source(site, instance);
     place_site(site, instance, &frame);
     site->at_return = true;
-    site->return_address = return_address_at_entry(&frame);
+    site->return_address = frame_return_address_at_entry(&frame);
     struct operand result = has_args ? result_of(&scope, instance) : (struct operand){0};
     return site_resolve_values(resolver, instance, &scope, &result, site);
 }

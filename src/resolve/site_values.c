@@ -3,6 +3,7 @@
 #include "plan/kept.h"
 #include "plan/keys.h"
 #include "resolve/clauses.h"
+#include "resolve/marks.h"
 #include "resolve/measures.h"
 #include "resolve/return_values.h"
 
@@ -36,16 +37,15 @@ static struct error *capture_all(const struct site_resolver *resolver,
                                  struct arg_outcome *outcomes, struct site *site)
 {
     struct capture_tally tally = {0};
-    struct capture capture = {.evaluation = evaluation,
-                              .max_string = resolver->request->max_string,
-                              .tally = &tally};
+    struct capture capture = {
+        .evaluation = evaluation, .max_string = resolver->request->max_string, .tally = &tally};
     site->value_count = arguments->count;
     site->values = arena_alloc(resolver->arena, arguments->count * sizeof *site->values);
     for (size_t i = 0; i < arguments->count; i++) {
         const struct arg_spec *arg = &arguments->items[i].spec;
         struct error *error = evaluation->returning && site->reads_at_entry &&
-                                      !expr_needs_return(arg->expr) &&
-                                      !expr_needs_return(arg->cast.length)
+                                      !expr_needs_return(evaluation, arg->expr) &&
+                                      !expr_needs_return(evaluation, arg->cast.length)
                                   ? capture_at_entry(arguments, i, capture, &site->values[i])
                                   : arguments_capture(arguments, i, capture, &site->values[i]);
         if (error && capture_tally_is_over(&tally))
@@ -62,11 +62,12 @@ struct error *site_values_resolve(const struct site_resolver *resolver,
     const struct probe_spec *spec = resolver->request->spec;
     const char *function = instance->name ? instance->name : spec->point.function;
     struct evaluation evaluation = {.request = resolver->request,
-.site = site,
-.scope = scope,
+                                    .site = site,
+                                    .scope = scope,
                                     .instance = instance,
                                     .space = scope->frame.space,
                                     .where = describe_where(function, resolver->arena, site)};
+    site->mark_use_count = 0;
     if (result)
         evaluation = evaluation_at_return(&evaluation, *result);
     struct arguments arguments;
@@ -78,12 +79,16 @@ struct error *site_values_resolve(const struct site_resolver *resolver,
     }
     TRY(capture_all(resolver, &evaluation, &arguments, resolver->outcomes, site));
 
+    evaluation.values = &arguments;
+    evaluation.is_in_clause = true;
     struct clauses clauses = {.spec = spec,
                               .evaluation = &evaluation,
                               .values = &arguments,
                               .outcomes = resolver->outcomes + spec->arg_count,
                               .reads_at_entry = result && site->reads_at_entry};
     TRY(clauses_resolve(&clauses, site));
+    if (spec->mark.count)
+        TRY(clauses_resolve_mark(&clauses));
     if (!spec->action_count)
         return NULL;
     struct arguments keys;
@@ -94,12 +99,18 @@ struct error *site_values_resolve(const struct site_resolver *resolver,
 struct error *site_values_lay_out(const struct site_resolver *resolver, struct site *site)
 {
     const struct probe_spec *spec = resolver->request->spec;
+    if (site->marked)
+        marks_lay_out(resolver->request, site);
     if (spec->action_count) {
         site_lay_out_keys(site, resolver->arena);
         TRY(measures_admit_keys(spec, resolver->arena, site));
     } else {
         if (site->at_return && resolver->request->times_returns && site->probe->sends_events)
-            site->duration = arena_copy(resolver->arena, &(struct value){.kind = VALUE_UNSIGNED, .size = sizeof(uint64_t), .fetch = fetch_duration(resolver->arena)}, sizeof(struct value));
+            site->duration = arena_copy(resolver->arena,
+                                        &(struct value){.kind = VALUE_UNSIGNED,
+                                                        .size = sizeof(uint64_t),
+                                                        .fetch = fetch_duration(resolver->arena)},
+                                        sizeof(struct value));
         site_lay_out(site, resolver->arena);
     }
     if (!site->kept || site->kept->value_count <= CAPTURE_MOST_READS)

@@ -90,7 +90,7 @@ struct error *resolve_tracepoints(const struct resolve_request *request,
 {
     const struct probe_spec *spec = request->spec;
     struct site_resolver resolver = {.request = request, .arena = &plan->arena};
-    struct probe *probe = probe_begin(spec, plan, request->object, &resolver.outcomes);
+    struct probe *probe = probe_begin(request, plan, request->object, &resolver.outcomes);
     struct error *error = add_sites(&resolver, search, kernel, plan, probe);
     return probe_conclude(spec, plan, probe, resolver.outcomes, error);
 }

@@ -1,5 +1,7 @@
 #include "run/ftrace_sites.h"
 
+#include "plan/walk.h"
+
 #include "base/system.h"
 #include "base/text.h"
 #include "run/register_use.h"
@@ -32,6 +34,8 @@ const char *ftrace_obstacle(const struct point *point)
     for (size_t i = 0; i < point->site_count; i++) {
         if (!point->sites[i]->starts_function)
             return "it is not the start of a function";
+        if (site_calls(point->sites[i], ROUTINE_KERNEL_STACK))
+            return "$kstack needs all the registers";
     }
     return NULL;
 }

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "plan/walk.h"
+
 struct ranked_site {
     const struct site *site;
     size_t rank;
@@ -67,4 +69,13 @@ void points_init(struct points *points, struct arena *arena, const struct plan *
         if (site_has_return_probe(ranked[id].site))
             point->return_site = ranked[id].site;
     }
+}
+
+bool points_call(const struct points *points, enum fetch_routine routine)
+{
+    for (size_t i = 0; i < points->site_count; i++) {
+        if (site_calls(points->sites[i], routine))
+            return true;
+    }
+    return false;
 }

@@ -47,3 +47,6 @@ static inline bool point_is_pending(const struct point *point)
 
 /* NULL unless the point is a tracepoint. */
 const struct tracepoint *point_tracepoint(const struct point *point, bool at_return);
+
+/* Whether any site calls it. */
+bool points_call(const struct points *points, enum fetch_routine routine);

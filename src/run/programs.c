@@ -15,7 +15,8 @@ static struct error *explain_too_large(const struct point *point)
     return error_hint(error_create(ERROR_FAILED, "the probe on %s is too large for the kernel",
                                    point->sites[0]->symbol),
                       "read fewer values there, or use a shorter filter or fewer actions%s",
-                      point->site_count > 1 ? "; all probes on one instruction count together" : "");
+                      point->site_count > 1 ? "; all probes on one instruction count together"
+                                            : "");
 }
 
 static void add_log(struct error *error, struct buffer *log)

@@ -13,7 +13,7 @@ struct programs {
     const struct routines *routines;
     const struct features *features;
     const struct aggregate_maps *aggregates; /* by index */
-    bool show_verifier_log; /* at the end of an error */
+    bool show_verifier_log;                  /* at the end of an error */
 
     bool guards_nesting; /* set before the first is loaded */
     struct arena arena;

@@ -1,6 +1,7 @@
 #include "run/register_use.h"
 
 #include "base/attributes.h"
+#include "plan/walk.h"
 
 enum {
     ALL_BITS = 64
@@ -48,11 +49,9 @@ static void add_fetch(struct register_uses *uses, struct register_use *use,
         add_fetch(uses, use, fetch->cases[i].value, bits);
 }
 
-static void add_site(struct register_uses *uses, const struct site *site)
+static void add_values(struct register_uses *uses, struct register_use *own,
+                       const struct site *site)
 {
-    struct register_use *own = site->at_return ? &uses->at_return : &uses->at_entry;
-    add_fetch(uses, &uses->at_entry, site->guard, ALL_BITS);
-    add_fetch(uses, own, site->guard, ALL_BITS);
     for (size_t i = 0; i < site->capture_count; i++) {
         const struct value *value = site->captures[i];
         struct register_use *use = value->is_kept ? &uses->at_entry : own;
@@ -63,9 +62,19 @@ static void add_site(struct register_uses *uses, const struct site *site)
     }
     for (size_t i = 0; i < site->block_count; i++)
         add_fetch(uses, own, site->blocks[i]->address, ALL_BITS);
-    add_fetch(uses, own, site->filter, ALL_BITS);
-    for (size_t i = 0; i < site->operand_count; i++)
-        add_fetch(uses, own, site->operands[i], ALL_BITS);
+}
+
+static void add_site(struct register_uses *uses, const struct site *site)
+{
+    struct register_use *own = site->at_return ? &uses->at_return : &uses->at_entry;
+    add_fetch(uses, &uses->at_entry, site->guard, ALL_BITS);
+    add_fetch(uses, own, site->guard, ALL_BITS);
+    add_values(uses, own, site);
+    if (site->marked)
+        add_values(uses, own, site->marked);
+    struct site_terms terms = site_terms(site);
+    for (size_t i = 0; i < terms.count; i++)
+        add_fetch(uses, own, terms.items[i], ALL_BITS);
 }
 
 struct register_uses register_uses_of(const struct point *point)

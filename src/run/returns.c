@@ -5,13 +5,13 @@
 #include <string.h>
 
 #include "bpf/calls.h"
+#include "run/side_maps.h"
 
 enum {
     MOST_KEPT_CALLS = 32768,
     FEWEST_KEPT_CALLS = 1024,
     KEPT_BYTES = 16 << 20,
     MOST_THREADS = 4096,
-    URETPROBE_STACK_SIZE = (1 + MOST_PENDING_URETPROBES) * sizeof(uint64_t),
 };
 
 /* Its name has changed twice. 0 if it is not listed, or the addresses are hidden. */
@@ -52,12 +52,10 @@ void returns_configure(struct bpf_object *object, struct settings *settings,
     struct bpf_map *calls = bpf_object__find_map_by_name(object, "kept_calls");
     uint32_t count = LARGER(KEPT_BYTES / size, (uint32_t)FEWEST_KEPT_CALLS);
     bpf_map__set_value_size(calls, size);
-    bpf_map__set_max_entries(calls, SMALLER(count, (uint32_t)MOST_KEPT_CALLS));
-    bpf_map__set_value_size(bpf_object__find_map_by_name(object, "blanks"),
-                            LARGER(size, (uint32_t)URETPROBE_STACK_SIZE));
+    side_map_grow_blank(object, "kept_calls", SMALLER(count, (uint32_t)MOST_KEPT_CALLS));
+    settings->has_uretprobes = has_uretprobes;
     if (has_uretprobes)
-        bpf_map__set_max_entries(bpf_object__find_map_by_name(object, "uretprobe_stacks"),
-                                 MOST_THREADS);
+        side_map_grow_blank(object, "uretprobe_stacks", MOST_THREADS);
     if (has_kretprobes)
         settings->kretprobe_trampoline = find_kretprobe_trampoline();
 }

@@ -9,11 +9,14 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "bpf/record.h"
 #include "run/bpf_calls.h"
 #include "run/features.h"
 #include "run/returns.h"
+#include "run/side_maps.h"
 #include "run/site_names.h"
+#include "run/stack_maps.h"
 
 /* The analyzer assumes that a system header's function frees nothing, and so sees a leak. */
 #ifdef __clang_analyzer__
@@ -45,7 +48,8 @@ static struct error *choose_settings(struct settings *settings,
                                      const struct runtime_options *options)
 {
     *settings = (struct settings){
-        .kernel_address_mask = UINT64_C(1) << options->arch->kernel_address_bit,
+        .kernel_address_mask = UINT64_C(1)
+                               << options->plan->probes[0]->object->arch->kernel_address_bit,
         .wake_at_bytes = options->ring_size / WAKE_AT_FRACTION,
         .scratch_size = SMALLER(options->largest_record, (size_t)RECORD_SCRATCH_SIZE),
         .own_pid = (uint32_t)getpid(),
@@ -124,10 +128,14 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
     if (options->command_only)
         bpf_map__set_max_entries(skeleton->maps.followed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
     site_names_size(skeleton->maps.site_names, options->points);
+    side_maps_size(skeleton->obj, options->plan, options->points, options->max_marks);
     returns_configure(skeleton->obj, &skeleton->rodata->settings, options->points);
     struct bpf_program *program;
     bpf_object__for_each_program (program, skeleton->obj)
-        bpf_program__set_autoload(program, options->command_only);
+        bpf_program__set_autoload(program,
+                                  options->command_only &&
+                                      text_starts_with(bpf_program__name(program), "follow_"));
+    stack_maps_configure(skeleton->obj, &skeleton->rodata->settings, options->points);
 
     int failure = runtime_bpf__load(skeleton);
     /* A program has been loaded already, so privileges are not what is lacking. */
@@ -137,16 +145,32 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
             "raise it (ulimit -l unlimited), or ask for less with --buffer-size");
     if (failure)
         return explain(-failure, "create the BPF maps");
+    TRY(stack_maps_find_registers(skeleton->obj, &skeleton->bss->user_registers));
+    bpf_program__set_autoattach(skeleton->progs.find_user_registers, false);
     failure = runtime_bpf__attach(skeleton);
     if (failure)
-        return explain(-failure, "attach to the scheduler's tracepoints to follow the command");
+        return explain(-failure, "attach to the scheduler's tracepoints to follow processes");
     runtime->control = &skeleton->bss->control;
     runtime->control->target_pid = -1;
     runtime->turns = &skeleton->bss->turns;
     runtime->nested_hits = &skeleton->bss->nested_hits;
     runtime->ring_fd = bpf_map__fd(skeleton->maps.events);
     TRY(site_names_fill(skeleton->maps.site_names, options->points));
+    TRY(side_maps_fill(skeleton->obj, options->plan));
     return load_routines(runtime);
+}
+
+int runtime_map_fd(const struct runtime *runtime, const char *name)
+{
+    return bpf_object__find_map_fd_by_name(runtime->skeleton->obj, name);
+}
+
+uint64_t runtime_lost_marks(const struct runtime *runtime)
+{
+    uint64_t held =
+        runtime->control->open_marks ? side_maps_count_marks(runtime->skeleton->obj) : 0;
+    uint64_t open = runtime->control->open_marks;
+    return open > held ? open - held : 0;
 }
 
 void runtime_deinit(struct runtime *runtime)

@@ -16,12 +16,13 @@ enum {
 };
 
 struct runtime_options {
-    const struct arch *arch;
+    const struct plan *plan;
     const struct points *points;
     size_t ring_size; /* a power of two, and at least a page */
     size_t largest_record;
     size_t largest_group; /* of an aggregate with keys */
-    bool command_only; /* count only the children that xprobe starts, and their descendants */
+    uint64_t max_marks;   /* 0 for the default */
+    bool command_only;    /* count only the children that xprobe starts, and their descendants */
 };
 
 struct runtime {
@@ -38,6 +39,11 @@ struct runtime {
 MUST_CHECK struct error *runtime_init(struct runtime *runtime,
                                       const struct runtime_options *options);
 void runtime_deinit(struct runtime *runtime);
+
+int runtime_map_fd(const struct runtime *runtime, const char *name);
+
+/* Those that were pushed out, or could not be set. Only once the probes are idle. */
+uint64_t runtime_lost_marks(const struct runtime *runtime);
 
 /* Whether xprobe is in another than the initial one. */
 bool runtime_is_in_pid_namespace(void);

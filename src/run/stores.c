@@ -15,6 +15,8 @@ enum {
     USUAL_MOST_KEYS = 65536,
     USUAL_FEWEST_KEYS = 1024,
     MOST_BYTES = 1 << 30,
+    /* Until xprobe has left the rules for a user stack, each of its hits has a key of its own. */
+    SPARE_STACK_KEYS = 8192,
     ENTRY_OVERHEAD = 80, /* the kernel's, for each key */
 };
 
@@ -67,7 +69,8 @@ static struct error *make_generation(struct store *store, const struct routines 
                                      unsigned generation)
 {
     int groups = bpf_make_map(BPF_MAP_TYPE_HASH, sizeof(struct digest),
-                              store_group_size(store->probe->aggregate), store->max_keys, 0);
+                              store_group_size(store->probe->aggregate),
+                              store->max_keys + (store->has_user_stacks ? SPARE_STACK_KEYS : 0), 0);
     store->maps.by_key[generation] = groups;
     if (groups < 0)
         return explain(store, -groups);
@@ -84,12 +87,14 @@ struct error *store_init(struct store *store, const struct probe *probe,
                          const struct routines *routines, struct store_options options)
 {
     const struct aggregate *aggregate = probe->aggregate;
-    *store = (struct store){
-        .probe = probe, .maps = {-1, {-1, -1}}, .takers = {-1, -1}, .window_fd = -1};
+    *store =
+        (struct store){.probe = probe, .maps = {-1, {-1, -1}}, .takers = {-1, -1}, .window_fd = -1};
     TRY(make_array(store, cpu_stride(aggregate) * sizeof(uint64_t), 2 * possible_cpus(),
                    &store->maps.by_cpu, &store->by_cpu));
     if (!aggregate->largest_key)
         return NULL;
+    for (size_t i = 0; i < probe->sites->value_count; i++)
+        store->has_user_stacks |= probe->sites->values[i].style == STYLE_USER_STACK;
     TRY(choose_max_keys(store, options.max_keys));
     TRY(make_array(store, store_group_size(aggregate), 1, &store->window_fd, &store->window));
     TRY(make_generation(store, routines, 0));

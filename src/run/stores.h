@@ -19,6 +19,7 @@ struct store {
     const struct probe *probe;
     struct aggregate_maps maps;
     uint64_t max_keys;
+    bool has_user_stacks; /* among its keys */
     struct mapped_array by_cpu;
     /* With keys: a program for each generation moves one group into the window. */
     int takers[2];

@@ -42,6 +42,7 @@ static struct error *make_stores(struct tracer *tracer, const struct plan *plan,
 {
     struct aggregate_maps *maps = arena_alloc(&tracer->arena, plan->aggregate_count * sizeof *maps);
     tracer->programs.aggregates = maps;
+    options.will_turn |= points_call(&tracer->points, ROUTINE_USER_STACK);
     tracer->turn.shared = tracer->runtime.turns;
     tracer->stores = arena_alloc(&tracer->arena, plan->aggregate_count * sizeof *tracer->stores);
     for (size_t i = 0; i < plan->probe_count; i++) {
@@ -61,12 +62,13 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
     points_init(&tracer->points, &tracer->arena, plan);
     TRY(check_ring_size(&tracer->points, options->ring_size));
     TRY(runtime_init(&tracer->runtime, &(struct runtime_options){
-                                           .arch = plan->probes[0]->object->arch,
+                                           .plan = plan,
+                                           .max_marks = options->stores.max_keys,
                                            .points = &tracer->points,
                                            .ring_size = options->ring_size,
                                            .largest_record = largest_record(&tracer->points),
                                            .largest_group = largest_group(plan),
-.command_only = options->command_only,
+                                           .command_only = options->command_only,
                                        }));
     tracer->programs = (struct programs){.routines = &tracer->runtime.routines,
                                          .features = options->features,
@@ -117,5 +119,7 @@ void tracer_summarize(const struct tracer *tracer, struct summary *summary)
     summary->skips_uncounted = !links_count_nested_hits(&tracer->links, &summary->skipped_hits);
     summary->missed_returns = tracer->runtime.control->missed_returns;
     summary->unreadable_filters = tracer->runtime.control->unreadable_filters;
+    summary->unreadable_operands += tracer->runtime.control->unreadable_mark_keys;
+    summary->lost_marks = runtime_lost_marks(&tracer->runtime);
     summary->unfollowed_tasks = tracer->runtime.control->unfollowed_tasks;
 }

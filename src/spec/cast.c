@@ -10,13 +10,16 @@ static const struct {
     enum cast_kind kind;
     unsigned size;
 } casts[] = {
-    {"u8", CAST_UNSIGNED, 1},  {"u16", CAST_UNSIGNED, 2},  {"u32", CAST_UNSIGNED, 4},
-    {"u64", CAST_UNSIGNED, 8}, {"s8", CAST_SIGNED, 1},     {"s16", CAST_SIGNED, 2},
-    {"s32", CAST_SIGNED, 4},   {"s64", CAST_SIGNED, 8},    {"x8", CAST_HEX, 1},
-    {"x16", CAST_HEX, 2},      {"x32", CAST_HEX, 4},       {"x64", CAST_HEX, 8},
-    {"u", CAST_UNSIGNED, 0},   {"s", CAST_SIGNED, 0},      {"x", CAST_HEX, 0},
-    {"char", CAST_CHAR, 1},    {"string", CAST_STRING, 0}, {"ustring", CAST_USER_STRING, 0},
-    {"bytes", CAST_BYTES, 0},
+    {"u8", CAST_UNSIGNED, 1},  {"u16", CAST_UNSIGNED, 2},    {"u32", CAST_UNSIGNED, 4},
+    {"u64", CAST_UNSIGNED, 8}, {"s8", CAST_SIGNED, 1},       {"s16", CAST_SIGNED, 2},
+    {"s32", CAST_SIGNED, 4},   {"s64", CAST_SIGNED, 8},      {"x8", CAST_HEX, 1},
+    {"x16", CAST_HEX, 2},      {"x32", CAST_HEX, 4},         {"x64", CAST_HEX, 8},
+    {"u", CAST_UNSIGNED, 0},   {"s", CAST_SIGNED, 0},        {"x", CAST_HEX, 0},
+    {"char", CAST_CHAR, 1},    {"string", CAST_STRING, 0},   {"ustring", CAST_USER_STRING, 0},
+    {"bytes", CAST_BYTES, 0},  {"be16", CAST_BIG_ENDIAN, 2}, {"be32", CAST_BIG_ENDIAN, 4},
+    {"errno", CAST_ERRNO, 0},  {"signal", CAST_SIGNAL, 0},   {"syscall", CAST_SYSCALL, 0},
+    {"path", CAST_PATH, 0},    {"argv", CAST_ARGV, 0},       {"sockaddr", CAST_SOCKADDR, 0},
+    {"ipv4", CAST_IPV4, 4},    {"ipv6", CAST_IPV6, 16},      {"symbol", CAST_SYMBOL, 8},
 };
 
 bool cast_starts_as_text(const struct cursor *cursor)
@@ -96,7 +99,7 @@ struct error *cast_parse(struct parser *parser, struct cast *cast)
     struct cursor *cursor = parser->cursor;
     size_t start = cursor->position;
     TRY(parse_name(cursor, cast));
-    if (!cast_is_number(cast) && cursor_take(cursor, "("))
+    if (cast->kind >= CAST_STRING && cast->kind <= CAST_BYTES && cursor_take(cursor, "("))
         TRY(parse_bracketed(parser, ")", &cast->length));
     if (cursor_take(cursor, "["))
         TRY(parse_count(parser, cast));

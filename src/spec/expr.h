@@ -83,6 +83,7 @@ enum operation {
     OPERATION_GREATER_OR_EQUAL,
     OPERATION_EQUAL,
     OPERATION_NOT_EQUAL,
+    OPERATION_MATCH, /* ~ */
     OPERATION_BIT_AND,
     OPERATION_BIT_XOR,
     OPERATION_BIT_OR,
@@ -92,7 +93,7 @@ enum operation {
 
 static inline bool operation_compares(enum operation operation)
 {
-    return operation >= OPERATION_LESS && operation <= OPERATION_NOT_EQUAL;
+    return operation >= OPERATION_LESS && operation <= OPERATION_MATCH;
 }
 
 /* A type as C writes it, without its qualifiers. */
@@ -108,10 +109,22 @@ enum cast_kind {
     CAST_UNSIGNED,
     CAST_SIGNED,
     CAST_HEX,
+    CAST_BIG_ENDIAN,
+    CAST_ERRNO,
+    CAST_SIGNAL,
+    CAST_SYSCALL,
     CAST_CHAR,
+
+    /* These give no number. The first three can have a length. */
     CAST_STRING,
     CAST_USER_STRING,
     CAST_BYTES,
+    CAST_PATH,
+    CAST_ARGV,
+    CAST_SOCKADDR,
+    CAST_IPV4,
+    CAST_IPV6,
+    CAST_SYMBOL,
 };
 
 /* The `:TYPE` after an operand. */
@@ -129,6 +142,13 @@ struct cast {
 static inline bool cast_is_number(const struct cast *cast)
 {
     return cast->kind >= CAST_UNSIGNED && cast->kind <= CAST_CHAR && !cast->count;
+}
+
+static inline bool cast_is_string(const struct cast *cast)
+{
+    return (cast->kind == CAST_STRING || cast->kind == CAST_USER_STRING ||
+            cast->kind == CAST_PATH) &&
+           !cast->count;
 }
 
 struct expr {
@@ -149,6 +169,14 @@ struct expr {
     struct type_name type;
     struct cast cast;
 };
+
+/* Whether it is the same wherever the probe fires. A variable may be constant in one copy. */
+static inline bool expr_is_written_out(const struct expr *expr)
+{
+    return !expr || (expr->kind != EXPR_VARIABLE && expr->kind != EXPR_ARGUMENT &&
+                     expr_is_written_out(expr->operand) && expr_is_written_out(expr->right) &&
+                     expr_is_written_out(expr->condition));
+}
 
 /* A zeroed struct with a cursor is ready for one expression. */
 struct parser {

@@ -31,6 +31,24 @@ static struct error *parse_arg(struct cursor *cursor, struct probe_spec *probe)
     return NULL;
 }
 
+static void list_calls(struct arena *arena, const struct expr *expr, struct probe_spec *probe)
+{
+    if (!expr)
+        return;
+    if (expr->kind == EXPR_SINCE || expr->kind == EXPR_IN) {
+        const struct expr ***list = expr->kind == EXPR_IN ? &probe->ins : &probe->sinces;
+        size_t *count = expr->kind == EXPR_IN ? &probe->in_count : &probe->since_count;
+        *list = arena_grow(arena, *list, *count, sizeof(struct expr *));
+        (*list)[(*count)++] = expr;
+    }
+    for (size_t i = 0; i < expr->key_count; i++)
+        list_calls(arena, expr->keys[i], probe);
+    list_calls(arena, expr->condition, probe);
+    list_calls(arena, expr->operand, probe);
+    list_calls(arena, expr->right, probe);
+    list_calls(arena, expr->cast.length, probe);
+}
+
 struct error *spec_parse(struct arena *arena, const char *text, struct probe_spec *probe)
 {
     size_t length = strlen(text);
@@ -46,9 +64,11 @@ struct error *spec_parse(struct arena *arena, const char *text, struct probe_spe
     cursor_skip_spaces(&cursor);
     TRY(point_parse(&cursor, &probe->point));
     for (cursor_skip_spaces(&cursor); cursor_peek(&cursor); cursor_skip_spaces(&cursor)) {
-        if (clauses_come_next(&cursor))
-            return clauses_parse(&cursor, probe);
-        TRY(parse_arg(&cursor, probe));
+        TRY(clauses_come_next(&cursor) ? clauses_parse(&cursor, probe) : parse_arg(&cursor, probe));
+    }
+    for (size_t i = 0; i < spec_part_count(probe); i++) {
+        list_calls(arena, spec_part(probe, i)->expr, probe);
+        list_calls(arena, spec_part(probe, i)->cast.length, probe);
     }
     return NULL;
 }

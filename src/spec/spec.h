@@ -56,6 +56,12 @@ struct probe_spec {
     size_t action_count;
     struct term_range keys;
     struct term_range mark; /* its keys */
+
+    /* Wherever they stand. */
+    const struct expr **sinces;
+    size_t since_count;
+    const struct expr **ins;
+    size_t in_count;
 };
 
 /* Its args, and then its terms. */

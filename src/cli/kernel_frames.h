@@ -1,0 +1,25 @@
+/* Names the kernel's addresses, and evens out the tops of its stacks. */
+#pragma once
+
+#include "cli/targets.h"
+#include "stacks/image_frames.h"
+#include "stacks/located.h"
+
+/* The caller sets the first two; the rest starts zeroed. */
+struct kernel_frames {
+    struct targets *targets;
+    struct arena *arena;
+    bool is_ready;
+    struct kernel_name *names; /* all of kallsyms, by address */
+    size_t count;
+    uint64_t anchor;
+    struct table by_address;
+    struct table by_module;
+    struct table tried;
+};
+
+struct stack_frames kernel_frames_at(struct kernel_frames *kernel, uint64_t address, bool is_exact);
+
+/* `site` is where the stack was taken. */
+struct stack_frames kernel_frames_of(struct kernel_frames *kernel,
+                                     const struct located_stack *stack, const struct site *site);

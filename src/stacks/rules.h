@@ -1,0 +1,16 @@
+/* Puts what the unwind tables say about one address into the form that a BPF program follows. */
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include "arch/arch.h"
+#include "bpf/unwind.h"
+
+/* The DWARF number of a base that is a register. */
+unsigned rule_base_register(const struct arch *arch, enum unwind_base base);
+
+/* `address` is at link time. */
+struct unwind_rule rule_from_table(const struct arch *arch, Dwarf_Frame *frame, uint64_t address);
+struct unwind_rule rule_at_entry(const struct arch *arch);
+/* For code without a table, such as a JIT compiler's. */
+struct unwind_rule rule_of_frame_chain(const struct arch *arch);
