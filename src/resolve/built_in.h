@@ -12,7 +12,8 @@ struct built_in_state {
     struct table kernel_structs; /* those that have been looked up */
     struct table numbers;        /* of $event and $func, by name */
     struct strings names;        /* and the other way round */
-    struct mark *marks;
+    struct mark *latest_mark;
+    struct mark **marks;
     size_t mark_count;
 };
 

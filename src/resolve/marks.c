@@ -12,19 +12,33 @@
 #include "resolve/text_fetch.h"
 #include "resolve/texts.h"
 
-void marks_declare(const struct resolve_request *request, const struct probe *probe)
+struct error *marks_declare(const struct resolve_request *request, const struct probe *probe)
 {
     struct built_in_state *state = request->built_ins;
-    state->marks =
-        arena_grow(&request->plan->arena, state->marks, state->mark_count, sizeof(struct mark));
-    state->marks[state->mark_count] = (struct mark){
-        .probe = probe, .index = state->mark_count, .key_count = request->spec->mark.count};
-    state->mark_count++;
+    const struct probe_spec *spec = request->spec;
+    if (!spec->mark.count)
+        return NULL;
+    for (size_t i = 0; spec->point.event && i < state->mark_count; i++) {
+        struct mark *mark = state->latest_mark = state->marks[i];
+        if (strcmp(mark->probe->event, spec->point.event) != 0)
+            continue;
+        if (!mark->is_used && mark->key_count == spec->mark.count)
+            return NULL;
+        return error_hint(error_at(ERROR_USAGE, spec->clauses, "the mark '%s' is %s", spec->point.event,
+                                   mark->is_used ? "already used by an earlier probe" : "set with another number of keys too"),
+                          "probes with one name set one mark: put them first, and give them the same keys");
+    }
+    struct arena *arena = &request->plan->arena;
+    struct mark mark = {.probe = probe, .index = state->mark_count, .key_count = spec->mark.count};
+    state->marks = arena_grow(arena, state->marks, state->mark_count, sizeof(struct mark *));
+    state->latest_mark = state->marks[state->mark_count++] = arena_copy(arena, &mark, sizeof mark);
+    return NULL;
 }
 
+/* NULL unless the probe that is being resolved sets one. */
 static struct mark *own_mark(const struct resolve_request *request)
 {
-    return &request->built_ins->marks[request->built_ins->mark_count - 1];
+    return request->spec->mark.count ? request->built_ins->latest_mark : NULL;
 }
 
 /* Numbers meet by their value, whatever their types, and strings by their text. */
@@ -116,13 +130,13 @@ void marks_lay_out(const struct resolve_request *request, struct site *site)
     keys_find_shape(site->marked, &request->plan->arena, &mark->shapes, &mark->shape_count);
 }
 
-const struct mark *marks_find(const struct evaluation *evaluation, const char *event)
+struct mark *marks_find(const struct evaluation *evaluation, const char *event)
 {
     const struct built_in_state *state = evaluation->request->built_ins;
     for (size_t i = 0; i < state->mark_count; i++) {
-        const struct probe *probe = state->marks[i].probe;
-        if (probe != evaluation->site->probe && strcmp(probe->event, event) == 0)
-            return &state->marks[i];
+        struct mark *mark = state->marks[i];
+        if (mark != own_mark(evaluation->request) && strcmp(mark->probe->event, event) == 0)
+            return mark;
     }
     return NULL;
 }
@@ -134,8 +148,8 @@ static struct error *explain_unknown(const struct evaluation *evaluation, const 
                                    "no other probe sets a mark called '%s'", since->name);
     struct strings names = {0};
     for (size_t i = 0; i < state->mark_count; i++) {
-        if (state->marks[i].probe != evaluation->site->probe)
-            strings_add(&names, evaluation_arena(evaluation), state->marks[i].probe->event);
+        if (state->marks[i] != own_mark(evaluation->request))
+            strings_add(&names, evaluation_arena(evaluation), state->marks[i]->probe->event);
     }
     if (names.count)
         suggest_among(error, since->name, "Marks", &names);
@@ -169,9 +183,10 @@ struct error *marks_use(const struct evaluation *evaluation, const struct expr *
         return error_hint(
             error_at(ERROR_USAGE, since->span, "a mark cannot be used inside $entry()"),
             "use it at the return, or in a probe on the entry");
-    const struct mark *found = marks_find(evaluation, since->name);
+    struct mark *found = marks_find(evaluation, since->name);
     if (!found)
         return explain_unknown(evaluation, since);
+    found->is_used = true;
     struct mark mark = *found;
     if (since->key_count != mark.key_count)
         return error_hint(error_at(ERROR_USAGE, since->span, "the mark '%s' has %zu key%s, not %zu",

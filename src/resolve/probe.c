@@ -1,6 +1,5 @@
 #include "resolve/probe.h"
 
-#include "resolve/marks.h"
 #include "resolve/measures.h"
 
 struct probe *probe_begin(const struct resolve_request *request, struct plan *plan,
@@ -10,8 +9,6 @@ struct probe *probe_begin(const struct resolve_request *request, struct plan *pl
     struct probe *probe = plan_add_probe(plan, spec->point.function, spec->text, object);
     *outcomes = arena_alloc(&plan->arena, spec_part_count(spec) * sizeof **outcomes);
     measures_declare(spec, plan, probe);
-    if (spec->mark.count)
-        marks_declare(request, probe);
     return probe;
 }
 

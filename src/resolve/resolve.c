@@ -8,6 +8,7 @@
 #include "resolve/function.h"
 #include "resolve/inlined_returns.h"
 #include "resolve/kernel_place.h"
+#include "resolve/marks.h"
 #include "resolve/missing_dwarf.h"
 #include "resolve/probe.h"
 #include "resolve/reservation.h"
@@ -198,6 +199,7 @@ struct error *resolve_probe(const struct resolve_request *request, const struct 
                         : "it is boot code, which the kernel has freed",
     };
     gathering.outcomes = outcomes;
+    TRY(marks_declare(request, gathering.probe));
     return probe_conclude(spec, plan, gathering.probe, outcomes,
                           add_findings(*request, findings, &gathering));
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "resolve/event_names.h"
 #include "resolve/kernel_names.h"
+#include "resolve/marks.h"
 #include "resolve/probe.h"
 #include "resolve/site.h"
 
@@ -91,6 +92,7 @@ struct error *resolve_tracepoints(const struct resolve_request *request,
     const struct probe_spec *spec = request->spec;
     struct site_resolver resolver = {.request = request, .arena = &plan->arena};
     struct probe *probe = probe_begin(request, plan, request->object, &resolver.outcomes);
+    TRY(marks_declare(request, probe));
     struct error *error = add_sites(&resolver, search, kernel, plan, probe);
     return probe_conclude(spec, plan, probe, resolver.outcomes, error);
 }
