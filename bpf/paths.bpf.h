@@ -7,7 +7,8 @@
 
 enum {
     LONGEST_NAME = 256, /* with its NUL */
-    MOST_PATH_STEPS = 128
+    MOST_PATH_STEPS = 128,
+    PATH_GOES_ON = -1,
 };
 
 /* The path grows from its end towards the start of `text`. The state of the walk is here too, where
@@ -59,25 +60,35 @@ static __always_inline long name_stray(volatile struct path_room *room, union pa
     return status != STATUS_OK ? status : prepend(room, 0, kernel_word(type, 0));
 }
 
-static __always_inline long walk_up(volatile struct path_room *room, union path_layout layout)
+/* Gives a status, or PATH_GOES_ON. */
+STEP long path_step(__u64 use, __u64 packed_layout)
+{
+    union path_layout layout = {.packed = packed_layout};
+    struct path_owner owner = {current_thread(), use};
+    volatile struct path_room *room = bpf_map_lookup_elem(&path_rooms, &owner);
+    if (!room)
+        return STATUS_NO_ROOM;
+    __u64 dentry = room->dentry;
+    __u64 mount = room->mount;
+    if (mount == room->root[0] && dentry == room->root[1])
+        return STATUS_OK;
+    if (dentry == kernel_word(mount, layout.mount_root)) {
+        room->dentry = kernel_word(mount, layout.mount_point);
+        room->mount = kernel_word(mount, layout.mount_parent);
+        return room->mount == mount ? STATUS_OK : PATH_GOES_ON;
+    }
+    room->dentry = kernel_word(dentry, layout.dentry_parent);
+    if (room->dentry == dentry)
+        return mount ? name_stray(room, layout) : STATUS_OK;
+    long status = prepend(room, '/', kernel_word(dentry, layout.dentry_name));
+    return status == STATUS_OK ? PATH_GOES_ON : status;
+}
+
+static __always_inline long walk_up(__u64 use, __u64 packed_layout)
 {
     for (int i = 0; i < MOST_PATH_STEPS; i++) {
-        __u64 dentry = room->dentry;
-        __u64 mount = room->mount;
-        if (!opaque((mount ^ room->root[0]) | (dentry ^ room->root[1])))
-            return STATUS_OK;
-        if (dentry == kernel_word(mount, layout.mount_root)) {
-            room->dentry = kernel_word(mount, layout.mount_point);
-            room->mount = kernel_word(mount, layout.mount_parent);
-            if (room->mount == mount)
-                return STATUS_OK;
-            continue;
-        }
-        room->dentry = kernel_word(dentry, layout.dentry_parent);
-        if (room->dentry == dentry)
-            return mount ? name_stray(room, layout) : STATUS_OK;
-        long status = prepend(room, '/', kernel_word(dentry, layout.dentry_name));
-        if (status != STATUS_OK)
+        long status = path_step(use, packed_layout);
+        if (status != PATH_GOES_ON)
             return status;
     }
     return STATUS_TOO_LARGE;
@@ -102,7 +113,7 @@ ROUTINE long path_of(__u64 *out, __u64 from, __u64 root, __u64 use, __u64 packed
                                                             : STATUS_BAD_ADDRESS;
     room->start = TEXT_LONGEST - 1;
     room->text[TEXT_LONGEST - 2] = '/';
-    long status = walk_up(room, layout);
+    long status = opaque(walk_up(use, packed_layout));
     __u64 start = room->start;
     *out = opaque((__u64)room->text) + (start == TEXT_LONGEST - 1 ? start - 1 : start);
     return status;

@@ -1,5 +1,6 @@
 /* What all the routines share. A routine is a function that no program in this object calls:
- * src/emit copies it into each generated program that needs it. */
+ * src/emit copies it into each generated program that needs it. The verifier checks it anew at each
+ * call, and a loop in it at each turn. */
 #pragma once
 
 #include "vmlinux.h"
@@ -8,7 +9,17 @@
 
 #include "bpf/control.h"
 
-#define ROUTINE __attribute__((noinline, used))
+#define ROUTINE __attribute__((noinline, used)) __hidden
+
+/* The body of a routine's long loop, which the verifier checks only once. On Linux 5.10 it can take
+ * only numbers. Being weak keeps clang from leaving out an argument. */
+#define STEP __attribute__((noinline, weak))
+
+/* The kernel wants a name and a type for each function of a program, and so for the first. */
+ROUTINE long xprobe(void)
+{
+    return 0;
+}
 
 const volatile struct settings settings = {0};
 volatile struct control control = {0};

@@ -9,6 +9,8 @@ enum {
     STACK_MOST_FRAMES = 127,
     /* Of a stack that is copied, while the ring has plenty of room. */
     STACK_MOST_PAGES = 64,
+    /* In progress at one time. */
+    STACK_MOST_WALKS = 2048,
 };
 
 enum message_kind {

@@ -7,7 +7,10 @@
 #include "bpf/texts.h"
 
 enum {
-    CHUNK_WORDS = TEXT_CHUNK / sizeof(__u64)
+    CHUNK_WORDS = TEXT_CHUNK / sizeof(__u64),
+    /* A STEP gives only one number, so a hash leaves these bits for a status or HASH_GOES_ON. */
+    HASH_OUTCOME = 15,
+    HASH_GOES_ON = 15,
 };
 
 struct {
@@ -59,23 +62,34 @@ ROUTINE long word_glob(__u64 *out, __u64 states, __u64 word, __u64 index)
     return STATUS_OK;
 }
 
-static __always_inline long text_glob(__u64 *out, __u64 address, __u64 length, __u64 packed_use,
-                                      enum access access)
+/* A failure is given as a match together with its status. */
+static __always_inline __u64 glob_chunk(__u64 states, __u64 address, __u64 length, __u64 at,
+                                        __u64 index, enum access access)
 {
-    const struct glob *glob = bpf_map_lookup_elem(&globs, &(__u32){packed_use});
+    const struct glob *glob = bpf_map_lookup_elem(&globs, &(__u32){index});
+    __u64 words[CHUNK_WORDS + 1];
+    long status = read_words(words, CHUNK_WORDS, address, length, at, access);
+    if (!glob || status != STATUS_OK)
+        return GLOB_MATCHED | status;
+    for (int i = 0; i < CHUNK_WORDS && states; i++) {
+        states = glob_word(glob, states, words[i]);
+        if (states & GLOB_MATCHED)
+            return GLOB_MATCHED;
+    }
+    return states;
+}
+
+typedef __u64 glob_chunk_step(__u64 states, __u64 address, __u64 length, __u64 at, __u64 index);
+
+static __always_inline long text_glob(__u64 *out, __u64 address, __u64 length, __u64 packed_use,
+                                      glob_chunk_step *step)
+{
     __u64 states = 1ULL << (packed_use >> 32 & 63);
-    for (__u64 at = 0; glob && at < packed_use >> 48; at += TEXT_CHUNK) {
-        __u64 words[CHUNK_WORDS + 1];
-        long status = read_words(words, CHUNK_WORDS, address, length, at, access);
-        if (status != STATUS_OK)
-            return status;
-#pragma unroll
-        for (int i = 0; i < CHUNK_WORDS; i++) {
-            states = opaque(glob_word(glob, states, words[i]));
-            if (!states || states & GLOB_MATCHED) {
-                *out = states;
-                return STATUS_OK;
-            }
+    for (__u64 at = 0; at < packed_use >> 48; at += TEXT_CHUNK) {
+        states = step(states, address, length, at, packed_use);
+        if ((__s64)states <= 0) {
+            *out = states & GLOB_MATCHED;
+            return states & ~GLOB_MATCHED;
         }
     }
     return STATUS_TOO_LARGE;
@@ -86,7 +100,7 @@ static __always_inline __u64 hash_more(__u64 hash, __u64 word)
     struct mixer mixer = secret_mixer();
     mixer.b ^= hash;
     mix_in(&mixer, word);
-    return mixer_finish(&mixer).low;
+    return mixer_finish(&mixer).low & ~(__u64)HASH_OUTCOME;
 }
 
 /* The padding of a text must change nothing, but any other 0 counts. */
@@ -96,23 +110,34 @@ ROUTINE long word_hash(__u64 *out, __u64 hash, __u64 word, __u64 is_text)
     return STATUS_OK;
 }
 
-static __always_inline long text_hash(__u64 *out, __u64 address, __u64 length, enum access access)
+static __always_inline __u64 hash_chunk(__u64 hash, __u64 address, __u64 length, __u64 at,
+                                        enum access access)
+{
+    __u64 words[CHUNK_WORDS + 1];
+    long status = read_words(words, CHUNK_WORDS, address, length, at, access);
+    if (status != STATUS_OK)
+        return status;
+    for (int i = 0; i < CHUNK_WORDS; i++) {
+        if (words[i])
+            hash = hash_more(hash, words[i]);
+        if (!(words[i] >> 56))
+            return hash | STATUS_OK;
+    }
+    return hash | HASH_GOES_ON;
+}
+
+typedef __u64 hash_chunk_step(__u64 hash, __u64 address, __u64 length, __u64 at);
+
+static __always_inline long text_hash(__u64 *out, __u64 address, __u64 length,
+                                      hash_chunk_step *step)
 {
     __u64 hash = 0;
     for (__u64 at = 0; at < TEXT_LONGEST; at += TEXT_CHUNK) {
-        __u64 words[CHUNK_WORDS + 1];
-        long status = read_words(words, CHUNK_WORDS, address, length, at, access);
-        if (status != STATUS_OK)
-            return status;
-#pragma unroll
-        for (int i = 0; i < CHUNK_WORDS; i++) {
-            __u64 word = words[i];
-            if (word)
-                hash = opaque(hash_more(hash, word));
-            if (!(opaque(word) >> 56)) {
-                *out = hash;
-                return STATUS_OK;
-            }
+        __u64 result = step(hash, address, length, at);
+        hash = result & ~(__u64)HASH_OUTCOME;
+        if ((result & HASH_OUTCOME) != HASH_GOES_ON) {
+            *out = hash;
+            return result & HASH_OUTCOME;
         }
     }
     return STATUS_TOO_LARGE;
@@ -136,6 +161,7 @@ static __always_inline long append_words(struct record *record, struct record_st
 {
     volatile __u32 *end = &record->size;
     __u64 longest = size / 2 - 4;
+    bool is_cut = false;
     slot->offset = *end;
     for (int i = 0; i <= ARGV_MOST_WORDS; i++) {
         __u64 pointer = 0;
@@ -145,24 +171,26 @@ static __always_inline long append_words(struct record *record, struct record_st
         if (status == STATUS_OK && !pointer)
             break;
         __u64 at = opaque(*end);
-        if (at >= latest_start + size)
-            return STATUS_BAD_ADDRESS;
-        char *out = (char *)record + at;
         if (status != STATUS_OK || i == ARGV_MOST_WORDS || at > latest_start + size / 2 ||
-            at - slot->offset > size / 2) {
-            *out = ARGV_MORE;
-            *end += 1;
+            *end - slot->offset > size / 2) {
+            is_cut = true;
             break;
         }
+        char *out = (char *)record + at;
         __s64 length = opaque(read_string(out + 1, longest + 2, pointer, access));
         /* Branches would multiply the verifier's paths. */
         __u64 failed = length >> 63;
-        __u64 is_cut = (__s64)(longest + 1 - length) >> 63;
+        __u64 too_long = (__s64)(longest + 1 - length) >> 63;
         out[0] = (failed &
                   (access == ACCESS_USER_SLEEPING ? STATUS_BAD_ADDRESS : STATUS_PAGE_NOT_PRESENT)) |
-                 (is_cut & STATUS_TOO_LARGE);
+                 (too_long & STATUS_TOO_LARGE);
         out[1] &= ~failed;
         *end += 2 + ((length - 1) & ~((length - 1) >> 63));
+    }
+    __u64 last = opaque(*end);
+    if (is_cut && last < latest_start + size) {
+        *((char *)record + last) = ARGV_MORE;
+        *end += 1;
     }
     slot->length = *end - slot->offset;
     return STATUS_OK;
@@ -173,13 +201,22 @@ static __always_inline long append_words(struct record *record, struct record_st
     {                                                                                              \
         return text_word(out, address, length, at, access);                                        \
     }                                                                                              \
+    STEP __u64 glob_chunk_##suffix(__u64 states, __u64 address, __u64 length, __u64 at,            \
+                                   __u64 index)                                                    \
+    {                                                                                              \
+        return glob_chunk(states, address, length, at, index, access);                             \
+    }                                                                                              \
     ROUTINE long text_glob_##suffix(__u64 *out, __u64 address, __u64 length, __u64 use)            \
     {                                                                                              \
-        return text_glob(out, address, length, use, access);                                       \
+        return text_glob(out, address, length, use, glob_chunk_##suffix);                          \
+    }                                                                                              \
+    STEP __u64 hash_chunk_##suffix(__u64 hash, __u64 address, __u64 length, __u64 at)              \
+    {                                                                                              \
+        return hash_chunk(hash, address, length, at, access);                                      \
     }                                                                                              \
     ROUTINE long text_hash_##suffix(__u64 *out, __u64 address, __u64 length)                       \
     {                                                                                              \
-        return text_hash(out, address, length, access);                                            \
+        return text_hash(out, address, length, hash_chunk_##suffix);                               \
     }                                                                                              \
     ROUTINE long text_length_##suffix(__u64 *out, __u64 address, __u64 length)                     \
     {                                                                                              \

@@ -8,8 +8,26 @@
 
 enum {
     TASK_WORDS_SEARCHED = 1024,
-    LARGEST_KERNEL_STACK = 128 << 10
+    LARGEST_KERNEL_STACK = 128 << 10,
+    WALKS_TRIED = 16,
 };
+
+struct walk {
+    __u64 claims;
+    __u64 count;
+    __u64 checked_witness;
+    struct mixer mixer;
+    struct unwind_state state;
+    __u64 frames[STACK_MOST_FRAMES];
+};
+
+/* Not by CPU: a uprobe's program can be preempted in the middle of a walk. */
+struct {
+    __uint(type, BPF_MAP_TYPE_ARRAY);
+    __type(key, __u32);
+    __type(value, struct walk);
+    __uint(max_entries, 1); /* raised before loading */
+} walks SEC(".maps");
 
 struct {
     __uint(type, BPF_MAP_TYPE_LRU_HASH);
@@ -46,12 +64,35 @@ static __always_inline long read_user_word(const void *context __attribute__((un
     return bpf_probe_read_user(word, sizeof *word, (void *)address);
 }
 
-static __always_inline void start_walk(struct unwind_state *state, __u64 registers, __u64 space)
+/* Gives its index, or STACK_MOST_WALKS. */
+STEP __u32 claim_walk(void)
 {
-    state->at = (struct rule_key){space, kernel_word(registers, settings.code_register), true};
+    __u32 first = bpf_get_current_task() * 0x9e3779b97f4a7c15 >> 32;
+    for (__u32 i = 0; i < WALKS_TRIED; i++) {
+        __u32 index = (first + i) % STACK_MOST_WALKS;
+        struct walk *walk = bpf_map_lookup_elem(&walks, &(__u32){index});
+        if (!walk)
+            break;
+        __sync_fetch_and_add(&walk->claims, 1);
+        if (*(volatile __u64 *)&walk->claims == 1)
+            return index;
+        __sync_fetch_and_add(&walk->claims, -1);
+    }
+    return STACK_MOST_WALKS;
+}
+
+static __always_inline void start_walk(struct walk *walk, __u64 registers)
+{
+    struct unwind_state *state = &walk->state;
+    state->at =
+        (struct rule_key){current_space(), kernel_word(registers, settings.code_register), true};
     for (int i = 0; i < BASE_FRAME_ADDRESS; i++)
         state->bases[i] = kernel_word(registers, settings.base_registers[i]);
     state->bases[BASE_FRAME_ADDRESS] = 0;
+    walk->count = 0;
+    walk->checked_witness = 0;
+    walk->mixer = secret_mixer();
+    mix_in(&walk->mixer, state->at.space);
 }
 
 /* A page that is not in memory cannot be checked, but one that was just loaded is. */
@@ -60,48 +101,48 @@ static __always_inline bool still_holds(const struct unwind_rule *rule, __u64 *c
     __u64 found;
     if (rule->witness_address == *checked)
         return true;
-    *checked = opaque(rule->witness_address);
+    *checked = rule->witness_address;
     return read_user_word(NULL, *checked, &found) || found == rule->witness;
 }
 
-/* Gives the hash of the frames, and in `*end` an enum stack_end. `message` may be NULL. */
-static __always_inline __u64 walk(struct unwind_state *state, struct stack_message *message,
-                                  __u32 *end)
+/* Adds a frame, and gives an enum stack_end. */
+STEP __u32 walk_one_frame(__u32 index)
 {
-    struct mixer mixer = secret_mixer();
-    __u64 checked = opaque(0);
-    mix_in(&mixer, state->at.space);
-    *end = END_TOO_DEEP;
+    struct walk *walk = bpf_map_lookup_elem(&walks, &index);
+    if (!walk)
+        return END_UNREADABLE;
+    struct unwind_state *state = &walk->state;
+    const struct unwind_rule *rule = bpf_map_lookup_elem(&unwind_rules, &state->at);
+    if (!rule || !still_holds(rule, &walk->checked_witness))
+        return END_TO_BE_LEARNED;
+    __u64 count = walk->count;
+    if (count >= STACK_MOST_FRAMES)
+        return END_TOO_DEEP;
+    __u64 frame = walk->frames[count] = state->at.code | state->at.is_exact << 63;
+    walk->count++;
+    mix_in(&walk->mixer, frame + rule->witness);
+    __u32 end = rule->end;
+    if (!end)
+        end = unwind_step(state, rule, settings.code_mask, read_user_word, NULL);
+    if (end || !settings.has_uretprobes || state->at.code % SMALLEST_PAGE)
+        return end;
+    struct thread_key thread = current_thread();
+    const struct pending_uretprobes *pending = bpf_map_lookup_elem(&uretprobe_stacks, &thread);
+    if (pending)
+        state->at.code =
+            undivert(pending, state->bases[BASE_STACK_POINTER] - settings.entry_frame_offset,
+                     state->at.code);
+    return END_NOT_YET;
+}
+
+STEP __u32 walk_all_frames(__u32 index)
+{
     for (int i = 0; i < STACK_MOST_FRAMES; i++) {
-        const struct unwind_rule *rule = bpf_map_lookup_elem(&unwind_rules, &state->at);
-        if (!rule || !still_holds(rule, &checked)) {
-            *end = END_TO_BE_LEARNED;
-            break;
-        }
-        __u64 frame = state->at.code | state->at.is_exact << 63;
-        mix_in(&mixer, frame + rule->witness);
-        if (message) {
-            message->frames[i] = frame;
-            message->count = i + 1;
-        }
-        __u32 reason = rule->end;
-        if (!reason)
-            reason = unwind_step(state, rule, settings.code_mask, read_user_word, NULL);
-        if (reason) {
-            *end = reason;
-            break;
-        }
-        if (!settings.has_uretprobes || opaque(state->at.code) % SMALLEST_PAGE)
-            continue;
-        struct thread_key thread = current_thread();
-        const struct pending_uretprobes *pending = bpf_map_lookup_elem(&uretprobe_stacks, &thread);
-        if (pending)
-            state->at.code = opaque(
-                undivert(pending, state->bases[BASE_STACK_POINTER] - settings.entry_frame_offset,
-                         state->at.code));
+        __u32 end = walk_one_frame(index);
+        if (end)
+            return end;
     }
-    mix_in(&mixer, *end);
-    return opaque(mixer_finish(&mixer).low);
+    return END_TOO_DEEP;
 }
 
 /* The fuller the ring, the less is copied. A page in the middle may never have been touched. */
@@ -135,38 +176,54 @@ static __always_inline void send_pages(struct stack_message *message, __u64 numb
     }
 }
 
-/* `registers` is 0 at a probe in the kernel. The second walk spares a place to keep the frames in,
- * which a program that can be preempted would have to claim. */
+/* Gives the number by which the stack is known from now on, or 0 if the ring is full. */
+STEP __u64 send_walk(__u32 index, __u32 end, __u64 number, __u32 pid)
+{
+    const struct walk *walk = bpf_map_lookup_elem(&walks, &index);
+    struct stack_message *message = walk ? begin_message(MESSAGE_USER_STACK, pid) : NULL;
+    if (!message)
+        return 0;
+    message->end = end;
+    message->count = walk->count;
+    bpf_probe_read_kernel(message->frames, sizeof message->frames, walk->frames);
+    if (end == END_TO_BE_LEARNED) {
+        number = new_number() | 1;
+        message->state = walk->state;
+        struct thread_key thread = current_thread();
+        bpf_probe_read_kernel(&message->pending, sizeof message->pending,
+                              bpf_map_lookup_elem(&uretprobe_stacks, &thread));
+        send_pages(message, number, walk->state.bases[BASE_STACK_POINTER]);
+    }
+    send_message(message, number);
+    return number;
+}
+
+static __always_inline long take_stack(__u64 *out, struct walk *walk, __u32 index, __u32 pid)
+{
+    /* A kernel thread has an empty stack, which is number 0. */
+    if (!bpf_get_current_pid_tgid() || !walk->state.at.code ||
+        !walk->state.bases[BASE_STACK_POINTER])
+        return STATUS_OK;
+    __u32 end = walk_all_frames(index);
+    mix_in(&walk->mixer, end);
+    *out = mixer_finish(&walk->mixer).low | 1;
+    if (!was_sent(*out))
+        *out = send_walk(index, end, *out, pid);
+    return *out ? STATUS_OK : STATUS_NO_ROOM;
+}
+
+/* `registers` is 0 at a probe in the kernel. */
 ROUTINE long user_stack(__u64 *out, __u32 pid, __u64 registers)
 {
     if (!registers)
         registers = kernel_word(bpf_get_current_task(), user_registers.stack_offset) +
                     user_registers.distance;
-    struct unwind_state state;
-    __u64 space = current_space();
-    __u32 end;
-    start_walk(&state, registers, space);
-    /* A kernel thread has an empty stack, which is number 0. */
-    if (!bpf_get_current_pid_tgid() || !state.at.code || !state.bases[BASE_STACK_POINTER])
-        return STATUS_OK;
-    *out = walk(&state, NULL, &end);
-    if (was_sent(*out))
-        return STATUS_OK;
-
-    struct stack_message *message = begin_message(MESSAGE_USER_STACK, pid);
-    if (!message)
+    __u32 index = claim_walk();
+    struct walk *walk = bpf_map_lookup_elem(&walks, &(__u32){index});
+    if (!walk)
         return STATUS_NO_ROOM;
-    start_walk(&state, registers, space);
-    *out = walk(&state, message, &end);
-    message->end = end;
-    if (*(volatile __u32 *)&message->end != END_TO_BE_LEARNED)
-        return send_message(message, *out);
-
-    *out = new_number();
-    message->state = state;
-    struct thread_key thread = current_thread();
-    bpf_probe_read_kernel(&message->pending, sizeof message->pending,
-                          bpf_map_lookup_elem(&uretprobe_stacks, &thread));
-    send_pages(message, *out, state.bases[BASE_STACK_POINTER]);
-    return send_message(message, *out);
+    start_walk(walk, registers);
+    long status = take_stack(out, walk, index, pid);
+    __sync_fetch_and_add(&walk->claims, -1);
+    return status;
 }

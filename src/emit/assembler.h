@@ -21,6 +21,11 @@ struct assembler {
     struct routine_call *calls;
     size_t call_count;
     bool jump_too_far;
+    size_t wrapped_start; /* of a second function, if there is one */
+    /* Set by linking: where each function starts, and its type in that BTF. */
+    struct bpf_func_info *functions;
+    size_t function_count;
+    int btf_fd;
 };
 
 /* The jumps that wait for a place. A zeroed struct has none. */

@@ -1,5 +1,6 @@
 #include "emit/routines.h"
 
+#include <bpf/btf.h>
 #include <gelf.h>
 #include <string.h>
 
@@ -7,6 +8,8 @@ struct routine {
     const char *name;
     const struct bpf_insn *instructions;
     size_t count;
+    size_t first; /* its index among the instructions of all */
+    uint32_t type;
 };
 
 struct object_file {
@@ -54,18 +57,27 @@ static bool find_sections(struct object_file *file)
     return file->text && file->relocations && file->symbols;
 }
 
-static struct error *relocate(const struct object_file *file, const GElf_Rel *relocation,
+static struct error *relocate(struct routines *routines, struct arena *arena,
+                              const struct object_file *file, const GElf_Rel *relocation,
                               const struct map_binding *maps, size_t map_count)
 {
     GElf_Sym symbol;
     if (!gelf_getsym(file->symbols, (int)GELF_R_SYM(relocation->r_info), &symbol))
         return broken_build("cannot read", "a relocation");
+    size_t index = relocation->r_offset / sizeof(struct bpf_insn);
+    const char *name = elf_strptr(file->elf, file->symbol_names, symbol.st_name);
+    if (symbol.st_shndx == file->text_section) {
+        routines->calls =
+            arena_grow(arena, routines->calls, routines->call_count, sizeof *routines->calls);
+        routines->calls[routines->call_count++] =
+            (struct routine_call){index, arena_strdup(arena, name)};
+        return NULL;
+    }
     const char *section = section_name(file, symbol.st_shndx);
     bool is_map = strcmp(section, ".maps") == 0;
-    const char *name = is_map ? elf_strptr(file->elf, file->symbol_names, symbol.st_name) : section;
+    name = is_map ? name : section;
 
-    struct bpf_insn *load = file->text->d_buf;
-    load += relocation->r_offset / sizeof *load;
+    struct bpf_insn *load = (struct bpf_insn *)file->text->d_buf + index;
     for (size_t i = 0; i < map_count; i++) {
         if (strcmp(maps[i].name, name) != 0)
             continue;
@@ -85,7 +97,7 @@ static struct error *read_routines(struct routines *routines, struct arena *aren
         return broken_build("cannot read", "the embedded BPF object");
     GElf_Rel relocation;
     for (int i = 0; gelf_getrel(file->relocations, i, &relocation); i++)
-        TRY(relocate(file, &relocation, maps, map_count));
+        TRY(relocate(routines, arena, file, &relocation, maps, map_count));
 
     const struct bpf_insn *text = arena_copy(arena, file->text->d_buf, file->text->d_size);
     GElf_Sym symbol;
@@ -98,6 +110,7 @@ static struct error *read_routines(struct routines *routines, struct arena *aren
             .name = arena_strdup(arena, elf_strptr(file->elf, file->symbol_names, symbol.st_name)),
             .instructions = text + symbol.st_value / sizeof *text,
             .count = symbol.st_size / sizeof *text,
+            .first = symbol.st_value / sizeof *text,
         };
     }
     return NULL;
@@ -115,23 +128,66 @@ struct error *routines_load(struct routines *routines, struct arena *arena, stru
     return error;
 }
 
+void routines_set_types(struct routines *routines, const struct btf *btf)
+{
+    routines->btf_fd = btf ? btf__fd(btf) : -1;
+    for (size_t i = 0; btf && i < routines->count; i++)
+        routines->items[i].type =
+            (uint32_t)btf__find_by_name_kind(btf, routines->items[i].name, BTF_KIND_FUNC);
+}
+
+static struct error *find(const struct routines *routines, const char *name, size_t *found)
+{
+    for (*found = 0; *found < routines->count; ++*found) {
+        if (strcmp(routines->items[*found].name, name) == 0)
+            return NULL;
+    }
+    return broken_build("it has no routine", name);
+}
+
+static void add_function(struct assembler *program, size_t start, const struct routine *routine)
+{
+    program->functions = arena_grow(&program->arena, program->functions, program->function_count,
+                                    sizeof *program->functions);
+    program->functions[program->function_count++] =
+        (struct bpf_func_info){(uint32_t)start, routine->type};
+}
+
+static void append(const struct routines *routines, const struct routine *routine,
+                   struct assembler *program)
+{
+    add_function(program, program->count, routine);
+    for (size_t i = 0; i < routines->call_count; i++) {
+        struct routine_call call = routines->calls[i];
+        if (call.instruction - routine->first >= routine->count)
+            continue;
+        call.instruction += program->count - routine->first;
+        program->calls =
+            arena_grow(&program->arena, program->calls, program->call_count, sizeof call);
+        program->calls[program->call_count++] = call;
+    }
+    for (size_t i = 0; i < routine->count; i++)
+        asm_raw(program, routine->instructions[i]);
+}
+
 struct error *routines_link(const struct routines *routines, struct assembler *program)
 {
     size_t *starts = arena_alloc(&program->arena, routines->count * sizeof *starts);
+    size_t found;
+    TRY(find(routines, "xprobe", &found));
+    add_function(program, 0, &routines->items[found]);
+    if (program->wrapped_start)
+        add_function(program, program->wrapped_start, &routines->items[found]);
+    program->btf_fd = routines->btf_fd;
     for (size_t i = 0; i < program->call_count; i++) {
-        const struct routine_call *call = &program->calls[i];
-        size_t found = 0;
-        while (found < routines->count && strcmp(routines->items[found].name, call->routine) != 0)
-            found++;
-        if (found == routines->count)
-            return broken_build("it has no routine", call->routine);
+        struct routine_call call = program->calls[i];
+        TRY(find(routines, call.routine, &found));
         if (!starts[found]) {
             starts[found] = program->count;
-            for (size_t j = 0; j < routines->items[found].count; j++)
-                asm_raw(program, routines->items[found].instructions[j]);
+            append(routines, &routines->items[found], program);
         }
-        program->instructions[call->instruction].imm =
-            (int32_t)(starts[found] - call->instruction - 1);
+        program->instructions[call.instruction].imm =
+            (int32_t)(starts[found] - call.instruction - 1);
     }
     return NULL;
 }

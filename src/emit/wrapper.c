@@ -21,6 +21,7 @@ static void emit_wrapper(struct assembler *assembler, const struct site *site,
     /* With 0, perf and other tracers would miss this hit of a tracepoint. */
     asm_constant(assembler, BPF_REG_0, context->kind == CONTEXT_RECORD);
     asm_raw(assembler, (struct bpf_insn){.code = BPF_JMP | BPF_EXIT});
+    assembler->wrapped_start = assembler->count;
     assembler->instructions[call].imm = (int32_t)(assembler->count - call - 1);
 }
 

@@ -24,9 +24,11 @@ struct error *marks_declare(const struct resolve_request *request, const struct 
             continue;
         if (!mark->is_used && mark->key_count == spec->mark.count)
             return NULL;
-        return error_hint(error_at(ERROR_USAGE, spec->clauses, "the mark '%s' is %s", spec->point.event,
-                                   mark->is_used ? "already used by an earlier probe" : "set with another number of keys too"),
-                          "probes with one name set one mark: put them first, and give them the same keys");
+        return error_hint(
+            error_at(ERROR_USAGE, spec->clauses, "the mark '%s' is %s", spec->point.event,
+                     mark->is_used ? "already used by an earlier probe"
+                                   : "set with another number of keys too"),
+            "probes with one name set one mark: put them first, and give them the same keys");
     }
     struct arena *arena = &request->plan->arena;
     struct mark mark = {.probe = probe, .index = state->mark_count, .key_count = spec->mark.count};

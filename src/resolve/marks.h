@@ -18,7 +18,8 @@ struct mark {
 };
 
 /* For the probe that is being resolved. Probes that were given one name set one mark. */
-MUST_CHECK struct error * marks_declare(const struct resolve_request *request, const struct probe *probe);
+MUST_CHECK struct error *marks_declare(const struct resolve_request *request,
+                                       const struct probe *probe);
 /* Makes the site's values those of the mark. A key that fails gives its index in `*failed`. */
 MUST_CHECK struct error *marks_set(const struct evaluation *evaluation,
                                    const struct expr *const *keys, size_t *failed);

@@ -60,6 +60,12 @@ int bpf_load_probe(const struct assembler *program, struct program_flavour flavo
     options.expected_attach_type = (enum bpf_attach_type)flavour.attach_type;
     options.attach_btf_id = flavour.btf_id;
     options.attach_btf_obj_fd = (uint32_t)flavour.btf_fd;
+    if (program->btf_fd > 0) {
+        options.prog_btf_fd = (uint32_t)program->btf_fd;
+        options.func_info = program->functions;
+        options.func_info_cnt = (uint32_t)program->function_count;
+        options.func_info_rec_size = sizeof *program->functions;
+    }
     if (log) {
         options.log_buf = buffer_room(log, LOG_SIZE);
         options.log_buf[0] = '\0';

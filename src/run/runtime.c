@@ -107,7 +107,9 @@ static struct error *load_routines(struct runtime *runtime)
     }
     struct bytes object;
     object.data = runtime_bpf__elf_bytes(&object.size);
-    return routines_load(&runtime->routines, &runtime->arena, object, maps, count);
+    TRY(routines_load(&runtime->routines, &runtime->arena, object, maps, count));
+    routines_set_types(&runtime->routines, bpf_object__btf(skeleton->obj));
+    return NULL;
 }
 
 struct error *runtime_init(struct runtime *runtime, const struct runtime_options *options)

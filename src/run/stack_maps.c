@@ -59,6 +59,7 @@ void stack_maps_configure(struct bpf_object *object, struct settings *settings,
         return;
     side_map_grow_blank(object, "spaces", MOST_PROCESSES);
     side_map_grow(object, "unwind_rules", unwinds ? MOST_RULES : 1);
+    side_map_grow(object, "walks", unwinds ? STACK_MOST_WALKS : 1);
     describe_registers(settings, points->sites[0]->object->arch);
     load_program(object, "space_at_exec");
     load_program(object, "space_at_exit");

@@ -71,6 +71,9 @@ struct stack_frames image_frames_at(struct image *image, struct arena *arena, ui
                                               : image->file.path,
                                 .source = line_at(image, inside)};
     const struct symbol *symbol = symbols_containing(&image->symbols, inside, NULL);
+    /* A signal handler returns to the start of a function that never called it. */
+    if (!symbol)
+        symbol = symbols_containing(&image->symbols, address, NULL);
     if (symbol) {
         frame.symbol = plainest(&image->symbols, symbol)->name;
         frame.offset = address - symbol->address;

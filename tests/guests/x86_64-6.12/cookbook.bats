@@ -24,11 +24,16 @@ on_app() {
 	gather "${words[@]}"
 }
 
+is_ready_or_gone() {
+	file_has trace ready || is_gone "$started"
+}
+
 # during TITLE CHORE: leaves what the chore printed in `stdout`.
 during() {
 	recipe "$1"
 	start "$xprobe" --format json -o trace "${words[@]}" 2>stderr
-	patience=120 eventually file_has trace ready || fail "$(<stderr)" || return
+	patience=120 eventually is_ready_or_gone
+	file_has trace ready || fail "$(<stderr)" || return
 	"$fixtures/cookbook/chores" "$2" >stdout
 	kill -INT "$started"
 	ends_with 0 "$started"
