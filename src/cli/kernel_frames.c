@@ -107,12 +107,8 @@ struct stack_frames kernel_frames_at(struct kernel_frames *kernel, uint64_t addr
 /* What leads from a tracepoint to its program, and what a kretprobe returns through. */
 static bool is_machinery(struct stack_frames frames)
 {
-    static const char *const starts[] = {"perf_trace_",
-                                         "__traceiter_",
-                                         "perf_syscall_",
-                                         "arch_rethook_trampoline",
-                                         "__kretprobe_trampoline",
-                                         "kretprobe_trampoline"};
+    static const char *const starts[] = {"perf_trace_", "__traceiter_", "perf_syscall_",
+                                         "arch_rethook_trampoline", "__kretprobe_trampoline"};
     const char *name = frames.items[frames.count - 1].symbol;
     for (size_t i = 0; name && i < ARRAY_LENGTH(starts); i++) {
         if (text_starts_with(name, starts[i]))
@@ -129,8 +125,16 @@ static void add_address(struct kernel_frames *kernel, struct stack_frames *all, 
         stack_frames_add(all, kernel->arena, frames.items[i]);
 }
 
+/* Before Linux 5.16 the kernel does not look up the address that a kretprobe has replaced. */
+static bool hides_caller(struct kernel_frames *kernel, uint64_t address)
+{
+    size_t after = COUNT_UP_TO(kernel->names, kernel->count, address, address);
+    return after && strcmp(kernel->names[after - 1].entry->name, "kretprobe_trampoline") == 0;
+}
+
 struct stack_frames kernel_frames_of(struct kernel_frames *kernel,
-                                     const struct located_stack *stack, const struct site *site)
+                                     const struct located_stack *stack, const struct site *site,
+                                     uint32_t *end)
 {
     struct stack_frames all = {0};
     size_t next = 0;
@@ -142,9 +146,12 @@ struct stack_frames kernel_frames_of(struct kernel_frames *kernel,
         add_address(kernel, &all, site->address + slide, true);
         next = !site->at_return;
     }
-    if (stack->caller && next && (stack->count < 2 || stack->frames[1].address != stack->caller))
+    if (stack->caller && next && !hides_caller(kernel, stack->caller) &&
+        (stack->count < 2 || stack->frames[1].address != stack->caller))
         add_address(kernel, &all, stack->caller, false);
-    for (; next < stack->count; next++)
+    for (; next < stack->count && !hides_caller(kernel, stack->frames[next].address); next++)
         add_address(kernel, &all, stack->frames[next].address, false);
+    if (next < stack->count)
+        *end = END_UNKNOWN_CODE;
     return all;
 }

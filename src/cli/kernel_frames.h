@@ -20,6 +20,7 @@ struct kernel_frames {
 
 struct stack_frames kernel_frames_at(struct kernel_frames *kernel, uint64_t address, bool is_exact);
 
-/* `site` is where the stack was taken. */
+/* `site` is where the stack was taken. Sets `*end` if it has to cut the stack short. */
 struct stack_frames kernel_frames_of(struct kernel_frames *kernel,
-                                     const struct located_stack *stack, const struct site *site);
+                                     const struct located_stack *stack, const struct site *site,
+                                     uint32_t *end);

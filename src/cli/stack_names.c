@@ -93,15 +93,17 @@ static struct stack name_stack(struct stack_names *names, const struct located_s
         [END_NOT_COPIED] = "not copied",
     };
     struct stack_frames all = {0};
+    uint32_t end = located->end;
     if (located->kind == MESSAGE_KERNEL_STACK)
-        all = kernel_frames_of(&names->kernel, located, names->tracer->points.sites[located->site]);
+        all = kernel_frames_of(&names->kernel, located, names->tracer->points.sites[located->site],
+                               &end);
     for (size_t i = 0; located->kind != MESSAGE_KERNEL_STACK && i < located->count; i++) {
         struct stack_frames frames = name_frame(names, &located->frames[i]);
         for (size_t j = located->kind == MESSAGE_ADDRESS ? frames.count - 1 : 0; j < frames.count;
              j++)
             stack_frames_add(&all, &names->arena, frames.items[j]);
     }
-    return (struct stack){all.items, all.count, cuts[located->end]};
+    return (struct stack){all.items, all.count, cuts[end]};
 }
 
 static struct stack find_stack(void *context, uint64_t number)

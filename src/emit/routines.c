@@ -4,6 +4,8 @@
 #include <gelf.h>
 #include <string.h>
 
+#include "emit/routine_copy.h"
+
 struct routine {
     const char *name;
     const struct bpf_insn *instructions;
@@ -157,17 +159,16 @@ static void append(const struct routines *routines, const struct routine *routin
                    struct assembler *program)
 {
     add_function(program, program->count, routine);
+    const size_t *places = routine_copy(program, routine->instructions, routine->count);
     for (size_t i = 0; i < routines->call_count; i++) {
         struct routine_call call = routines->calls[i];
         if (call.instruction - routine->first >= routine->count)
             continue;
-        call.instruction += program->count - routine->first;
+        call.instruction = places[call.instruction - routine->first];
         program->calls =
             arena_grow(&program->arena, program->calls, program->call_count, sizeof call);
         program->calls[program->call_count++] = call;
     }
-    for (size_t i = 0; i < routine->count; i++)
-        asm_raw(program, routine->instructions[i]);
 }
 
 struct error *routines_link(const struct routines *routines, struct assembler *program)

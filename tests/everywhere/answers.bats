@@ -44,9 +44,13 @@ setup_file() {
 	for stack in '__task_pid_nr_ns' '__task_pid_nr_ns%return' '%syscalls:getppid'; do
 		folded --no-inlines -p "$stack if \$in(ask_kernel) => count() by \$kstack, \$ustack" -- "$stacks" kernel 5
 		# The first uprobe maps a page, and the kernel asks for a pid to report that.
-		paths=$(grep ';getppid;' <<<"$paths")
-		matches "$paths" '^main;ask_kernel;getppid;[^ <]+ 5$' || fail "$stack: $(<stderr)"
-		[[ $stack == %* ]] || matches "$paths" 'sys_getppid;(task_tgid_vnr;)?__task_pid_nr_ns 5$'
+		paths=$(grep ';getppid[; ]' <<<"$paths")
+		case $guest:$stack in
+		# Some kernels give a system call's tracepoint only the user's registers.
+		*:%*) matches "$paths" '^main;ask_kernel;getppid(;[^ <]+)? 5$' ;;
+		*-5.10:*%return) same "$paths" 'main;ask_kernel;getppid;<unknown return address>;__task_pid_nr_ns 5' ;;
+		*) matches "$paths" '^main;ask_kernel;getppid;[^ <]+sys_getppid;(task_tgid_vnr;)?__task_pid_nr_ns 5$' ;;
+		esac
 	done
 }
 

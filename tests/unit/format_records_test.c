@@ -28,7 +28,8 @@ static void json_has_the_documented_records(void **state)
         "{\"type\":\"event\",\"event\":\"handle\",\"site\":\"handle+0\",\"time_ns\":1,"
         "\"pid\":8127,\"tid\":8130,\"cpu\":3,\"comm\":\"app\",\"args\":{}}\n"
         "{\"type\":\"summary\",\"events\":1,\"lost\":2,\"dropped_keys\":0,\"missed_returns\":0,"
-        "\"skipped_hits\":3,\"unfollowed_tasks\":4}\n");
+        "\"skipped_hits\":3,\"unfollowed_tasks\":4,\"unreadable_filters\":0,"
+        "\"unreadable_operands\":0,\"lost_marks\":0}\n");
 }
 
 static void text_shows_the_local_time_of_day(void **state)

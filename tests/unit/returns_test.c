@@ -45,7 +45,9 @@ static struct site *return_site(struct arena *arena, const struct fetch *const *
                                 size_t count)
 {
     static const struct object object = {.arch = &arch_x86_64};
+    static const struct probe probe = {.reach = REACH_SCOPE};
     struct site site = {.object = &object,
+                        .probe = &probe,
                         .address = SITE_ADDRESS,
                         .at_return = true,
                         .return_address = fetch_constant(arena, 1),

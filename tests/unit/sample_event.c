@@ -61,7 +61,9 @@ void sample_set_string(struct sample_event *event, const struct value *value, co
 
 struct printer sample_printer(struct buffer *out)
 {
+    static const struct plan no_probes = {0};
     return (struct printer){.out = out,
+                            .plan = &no_probes,
                             .started_monotonic_ns = SAMPLE_STARTED_NS,
                             .started_realtime_ns = INT64_C(1893585851204518000)};
 }

@@ -80,18 +80,18 @@ static void a_line_longer_than_the_pipe_arrives_in_parts(void **state)
     assert_string_equal(buffer_text(&received), sent);
 }
 
-static void lines_that_miss_the_deadline_are_counted(void **state)
+static void what_misses_the_deadline_stays_pending(void **state)
 {
     CLEANUP(piped_destroy) struct piped piped = piped_create(*state);
-    const int count = 2000;
-    add_lines(*state, &piped.sink, count);
+    add_lines(*state, &piped.sink, 2000);
+    size_t total = piped.sink.pending.length;
     CHECK_SUCCESS("flush", sink_flush(&piped.sink, -1, clock_ns(CLOCK_MONOTONIC) + 5 * NS_PER_MS));
-    uint64_t lines = sink_discard(&piped.sink);
-    assert_in_range(lines, 1, count);
-    assert_int_equal(piped.sink.pending.length, 0);
+    assert_int_not_equal(piped.sink.pending.length, 0);
+    uint64_t received = 0;
     for (char byte; read(piped.reader, &byte, 1) == 1;)
-        lines += byte == '\n';
-    assert_int_equal(lines, count);
+        received++;
+    assert_int_equal(piped.sink.written, received);
+    assert_int_equal(received + piped.sink.pending.length, total);
 }
 
 static void a_closed_reader_is_not_an_error(void **state)
@@ -101,7 +101,7 @@ static void a_closed_reader_is_not_an_error(void **state)
     add_lines(*state, &piped.sink, 3);
     CHECK_SUCCESS("finish", sink_finish(&piped.sink));
     assert_true(piped.sink.reader_gone);
-    assert_int_equal(sink_discard(&piped.sink), 3);
+    assert_int_equal(piped.sink.written, 0);
 }
 
 static void a_full_device_is_an_error(void **state)
@@ -154,7 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(a_slow_reader_gets_everything_in_whole_lines),
         ARENA_TEST(a_line_longer_than_the_pipe_arrives_in_parts),
-        ARENA_TEST(lines_that_miss_the_deadline_are_counted),
+        ARENA_TEST(what_misses_the_deadline_stays_pending),
         ARENA_TEST(a_closed_reader_is_not_an_error),
         ARENA_TEST(a_full_device_is_an_error),
         ARENA_TEST(a_file_is_replaced_and_never_waited_for),
