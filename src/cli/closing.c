@@ -4,29 +4,29 @@
 
 #include "run/runtime.h"
 
-static void warn_of(uint64_t count, const char *what)
+static void warn_of(uint64_t count, const char *noun, const char *fate)
 {
     if (count)
-        report_warning("%" PRIu64 " %s", count, what);
+        report_warning("%" PRIu64 " %s%s %s", count, noun, count == 1 ? " was" : "s were", fate);
 }
 
 void closing_report(const struct options *options, const struct plan *plan,
                     const struct summary *summary)
 {
-    warn_of(summary->lost, "events were lost because the output could not keep up; "
-                           "write to a file with -o, or raise --buffer-size");
-    warn_of(summary->dropped_keys,
-            "hits were dropped because there was no room for their keys; raise --max-keys");
-    warn_of(summary->unreadable_filters, "hits were left out because their filter was unreadable; "
-                                         "print its values to see why");
-    warn_of(
-        summary->unreadable_operands,
-        "operands of actions and marks were left out because they were unreadable; print them to see why");
-    warn_of(
-        summary->lost_marks,
-        "marks were pushed out before a hit used them; filter the probe that sets them, or raise --max-keys");
-    warn_of(summary->missed_returns,
-            "returns were missed: more calls were under way than the "
+    warn_of(summary->lost, "event",
+            "lost because the output could not keep up; "
+            "write to a file with -o, or raise --buffer-size");
+    warn_of(summary->dropped_keys, "hit",
+            "dropped for lack of room for more keys; raise --max-keys");
+    warn_of(summary->unreadable_filters, "hit",
+            "left out because the filter was unreadable; "
+            "print its values to see why");
+    warn_of(summary->unreadable_operands, "operand",
+            "left out of an action or a mark as unreadable; print the value to see why");
+    warn_of(summary->lost_marks, "mark",
+            "pushed out unused; filter the probe that sets the marks, or raise --max-keys");
+    warn_of(summary->missed_returns, "return",
+            "missed: more calls were under way than the "
             "kernel keeps track of, or they ended in a tail call that was not followed");
     if (summary->skipped_hits)
         report_warning("the kernel skipped %" PRIu64 " hits that came while a BPF program was "

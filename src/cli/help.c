@@ -3,18 +3,20 @@
 
 #include "output/sink.h"
 
-static const char help[] =
+static const char probe_help[] =
     "Usage: xprobe [OPTION]... -p PROBE [-- COMMAND [ARG]...]\n"
     "  or:  xprobe [OPTION]... -L RANGE | -V POINT | -F [FILTER] | -D PROBE\n"
     "  or:  xprobe [OPTION]... -a PROBE | -d GLOB | -l [GLOB]\n"
-    "Print variables at a function or a source line, in the kernel or in a program.\n"
+    "Print or aggregate variables at a function or a line, in the kernel or in a program.\n"
     "\n"
     "  xprobe -p 'do_sys_open filename:string'\n"
+    "  xprobe -p 'vfs_read%return if $retval > 0 => hist($retval) by $comm' -i 1s\n"
     "  xprobe -p 'parse.c:88 request->path length' -- ./server --port 8080\n"
     "  xprobe -x ./libcache.so -p 'cache_* $params' --for 10s --format json\n"
     "  xprobe -x ./server -L handle\n"
     "\n"
-    "A PROBE is [[GROUP:]EVENT=]POINT, then any number of values. A POINT is:\n"
+    "A PROBE is [[GROUP:]EVENT=]POINT [VALUE]... [if EXPR] [=> ACTION,... [by EXPR,...]]\n"
+    "A POINT is:\n"
     "  FUNC[@SRC]              each call, inlined ones too; FUNC may be a glob or {a,b}\n"
     "  FUNC[@SRC]:N, SRC:N     N lines into the function; line N of the file\n"
     "  FUNC;TEXT, SRC;TEXT     each line that matches TEXT, a glob that ignores spaces\n"
@@ -22,14 +24,27 @@ static const char help[] =
     "  FUNC%return             each return, with $retval, $duration and the parameters\n"
     "  %GROUP:NAME             a tracepoint of the kernel, such as %sched:sched_switch\n"
     "  %syscalls:NAME[%return] a system call, with its parameters by name\n"
-    "A value is $params, $vars or [NAME=]EXPR[:TYPE][@user]:\n"
+    "A VALUE is $params, $vars or [NAME=]EXPR[:TYPE][@user]:\n"
     "  EXPR                    C, with variables, -> . [] * &, casts and arithmetic;\n"
-    "                          also $arg1, %di, @SYMBOL, +8(%si), $stack3 and $entry(EXPR)\n"
+    "                          also $arg1, %di, @SYMBOL, +8(%si), $stack3, $entry(EXPR),\n"
+    "                          $pid $tid $ppid $uid $comm $cpu $cgroup $task $target $event\n"
+    "                          $func $kstack $ustack, and $in(FUNC) while inside FUNC.\n"
+    "                          Strings compare with ==, != and ~ (a glob)\n"
     "  TYPE                    u8..u64 s8..s64 x8..x64 u s x bW@O/C char string ustring\n"
-    "                          string(LEN) bytes(LEN) TYPE[N]\n"
-    "\n"
-    "Actions (-n, -L, -V, -F and -D read files only, and attach nothing):\n"
+    "                          string(LEN) bytes(LEN) TYPE[N] symbol errno signal syscall\n"
+    "                          be16 be32 ipv4 ipv6 sockaddr argv path\n"
+    "An ACTION runs in the kernel, in place of an event:\n"
+    "  count() sum(X) min(X) max(X) avg(X) stats(X) quantiles(X)\n"
+    "  hist(X), lhist(X, LOW, HIGH, STEP)  power-of-two and linear buckets\n"
+    "  mark(KEY,...)           keep the time and the named values; another probe reads\n"
+    "                          them as $since(EVENT, KEY,...) and EVENT.NAME\n"
+    "\n";
+
+/* C promises only 4,095 characters in one literal. */
+static const char options_help[] =
+    "What to do (-n, -L, -V, -F and -D read files only, and attach nothing):\n"
     "  -p, --probe PROBE       trace it; may be repeated\n"
+    "  -P, --probe-everywhere PROBE  the same, but also outside the COMMAND\n"
     "      --probes FILE       trace a PROBE from each line of FILE; - is stdin\n"
     "  -n, --dry-run           print each site and where its values live; attach nothing.\n"
     "                          With -a or -d: change nothing\n"
@@ -64,13 +79,18 @@ static const char help[] =
     "\n"
     "Whose calls count (by default every process but xprobe), and for how long:\n"
     "  -- COMMAND [ARG]...     run it, and trace it and its descendants until it exits\n"
-    "  -c, --count N           stop after N events\n"
+    "  -c, --count N           stop after N events; with only aggregates, N intervals\n"
     "      --for DURATION      stop after a time such as 10s, 500ms or 2m\n"
     "                          A COMMAND that is still running then gets SIGTERM.\n"
     "\n"
     "Output:\n"
     "  -o, --output FILE       write to FILE instead of stdout\n"
-    "      --format FORMAT     text (the default) or json\n"
+    "      --format FORMAT     text (the default), json, csv, folded, perfetto or prometheus\n"
+    "  -i, --interval DURATION print the aggregates this often, and reset them\n"
+    "      --cumulative        with -i: do not reset them\n"
+    "      --top N             print only the N largest keys\n"
+    "      --max-keys N        room for the keys of each probe (default up to 64K)\n"
+    "      --color WHEN        auto (the default), always or never\n"
     "      --max-string N      cut strings after N bytes (default 256, at most 32K)\n"
     "      --buffer-size SIZE  room for events that wait to be printed (default 16M)\n"
     "  -q, --quiet             print only warnings and errors on stderr\n"
@@ -79,20 +99,20 @@ static const char help[] =
     "Exit status: 0; 1 if xprobe could not do the job; 2 for a usage or syntax error;\n"
     "with a COMMAND that started, the command's own.\n";
 
-static struct error *print(const char *text)
+static struct error *print(const char *first, const char *second)
 {
     CLEANUP(sink_deinit) struct sink sink = {0};
     TRY(sink_open(&sink, NULL));
-    buffer_add_text(&sink.pending, text);
+    buffer_printf(&sink.pending, "%s%s", first, second);
     return sink_finish(&sink);
 }
 
 struct error *action_help(void)
 {
-    return print(help);
+    return print(probe_help, options_help);
 }
 
 struct error *action_version(void)
 {
-    return print("xprobe " XPROBE_VERSION "\n");
+    return print("xprobe ", XPROBE_VERSION "\n");
 }

@@ -33,11 +33,22 @@ static void begin_paragraph(const struct view *view)
     screen_add(&view->printer->screen, view->out, INK_EVENT, view->results->probe->event);
 }
 
-/* The columns of stats and quantiles start with a count, as FIGURE_VALUE. */
-static bool has_column(const struct measure *measure, enum figure figure)
+static bool starts_with_count(const struct measure *measure)
 {
-    return !measure_has_buckets(measure) &&
-           (figure == FIGURE_VALUE || measure_has_figure(measure, figure));
+    return measure->verb == VERB_STATS || measure->verb == VERB_QUANTILES;
+}
+
+/* The count of stats and quantiles goes as FIGURE_VALUE, once for each operand. */
+static bool has_column(const struct aggregate *aggregate, size_t index, enum figure figure)
+{
+    const struct measure *measure = &aggregate->measures[index];
+    if (figure != FIGURE_VALUE || !starts_with_count(measure))
+        return measure_has_figure(measure, figure);
+    for (const struct measure *earlier = aggregate->measures; earlier < measure; earlier++) {
+        if (starts_with_count(earlier) && strcmp(earlier->expr, measure->expr) == 0)
+            return false;
+    }
+    return true;
 }
 
 static void add_heading(struct buffer *out, const struct measure *measure, enum figure figure)
@@ -75,7 +86,7 @@ static void add_figures(struct grid *grid, const struct aggregate *aggregate,
     for (size_t i = 0; i < aggregate->measure_count; i++) {
         const struct measure *measure = &aggregate->measures[i];
         for (enum figure figure = 0; figure < FIGURE_KINDS; figure++) {
-            if (!has_column(measure, figure))
+            if (!has_column(aggregate, i, figure))
                 continue;
             if (group)
                 add_figure(&grid->cell, measure, &group->results[i], figure);
@@ -91,7 +102,7 @@ static size_t count_figures(const struct aggregate *aggregate)
     size_t count = 0;
     for (size_t i = 0; i < aggregate->measure_count; i++) {
         for (enum figure figure = 0; figure < FIGURE_KINDS; figure++)
-            count += has_column(&aggregate->measures[i], figure);
+            count += has_column(aggregate, i, figure);
     }
     return count;
 }

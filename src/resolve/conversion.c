@@ -32,7 +32,7 @@ static struct error *decay(const struct evaluation *evaluation, const struct exp
 {
     if (operand->type->kind != TYPE_ARRAY)
         return NULL;
-    if (expr->kind == EXPR_STRING)
+    if (expr->kind == EXPR_STRING || expr->kind == EXPR_BUILT_IN)
         return error_hint(error_at(ERROR_FAILED, expr->span, "a string is not a number"),
                           "strings compare with ==, != and ~; a character is written 'a'");
     struct arena *arena = evaluation_arena(evaluation);

@@ -1,8 +1,9 @@
-"""random_expressions.py SEED: writes program.c and probes, here.
+"""random_expressions.py SEED: writes program.c, probes and filters, here.
 
 The program calls `target` with random numbers of every integer type. For each
 call it prints, as xprobe would print the events, what the compiler makes of
-each expression in `probes`.
+each expression in `probes`. `filters` asks of each how often it is true, and
+for its greatest value then.
 """
 import random
 import sys
@@ -109,6 +110,11 @@ def main():
         for number, texts in enumerate(probes):
             values = (f"e{i}={text}" for i, text in enumerate(texts))
             print(f"p{number}=target", *values, file=file)
+    with open("filters", "w") as file:
+        for number, texts in enumerate(probes):
+            for i, text in enumerate(texts):
+                print(f"p{number}_e{i}=target if {text[2:-1]}",
+                      f"=> max({text})", file=file)
 
 
 main()

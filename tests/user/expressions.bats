@@ -90,3 +90,13 @@ load ../expressions
 		diff computed - <<<"$events" || fail "see $folder/probes"
 	done
 }
+
+@test "random filters and operands give what the compiler computes" {
+	local folder folders=("$expressions"/random-*) count=8
+	if in_guest; then folders=("${folders[0]}") count=1; fi
+	for folder in "${folders[@]}"; do
+		head -n $((15 * count)) "$folder/filters" >probes
+		"$xprobe" -q --format csv -o trace --probes probes -- "$folder/program" >stdout
+		python3 "$checkout/tests/lib/check_aggregates.py" filters $((15 * count)) stdout trace
+	done
+}
