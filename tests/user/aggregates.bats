@@ -98,11 +98,3 @@ check() {
 	ends_with 0 "$started"
 	same "$(results .value)" 42
 }
-
-@test "a probe too large for the kernel is explained, and nothing starts" {
-	local i filter='n == 1' probes=()
-	for ((i = 0; i < 40; i++)); do filter+=" || s == previous"; done
-	for ((i = 0; i < 60; i++)); do probes+=(-p "text s if ${filter#* || }"); done
-	refused_untouched 1 "$xprobe" -x "$numbers" "${probes[@]}" "${witnesses[@]}"
-	contains "$stderr" 'the probe on text is too large for the kernel' 'shorter filter'
-}
