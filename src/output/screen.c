@@ -6,7 +6,8 @@
 
 #include "base/escape.h"
 
-#define ERASE_BELOW "\r\033[J"
+/* Without the space, tmux takes it in the top corner for a clear, and keeps the view as history. */
+#define ERASE_BELOW "\r \033[J\r"
 #define WRAP_OFF "\033[?7l"
 #define WRAP_ON "\033[?7h"
 

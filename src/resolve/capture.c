@@ -257,7 +257,8 @@ static size_t reads_inside(const struct value *value)
     for (size_t i = 0; i < value->child_count; i++) {
         const struct value *child = &value->children[i];
         reads += reads_inside(child) + (value_is_leaf(child) && !value_is_plain_load(child) &&
-                                        child->fetch->op != FETCH_UNAVAILABLE);
+                                        child->fetch->op != FETCH_UNAVAILABLE &&
+                                        child->fetch->op != FETCH_CONSTANT);
     }
     return reads;
 }

@@ -14,22 +14,22 @@ load ../results
 		1#text => sum(s)#'s' has type 'const char *', so it is not an integer#count() by s
 		1#text if *note#it is not a number#need an integer or a pointer
 		1#text if $comm#a string is not a number#compare with ==, != and ~
-		1#text if s < "a"#strings have no order#==, != and ~
+		2#text if s < "a"#strings have no order#==, != and ~
 		1#number if n == "a"#cannot be compared with a string#without quotes
-		1#text if s ~ previous#needs a pattern in quotes#"*.conf"
-		1#text if s ~ "[a"#without its ']'#[[]
+		2#text if s ~ previous#needs a pattern in quotes#"*.conf"
+		2#text if s ~ "[a"#without its ']'#[[]
 		1#number if parity == "ODDD"#is called 'ODDD'#did you mean 'ODD'?
 		1#number => hist($arg1)#has no type#$arg1:s32
-		1#number if n / 0#division by zero#always 0
-		1#number => sum(n % (1 - 1))#division by zero#always 0
-		1#number => sum($retval)#known only at a return#add %return
-		1#number => hist($since(oi, n))#a mark called 'oi'#did you mean 'io'?
-		1#number => hist($since(io, n, u))#has 1 key, not 2#in the same order
+		2#number if n / 0#division by zero#always 0
+		2#number => sum(n % (1 - 1))#division by zero#always 0
+		2#number => sum($retval)#known only at a return#add %return
+		2#number => hist($since(oi, n))#a mark called 'oi'#did you mean 'io'?
+		2#number => hist($since(io, n, u))#has 1 key, not 2#in the same order
 		1#text => hist($since(io, s))#this key is a string#(void *)
-		1#number io.b if $since(io, n)#keeps no value called 'b'#Kept: at
-		1#number => lhist(n, 0, 1000000, 1)#1000000 buckets, and the limit is 1000#STEP of 1000
-		1#number => lhist(n, 10, 0, 1)#HIGH must be above its LOW#lhist(n, 0, 100, 10)
-		1#number => lhist(n, 0, 10, 0)#STEP must be 1 or more#lhist(n, 0, 100, 10)
+		2#number io.b if $since(io, n)#keeps no value called 'b'#Kept: at
+		2#number => lhist(n, 0, 1000000, 1)#1000000 buckets, and the limit is 1000#STEP of 1000
+		2#number => lhist(n, 10, 0, 1)#HIGH must be above its LOW#lhist(n, 0, 100, 10)
+		2#number => lhist(n, 0, 10, 0)#STEP must be 1 or more#lhist(n, 0, 100, 10)
 		1#number => count() by $kstack#has no kernel stack#$ustack
 		1#number if $in(numbr)#no function 'numbr'#did you mean 'number'?
 		1#number n:path#cannot be read as path#struct file
@@ -42,7 +42,7 @@ load ../results
 }
 
 @test "a key that is too large, with the cure" {
-	refused 1 "$xprobe" -n -x "$numbers" --max-string 8K -p 'text => count() by s, previous'
+	refused 2 "$xprobe" -n -x "$numbers" --max-string 8K -p 'text => count() by s, previous'
 	contains "$stderr" 'this key is too large' 'the limit is 8192' 'string(64)'
 	run -0 "$xprobe" -n -x "$numbers" --max-string 8K -p 'text => count() by s:string(64), previous:string(64)'
 }
@@ -58,5 +58,5 @@ load ../results
 
 @test "-n shows where a filter, an operand and a key are read" {
 	run -0 "$xprobe" -n -x "$numbers" -p 'number if u == 7 => hist(n) by parity'
-	matches "$output" 'if +%si == 7.*hist\(n\) +%di.*by parity +enum parity +%cx'
+	matches "$output" 'if +%si == 7.*hist\(n\) +%di.*by parity +enum parity +\(u32\)%cx'
 }

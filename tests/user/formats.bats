@@ -6,6 +6,10 @@
 load ../helpers
 load ../results
 
+setup_file() {
+	PATH=$("$checkout/tools/readers"):$PATH
+}
+
 # print FORMAT ARGUMENT...: leaves the file `out`.
 print() {
 	"$xprobe" --format "$1" -o out "${@:2}" >stdout 2>stderr </dev/null || fail "$(<stderr)"

@@ -72,6 +72,6 @@ print(sum(int(n) == (-getattr(errno, name) if name[0] == "E" else getattr(signal
 }
 
 @test "a symbol names a function or a variable" {
-	trace -p 'point function:symbol variable:symbol n=1:symbol' -- "$stacks" point
+	trace -p 'point function:symbol variable:symbol n=1L:symbol' -- "$stacks" point
 	same "$events" 'point  function=left variable=counters+0x8 n=0x1'
 }

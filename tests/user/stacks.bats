@@ -9,7 +9,9 @@ by_stack=(-p 'leaf => count() by $ustack')
 
 @test "frames have their symbols, lines and inlined calls, after the program has gone" {
 	local tag expected=()
-	for tag in leaf folded_in right; do expected+=("$tag $(line_of stacks.c "$tag")"); done
+	# The line is empty but for its return.
+	expected+=("leaf $(($(line_of stacks.c leaf) + 1))")
+	for tag in folded_in right; do expected+=("$tag $(line_of stacks.c "$tag")"); done
 	gather -p 'leaf $ustack' -- "$stacks" roads 1
 	same "$(events '.args."$ustack"[:3][] | "\(.symbol) \(.line)"')" "$(printf '%s\n' "${expected[@]}")"
 	same "$(events '.args."$ustack" | [.[1].inlined, .[0].object, .[4].line, .[-1].symbol]')" \
