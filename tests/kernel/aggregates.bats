@@ -36,15 +36,14 @@ teardown_file() {
 }
 
 @test "kernel frames have the lines and inlined calls that addr2line gives, and modules are named" {
-	local vmlinux symbol offset start
+	local vmlinux offset start
 	vmlinux=/usr/lib/debug/boot/vmlinux-$(uname -r)
 	gather -m brd -p 'brd_submit_bio $kstack' -- dd if=/dev/zero of=/dev/ram0 bs=8k count=1 oflag=direct
 	matches "$(events '.args."$kstack"[0] | "\(.symbol) \(.object) \(.file)"')" '^brd_submit_bio [^ ]*brd[^ ]* [^ ]*brd\.c$'
 	contains "$(events '[.args."$kstack"[].symbol] | join(" ")')" 'brd_submit_bio __submit_bio ' ' vfs_write ksys_write '
 
-	symbol=vfs_write
 	offset=$(events '.args."$kstack"[] | select(.symbol == "vfs_write").offset')
-	start=$(awk -v name="$symbol" '$3 == name { print $1 }' "${vmlinux/vmlinux/System.map}")
+	start=$(nm --no-sort "$vmlinux" | awk '$3 == "vfs_write" { print $1 }')
 	same "$(events '.args."$kstack" | (map(.symbol) | index("vfs_write")) as $at | .[:$at + 1] | reverse
 		| .[:1 + (.[1:] | map(.inlined) | index(null))] | reverse[] | "\(.symbol) \(.line)"')" \
 		"$(llvm-addr2line -f -i -e "$vmlinux" "$(printf '0x%x' $((0x$start + offset - 1)))" |

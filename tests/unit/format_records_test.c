@@ -71,6 +71,8 @@ static void text_columns_line_up_under_the_header(void **state)
     static const char *const comms[] = {"c", "fifteen-letters", "größe"};
     CLEANUP(buffer_deinit) struct buffer out = {0};
     struct printer printer = sample_printer(&out);
+    struct probe *probe = &(struct probe){.sends_events = true};
+    printer.plan = &(struct plan){.probes = &probe, .probe_count = 1};
     format_text.ready(&printer, 1);
     const char *header = buffer_text(&out);
     assert_int_equal(column_of(header, "TIME"), 0);
