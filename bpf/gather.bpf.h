@@ -39,31 +39,54 @@ ROUTINE __u64 *group_of_cpu(void *by_cpu)
     return bpf_map_lookup_elem(by_cpu, &index);
 }
 
-/* The key's counters, or NULL if there is no room. Its record is kept behind them, at `key_at`. */
+/* Its record is kept behind its counters, at `key_at`. */
+static __always_inline __u64 *add_group(void *groups, const struct digest *digest,
+                                        const struct record *key, __u64 largest, __u64 key_at)
+{
+    void *blank = bpf_map_lookup_elem(&blank_group, &(__u32){0});
+    bool is_new = blank && bpf_map_update_elem(groups, digest, blank, BPF_NOEXIST) == 0;
+    void *group = bpf_map_lookup_elem(groups, digest);
+    for (__u64 at = 0; group && is_new && at < largest; at += sizeof(__u64))
+        *(volatile __u64 *)(group + key_at + at) = *(const __u64 *)((const char *)key + at);
+    return group;
+}
+
+/* The key's counters, or NULL if there is no room. */
 ROUTINE __u64 *group_of_key(const struct record *key, __u64 largest, __u64 key_at, void *even,
                             void *odd)
 {
     struct digest digest = digest_of(key, largest);
     void *groups = turns.generation ? odd : even;
     void *group = bpf_map_lookup_elem(groups, &digest);
+    return group ? group : add_group(groups, &digest, key, largest, key_at);
+}
+
+/* For keys that are never deleted. Only what is in `even` gets into `odd`, so a key that has found
+ * room once finds it in every interval. */
+ROUTINE __u64 *group_of_lasting_key(const struct record *key, __u64 largest, __u64 key_at,
+                                    void *even, void *odd)
+{
+    struct digest digest = digest_of(key, largest);
+    bool is_odd = turns.generation;
+    void *group = bpf_map_lookup_elem(is_odd ? odd : even, &digest);
     if (group)
         return group;
-    void *blank = bpf_map_lookup_elem(&blank_group, &(__u32){0});
-    bool is_new = blank && bpf_map_update_elem(groups, &digest, blank, BPF_NOEXIST) == 0;
-    group = bpf_map_lookup_elem(groups, &digest);
-    for (__u64 at = 0; group && is_new && at < largest; at += sizeof(__u64))
-        *(volatile __u64 *)(group + key_at + at) = *(const __u64 *)((const char *)key + at);
-    return group;
+    group = add_group(even, &digest, key, largest, key_at);
+    return group && is_odd ? add_group(odd, &digest, key, largest, key_at) : group;
 }
 
 /* xprobe runs this to move a key's counters to where it can read them. With the system calls for
  * that, the kernel would skip any probe that fired in an interrupt meanwhile. */
-ROUTINE long group_take(const struct bpf_raw_tracepoint_args *context, void *groups, void *window)
+ROUTINE long group_take(const struct bpf_raw_tracepoint_args *context, void *groups, void *window,
+                        __u64 bytes_to_clear)
 {
     struct digest digest = {context->args[0], context->args[1]};
     void *group = bpf_map_lookup_elem(groups, &digest);
-    return !group || bpf_map_update_elem(window, &(__u32){0}, group, BPF_ANY) ||
-           bpf_map_delete_elem(groups, &digest);
+    void *blank = bpf_map_lookup_elem(&blank_group, &(__u32){0});
+    if (!group || !blank || bpf_map_update_elem(window, &(__u32){0}, group, BPF_ANY))
+        return 1;
+    return bytes_to_clear ? bpf_probe_read_kernel(group, bytes_to_clear, blank) != 0
+                          : bpf_map_delete_elem(groups, &digest) != 0;
 }
 
 ROUTINE long measure_sum(__u64 *counters, __u64 number, bool is_signed)

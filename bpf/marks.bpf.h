@@ -6,6 +6,11 @@
 #include "bpf/marks.h"
 #include "bpf/record.h"
 
+enum {
+    MARK_ATTEMPTS = 3,
+    MARK_POLLS = 200, /* some microseconds, in which a hit on another CPU ends */
+};
+
 struct {
     __uint(type, BPF_MAP_TYPE_LRU_HASH);
     __uint(key_size, sizeof(struct mark_key));
@@ -18,56 +23,137 @@ static __always_inline struct kept_mark *mark_of(struct record *record)
     return (void *)record - __builtin_offsetof(struct kept_mark, record);
 }
 
+/* Returns once no hit holds that mark, unless that hit has been interrupted. */
+STEP long mark_await(__u64 index, __u64 key)
+{
+    for (int i = 0; i < MARK_POLLS; i++) {
+        struct kept_mark *mark = bpf_map_lookup_elem(&marks, &(struct mark_key){index, key});
+        if (!mark || *(volatile __u64 *)&mark->set_ns != MARK_HELD)
+            break;
+    }
+    return 0;
+}
+
+static __always_inline bool change_time(struct kept_mark *mark, __u64 from, __u64 to,
+                                        bool has_compare_and_swap)
+{
+    if (has_compare_and_swap)
+        return __sync_val_compare_and_swap(&mark->set_ns, from, to) == from;
+    *(volatile __u64 *)&mark->set_ns = to;
+    return true;
+}
+
+/* Gives its time, or MARK_HELD if another hit was first. An element that is deleted is at once used
+ * for other keys. */
+static __always_inline __u64 hold(struct kept_mark *mark, const struct mark_key *key,
+                                  bool has_compare_and_swap)
+{
+    __u64 set_ns = *(volatile __u64 *)&mark->set_ns;
+    if (set_ns == MARK_HELD || !change_time(mark, set_ns, MARK_HELD, has_compare_and_swap))
+        return MARK_HELD;
+    const volatile struct mark_key *held = &mark->key;
+    if (held->index == key->index && held->key == key->key)
+        return set_ns;
+    mark->set_ns = set_ns;
+    return MARK_HELD;
+}
+
+/* It is held from the start. NULL if another hit was first. */
+static __always_inline struct kept_mark *add_mark(const struct mark_key *key)
+{
+    struct thread_key thread = current_thread();
+    void *blank = bpf_map_lookup_elem(&blanks, &(__u32){0});
+    volatile __u64 *writer = blank ? begin_change(&thread) : NULL;
+    if (!writer)
+        return NULL;
+    long failed = bpf_map_update_elem(&marks, key, blank, BPF_NOEXIST);
+    *writer = 0;
+    if (failed)
+        return NULL;
+    __sync_fetch_and_add(&control.open_marks, 1);
+    return bpf_map_lookup_elem(&marks, key);
+}
+
+/* A mark that cannot be set counts as open, and so in the end as lost. */
+static __always_inline struct record *open_mark(struct mark_key key, __u32 shape, __u32 size,
+                                                bool has_compare_and_swap)
+{
+    for (int i = 0; i < MARK_ATTEMPTS; i++) {
+        struct kept_mark *mark = bpf_map_lookup_elem(&marks, &key);
+        if (!mark)
+            mark = add_mark(&key);
+        else if (hold(mark, &key, has_compare_and_swap) == MARK_HELD)
+            mark = NULL;
+        if (mark) {
+            struct record *record = (struct record *)mark->record;
+            mark->key = key;
+            record->site = shape;
+            record->size = size;
+            return record;
+        }
+        mark_await(key.index, key.key);
+    }
+    __sync_fetch_and_add(&control.open_marks, 1);
+    return NULL;
+}
+
+static __always_inline long seal_mark(struct record *record, bool has_compare_and_swap)
+{
+    return change_time(mark_of(record), MARK_HELD, bpf_ktime_get_ns(), has_compare_and_swap);
+}
+
+static __always_inline struct record *take_mark(struct mark_key key, bool has_compare_and_swap)
+{
+    for (int i = 0; i < MARK_ATTEMPTS; i++) {
+        struct kept_mark *mark = bpf_map_lookup_elem(&marks, &key);
+        if (!mark)
+            break;
+        __u64 set_ns = hold(mark, &key, has_compare_and_swap);
+        if (set_ns == MARK_USED) {
+            mark->set_ns = MARK_USED;
+            break;
+        }
+        if (set_ns != MARK_HELD) {
+            struct record *record = (struct record *)mark->record;
+            record->time_ns = bpf_ktime_get_ns() - set_ns;
+            return record;
+        }
+        mark_await(key.index, key.key);
+    }
+    return NULL;
+}
+
 /* Gives the record for the values, or NULL. mark_seal must follow. */
 ROUTINE struct record *mark_open(__u64 index, __u64 key, __u32 shape, __u32 size)
 {
-    struct mark_key whole = {index, key};
-    struct kept_mark *mark = bpf_map_lookup_elem(&marks, &whole);
-    if (!mark) {
-        struct thread_key thread = current_thread();
-        __sync_fetch_and_add(&control.open_marks, 1);
-        mark = find_or_add(&marks, &whole, &thread);
-    }
-    if (!mark)
-        return NULL;
-    mark->set_ns = 0;
-    mark->key = whole;
-    struct record *record = (struct record *)mark->record;
-    record->site = shape;
-    record->size = size;
-    return record;
+    return open_mark((struct mark_key){index, key}, shape, size, true);
 }
 
 ROUTINE long mark_seal(struct record *record)
 {
-    mark_of(record)->set_ns = bpf_ktime_get_ns();
-    return 0;
-}
-
-static __always_inline struct record *take(__u64 index, __u64 key, bool has_compare_and_swap)
-{
-    struct kept_mark *mark = bpf_map_lookup_elem(&marks, &(struct mark_key){index, key});
-    __u64 set_ns = mark ? *(volatile __u64 *)&mark->set_ns : 0;
-    if (!mark || !set_ns)
-        return NULL;
-    if (!has_compare_and_swap)
-        mark->set_ns = 0;
-    else if (__sync_val_compare_and_swap(&mark->set_ns, set_ns, 0) != set_ns)
-        return NULL;
-    struct record *record = (struct record *)mark->record;
-    record->time_ns = bpf_ktime_get_ns() - set_ns;
-    return record;
+    return seal_mark(record, true);
 }
 
 /* NULL if there is no such mark. Otherwise mark_close must follow. */
 ROUTINE struct record *mark_take(__u64 index, __u64 key)
 {
-    return take(index, key, true);
+    return take_mark((struct mark_key){index, key}, true);
+}
+
+/* The same three, for a kernel without compare-and-swap. */
+ROUTINE struct record *mark_open_alone(__u64 index, __u64 key, __u32 shape, __u32 size)
+{
+    return open_mark((struct mark_key){index, key}, shape, size, false);
+}
+
+ROUTINE long mark_seal_alone(struct record *record)
+{
+    return seal_mark(record, false);
 }
 
 ROUTINE struct record *mark_take_alone(__u64 index, __u64 key)
 {
-    return take(index, key, false);
+    return take_mark((struct mark_key){index, key}, false);
 }
 
 ROUTINE long mark_close(struct record *record)
@@ -75,9 +161,10 @@ ROUTINE long mark_close(struct record *record)
     struct kept_mark *mark = mark_of(record);
     struct mark_key key = mark->key;
     struct thread_key thread = current_thread();
-    /* Another CPU may have set it again already. */
-    if (!*(volatile __u64 *)&mark->set_ns && remove_entry(&marks, &key, &thread))
+    if (remove_entry(&marks, &key, &thread))
         __sync_fetch_and_add(&control.open_marks, -1);
+    else
+        mark->set_ns = MARK_USED;
     return 0;
 }
 

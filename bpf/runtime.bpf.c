@@ -15,6 +15,7 @@
 #include "bpf/nesting.bpf.h"
 #include "bpf/paths.bpf.h"
 #include "bpf/scope.bpf.h"
+#include "bpf/symbols.bpf.h"
 #include "bpf/texts.bpf.h"
 #include "bpf/trampolines.bpf.h"
 #include "bpf/user_stack.bpf.h"

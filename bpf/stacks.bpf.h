@@ -1,10 +1,11 @@
-/* $kstack and :symbol, and what they share with $ustack. A record holds only a hash of the frames,
+/* $kstack, and what it shares with $ustack and :symbol. A record holds only a hash of the frames,
  * which are sent when that hash is first seen. */
 #pragma once
 
 #include "bpf/digest.bpf.h"
 #include "bpf/entries.bpf.h"
 #include "bpf/stacks.h"
+#include "bpf/texts.bpf.h"
 
 /* The sizes of these three are set before loading. */
 struct {
@@ -88,6 +89,7 @@ static __always_inline struct stack_message *begin_message(enum message_kind kin
     message->time_ns = bpf_ktime_get_ns();
     message->pid = pid;
     message->host_pid = bpf_get_current_pid_tgid() >> 32;
+    message->uid = bpf_get_current_uid_gid();
     message->end = END_COMPLETE;
     return message;
 }
@@ -127,19 +129,5 @@ ROUTINE long kernel_stack(__u64 *out, __u64 caller, void *context, __u32 site)
     message->site = site;
     message->caller = caller;
     bpf_probe_read_kernel(message->frames, sizeof message->frames, frames);
-    return send_message(message, number);
-}
-
-ROUTINE long symbol_of(__u64 *out, __u64 address, __u32 pid)
-{
-    __u64 space = address & settings.kernel_address_mask ? 0 : current_space();
-    __u64 number = *out = hash_more(~space, address);
-    if (was_sent(number))
-        return STATUS_OK;
-    struct stack_message *message = begin_message(MESSAGE_ADDRESS, pid);
-    if (!message)
-        return STATUS_NO_ROOM;
-    message->count = 1;
-    message->frames[0] = address;
     return send_message(message, number);
 }

@@ -30,6 +30,7 @@ struct stack_message {
     __u64 time_ns;
     __u32 pid;
     __u32 host_pid; /* in the initial namespace */
+    __u32 uid;
     __u32 end;
     __u32 page_count;
     __u32 site;   /* these two are of a kernel stack */

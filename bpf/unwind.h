@@ -35,8 +35,7 @@ struct recipe {
 
 /* From the registers at one address to those of the caller. */
 struct unwind_rule {
-    /* Unless it is 0, where a part of the file's build id is: another may be loaded in its place.
-     */
+    /* Unless it is 0, where a word that tells the file from others is: one may take its place. */
     __u64 witness_address;
     __u64 witness;
     struct recipe frame_address;
@@ -47,10 +46,14 @@ struct unwind_rule {
     __u32 is_signal; /* the next address is then of an instruction, and not behind a call */
 };
 
+enum {
+    RULE_OF_SYMBOL = 2
+};
+
 struct rule_key {
     __u64 space;
     __u64 code;
-    __u64 is_exact;
+    __u64 is_exact; /* or RULE_OF_SYMBOL */
 };
 
 struct unwind_state {

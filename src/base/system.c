@@ -53,5 +53,5 @@ int fd_reopen(int fd)
 {
     CLEANUP(buffer_deinit) struct buffer path = {0};
     buffer_printf(&path, "/proc/self/fd/%d", fd);
-    return open(buffer_text(&path), O_RDONLY | O_CLOEXEC);
+    return open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }

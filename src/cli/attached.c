@@ -75,9 +75,10 @@ static void report_probe(const struct job *job, const struct tracer *tracer,
     enum verbosity verbosity = job->options->verbosity;
     bool kernel = probe->object->kind == OBJECT_KERNEL;
     size_t sites = tracer_attached_sites(tracer, probe);
-    report_note(verbosity, VERBOSITY_NORMAL, "tracing '%s'%s at %zu site%s in %s",
-                single_spaced(&arena, probe->text), probe->inside_number ? " for $in" : "", sites,
-                sites == 1 ? "" : "s", kernel ? "the kernel" : probe->object->path);
+    report_note(verbosity, probe->is_landing ? VERBOSITY_DETAILED : VERBOSITY_NORMAL,
+                "tracing '%s'%s at %zu site%s in %s", single_spaced(&arena, probe->text),
+                probe->inside_number ? " for $in" : "", sites, sites == 1 ? "" : "s",
+                kernel ? "the kernel" : probe->object->path);
     report_note(verbosity, VERBOSITY_DETAILED, "%s: resolved in %s, attached through %s%s",
                 probe->event, probe->object->path, tally_text(&ways, &arena),
                 !kernel && job->targets.features->sleepable_uprobes ? ", sleepable" : "");

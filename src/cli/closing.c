@@ -24,7 +24,8 @@ void closing_report(const struct options *options, const struct plan *plan,
     warn_of(summary->unreadable_operands, "operand",
             "left out of an action or a mark as unreadable; print the value to see why");
     warn_of(summary->lost_marks, "mark",
-            "pushed out unused; filter the probe that sets the marks, or raise --max-keys");
+            "pushed out unused, or set while another CPU had the same key; filter the probe that "
+            "sets the marks, or raise --max-keys");
     warn_of(summary->missed_returns, "return",
             "missed: more calls were under way than the "
             "kernel keeps track of, or they ended in a tail call that was not followed");

@@ -8,8 +8,9 @@ enum {
     STRAGGLER_POLL_US = 1000,
     STRAGGLER_POLLS = 2000,
     QUICK_POLLS = 100,
+    LONGEST_USUAL_TURN_MS = 2000,
     /* Each takes a key in the kernel, until it is merged with its like here. */
-    MOST_UNCOLLECTED_WALKS = 512
+    MOST_UNCOLLECTED_NUMBERS = 512
 };
 
 static int64_t now_ns(const struct intervals *intervals)
@@ -81,6 +82,7 @@ static void print(struct intervals *intervals, int64_t end_ns, bool is_last)
                                                  .aggregate_count = count,
                                                  .start_ns = intervals->start_ns,
                                                  .end_ns = end_ns,
+                                                 .is_only = is_last && !intervals->printed,
                                                  .is_last = is_last});
     intervals->printed++;
     if (options->cumulative || options->format->is_exposition)
@@ -89,26 +91,37 @@ static void print(struct intervals *intervals, int64_t end_ns, bool is_last)
     intervals->start_ns = end_ns;
 }
 
+static void notice_stuck_turn(struct intervals *intervals)
+{
+    if (intervals->is_stuck ||
+        (now_ns(intervals) - intervals->turned_ns) / NS_PER_MS < LONGEST_USUAL_TURN_MS)
+        return;
+    report_warning("a traced thread is stuck on a page fault: the next results wait for its hit");
+    intervals->is_stuck = true;
+}
+
 struct error *intervals_step(struct intervals *intervals)
 {
     struct turn *turn = &intervals->tracer->turn;
     if (!intervals->is_turning) {
         intervals->turned_ns = now_ns(intervals);
-        uint64_t walks = intervals->learner && intervals->tracer->store_count
-                             ? learner_finished_walks(intervals->learner)
-                             : 0;
+        uint64_t numbers = intervals->learner && intervals->tracer->store_count
+                               ? learner_user_numbers(intervals->learner)
+                               : 0;
         if (intervals->turned_ns < intervals->due_ns &&
-            walks < intervals->collected_walks + MOST_UNCOLLECTED_WALKS)
+            numbers < intervals->collected_numbers + MOST_UNCOLLECTED_NUMBERS)
             return NULL;
-        intervals->collected_walks = walks;
+        intervals->collected_numbers = numbers;
         turn_begin(turn);
         intervals->is_turning = true;
     }
     for (int polls = 0; !turn_is_complete(turn); polls++) {
-        if (polls == QUICK_POLLS)
+        if (polls == QUICK_POLLS) {
+            notice_stuck_turn(intervals);
             return NULL;
+        }
     }
-    intervals->is_turning = false;
+    intervals->is_turning = intervals->is_stuck = false;
     TRY(collect(intervals, turn->resting));
     if (intervals->turned_ns < intervals->due_ns)
         return NULL;
@@ -120,7 +133,7 @@ struct error *intervals_step(struct intervals *intervals)
 int intervals_patience_ms(const struct intervals *intervals, int longest_ms)
 {
     if (intervals->is_turning)
-        return 1;
+        return intervals->is_stuck ? longest_ms : 1;
     int64_t left_ns = intervals->due_ns - now_ns(intervals);
     return left_ns <= 0 ? 0 : (int)SMALLER((left_ns - 1) / NS_PER_MS + 1, (int64_t)longest_ms);
 }

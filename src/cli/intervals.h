@@ -22,8 +22,9 @@ struct intervals {
     int64_t due_ns;
     int64_t turned_ns;
     bool is_turning;
+    bool is_stuck; /* in that turn */
     uint64_t printed;
-    uint64_t collected_walks;
+    uint64_t collected_numbers;
 };
 
 void intervals_init(struct intervals *intervals);

@@ -1,8 +1,11 @@
 #include "cli/job.h"
 
+#include <inttypes.h>
+
 #include "base/system.h"
 #include "cli/inputs.h"
 #include "cli/lookup.h"
+#include "resolve/landings.h"
 #include "resolve/tracepoint.h"
 #include "run/command.h"
 #include "run/runtime.h"
@@ -106,7 +109,7 @@ static struct probe *latest_probe(const struct job *job)
 
 /* FUNC is looked for beside the probe, and then where a probe without a target would be. */
 static struct error *follow_function(struct job *job, const struct expr *in,
-                                     struct target_option target)
+                                     struct target_option *target)
 {
     struct arena *arena = &job->plan.arena;
     struct probe_spec *spec = arena_alloc(arena, sizeof *spec);
@@ -115,34 +118,68 @@ static struct error *follow_function(struct job *job, const struct expr *in,
         return error_at(ERROR_USAGE, in->name_span, "$in takes only the name of a function");
     spec->point.event = arena_printf(arena, "$in(%s)", in->name);
     size_t earlier = job->plan.probe_count;
-    struct error *error = resolve_one(job, spec, target);
-    if (!error || target.kind == TARGET_DEFAULT || job->plan.probe_count != earlier)
+    struct error *error = resolve_one(job, spec, *target);
+    if (!error || target->kind == TARGET_DEFAULT || job->plan.probe_count != earlier)
         return error;
-    struct error *second = resolve_one(job, spec, (struct target_option){0});
+    *target = (struct target_option){0};
+    struct error *second = resolve_one(job, spec, *target);
     error_destroy(second ? second : error);
     return second ? error : NULL;
+}
+
+/* An address that cannot be probed is left to the checks of the stack. */
+static void follow_landings(struct job *job, const struct probe *follower,
+                            struct target_option option)
+{
+    struct arena *arena = &job->plan.arena;
+    const struct target *target = job->targets.opened;
+    while (target && &target->object != follower->object)
+        target = target->next;
+    if (!target || target->object.kind != OBJECT_PROGRAM)
+        return;
+    struct addresses landings = landings_of(target->image, arena);
+    for (size_t i = 0; i < landings.count; i++) {
+        struct probe_spec *spec = arena_alloc(arena, sizeof *spec);
+        size_t earlier = job->plan.probe_count;
+        struct error *error =
+            spec_parse(arena, arena_printf(arena, "0x%" PRIx64, landings.items[i]), spec);
+        spec->point.event = arena_printf(arena, "%s_landing%zu", follower->event, i + 1);
+        error = error ? error : resolve_one(job, spec, option);
+        if (error)
+            job->plan.probe_count = earlier;
+        else
+            latest_probe(job)->is_landing = true;
+        error_destroy(error);
+    }
 }
 
 static struct error *resolve_insides(struct job *job, const struct probe_option *option,
                                      const struct probe_spec *spec)
 {
-    struct arena *arena = &job->plan.arena;
-    job->inside_numbers = arena_alloc(arena, spec->in_count * sizeof *job->inside_numbers);
+    struct plan *plan = &job->plan;
+    job->inside_numbers = arena_alloc(&plan->arena, spec->in_count * sizeof *job->inside_numbers);
     for (size_t i = 0; i < spec->in_count; i++) {
-        const char *key =
-            arena_printf(arena, "%d %s %s", option->target.kind,
-                         option->target.program ? option->target.program : "", spec->ins[i]->name);
+        struct target_option target = option->target;
+        const char *key = arena_printf(&plan->arena, "%d %s %s", target.kind,
+                                       target.program ? target.program : "", spec->ins[i]->name);
         struct probe *probe = table_get(&job->insides, key, strlen(key));
         if (!probe) {
-            struct error *error = follow_function(job, spec->ins[i], option->target);
+            size_t first = plan->probe_count;
+            struct error *error = follow_function(job, spec->ins[i], &target);
             if (error)
                 return error_underline(error, spec->ins[i]->name_span);
-            probe = *table_at(&job->insides, arena, key, strlen(key)) = latest_probe(job);
-            probe->inside_number = (unsigned)job->insides.count;
-            probe->sends_events = false;
+            probe = *table_at(&job->insides, &plan->arena, key, strlen(key)) = latest_probe(job);
+            follow_landings(job, probe, target);
+            for (size_t j = first; j < plan->probe_count; j++) {
+                plan->probes[j]->inside_number = (unsigned)job->insides.count;
+                plan->probes[j]->sends_events = false;
+            }
         }
-        probe->reach = option->is_everywhere ? REACH_ALL_BUT_XPROBE : probe->reach;
         job->inside_numbers[i] = probe->inside_number;
+        for (size_t j = 0; option->is_everywhere && j < plan->probe_count; j++) {
+            if (plan->probes[j]->inside_number == probe->inside_number)
+                plan->probes[j]->reach = REACH_ALL_BUT_XPROBE;
+        }
     }
     return NULL;
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/module_target.h"
 #include "image/kallsyms.h"
+#include "image/loaded_modules.h"
 
 /* kallsyms has no sizes. Further from a name than this is memory that has none. */
 enum {
@@ -23,11 +24,23 @@ static int by_address(const void *left, const void *right)
                    ((const struct kernel_name *)right)->address);
 }
 
+/* It changes when a module comes or goes. */
+static uint64_t state_of_modules(void)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct strings modules = loaded_modules(&arena);
+    uint64_t state = 0;
+    for (size_t i = 0; i < modules.count; i++)
+        state = 31 * state + loaded_module_instance(modules.items[i]);
+    return state;
+}
+
 /* The running kernel's own, whatever --kallsyms names: a saved copy is of another boot. */
 static void prepare(struct kernel_frames *kernel)
 {
     struct kallsyms kallsyms = {0};
     kernel->is_ready = true;
+    kernel->state_of_modules = state_of_modules();
     struct error *error = kallsyms_read(KALLSYMS_PATH, kernel->arena, &kallsyms);
     kernel->count = error || kallsyms.is_hidden ? 0 : kallsyms.count;
     error_destroy(error);
@@ -65,14 +78,24 @@ static struct target *find_target(struct kernel_frames *kernel, const char *modu
     return *table_at(&kernel->by_module, kernel->arena, name, strlen(name) + 1) = target;
 }
 
+static const struct kallsyms_entry *entry_at(const struct kernel_frames *kernel, uint64_t address)
+{
+    size_t after = COUNT_UP_TO(kernel->names, kernel->count, address, address);
+    const struct kallsyms_entry *entry = after ? kernel->names[after - 1].entry : NULL;
+    return entry && address - entry->address < FURTHEST_FROM_NAME ? entry : NULL;
+}
+
 static struct stack_frames find_frames(struct kernel_frames *kernel, uint64_t address,
                                        bool is_exact)
 {
     struct stack_frame plain = {.offset = address};
     struct stack_frames frames = {0};
-    size_t after = COUNT_UP_TO(kernel->names, kernel->count, address, address - !is_exact);
-    const struct kallsyms_entry *entry = after ? kernel->names[after - 1].entry : NULL;
-    if (entry && address - entry->address < FURTHEST_FROM_NAME) {
+    const struct kallsyms_entry *entry = entry_at(kernel, address - !is_exact);
+    if ((!entry || entry->module) && kernel->state_of_modules != state_of_modules()) {
+        prepare(kernel);
+        entry = entry_at(kernel, address - !is_exact);
+    }
+    if (entry) {
         struct target *target = find_target(kernel, entry->module);
         uint64_t slide;
         if (target && find_slide(kernel, &target->object, &slide))
@@ -128,8 +151,8 @@ static void add_address(struct kernel_frames *kernel, struct stack_frames *all, 
 /* Before Linux 5.16 the kernel does not look up the address that a kretprobe has replaced. */
 static bool hides_caller(struct kernel_frames *kernel, uint64_t address)
 {
-    size_t after = COUNT_UP_TO(kernel->names, kernel->count, address, address);
-    return after && strcmp(kernel->names[after - 1].entry->name, "kretprobe_trampoline") == 0;
+    const struct kallsyms_entry *entry = entry_at(kernel, address);
+    return entry && strcmp(entry->name, "kretprobe_trampoline") == 0;
 }
 
 struct stack_frames kernel_frames_of(struct kernel_frames *kernel,

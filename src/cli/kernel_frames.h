@@ -12,6 +12,7 @@ struct kernel_frames {
     bool is_ready;
     struct kernel_name *names; /* all of kallsyms, by address */
     size_t count;
+    uint64_t state_of_modules; /* when `names` was read */
     uint64_t anchor;
     struct table by_address;
     struct table by_module;

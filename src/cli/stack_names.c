@@ -1,13 +1,28 @@
 #include "cli/stack_names.h"
 
+#include "base/system.h"
 #include "run/stack_maps.h"
+
+#define TIDY_PAUSE_NS (5 * (int64_t)NS_PER_SECOND)
+/* Reading DWARF again is what takes time. */
+#define IMAGE_KEPT_NS (30 * (int64_t)NS_PER_SECOND)
+
+struct named_stack {
+    struct stack stack;
+    const struct located_stack *located;
+    struct perf_map *perf_map; /* of its generated code, or NULL */
+    size_t entries_seen;
+    struct named_stack *next; /* that is changeable */
+};
 
 struct error *stack_names_init(struct stack_names *names, const struct tracer *tracer,
                                struct targets *targets, bool command_only)
 {
     const struct points *points = &tracer->points;
     *names = (struct stack_names){.tracer = tracer,
-                                  .kernel = {.targets = targets, .arena = &names->arena}};
+                                  .kernel = {.targets = targets, .arena = &names->arena},
+                                  .user = {.paths = targets->paths, .arena = &names->arena},
+                                  .tidied_ns = clock_ns(CLOCK_MONOTONIC)};
     if (!stack_maps_are_used(points))
         return NULL;
     struct learner_options options = {
@@ -27,71 +42,38 @@ struct error *stack_names_init(struct stack_names *names, const struct tracer *t
 void stack_names_deinit(struct stack_names *names)
 {
     learner_destroy(names->learner);
-    for (size_t i = 0; i < names->opened_count; i++)
-        image_destroy(names->opened[i]);
+    user_frames_release(&names->user, INT64_MAX);
     arena_deinit(&names->arena);
     *names = (struct stack_names){0};
-}
-
-/* The learner's thread uses its own handle of the file. NULL if it cannot be read. */
-static struct image *image_of(struct stack_names *names, const struct code_file *file)
-{
-    uintptr_t key = (uintptr_t)file;
-    void **known = table_at(&names->images, &names->arena, &key, sizeof key);
-    if (*known)
-        return *(struct image **)*known;
-    struct image *image = NULL;
-    error_destroy(
-        image_open_again(file->file.fd, file->path, names->kernel.targets->paths, &image));
-    *known = arena_copy(&names->arena, &image, sizeof(struct image *));
-    names->opened =
-        arena_grow(&names->arena, names->opened, names->opened_count, sizeof(struct image *));
-    return names->opened[names->opened_count++] = image;
-}
-
-static struct stack_frames name_user_frame(struct stack_names *names,
-                                           const struct located_frame *located)
-{
-    struct image *image = located->file ? image_of(names, located->file) : NULL;
-    if (image)
-        return image_frames_at(image, &names->arena, located->address, located->is_exact);
-    struct stack_frame frame = {.offset = located->address,
-                                .object = located->file ? located->file->path : located->path};
-    const struct symbol *entry =
-        located->perf_map
-            ? perf_map_find(located->perf_map, &names->arena, located->address - !located->is_exact)
-            : NULL;
-    if (entry)
-        frame = (struct stack_frame){.symbol = entry->name,
-                                     .offset = located->address - entry->address,
-                                     .object = located->perf_map->path};
-    struct stack_frames frames = {0};
-    stack_frames_add(&frames, &names->arena, frame);
-    return frames;
 }
 
 static struct stack_frames name_frame(struct stack_names *names,
                                       const struct located_frame *located)
 {
     const struct arch *arch = names->tracer->points.sites[0]->object->arch;
-    if (located->address >> arch->kernel_address_bit & 1)
-        return kernel_frames_at(&names->kernel, located->address, located->is_exact);
-    struct stack_frames *known = table_get(&names->frames, located, sizeof *located);
-    if (known)
-        return *known;
-    struct stack_frames frames = name_user_frame(names, located);
-    *table_at(&names->frames, &names->arena, located, sizeof *located) =
-        arena_copy(&names->arena, &frames, sizeof frames);
-    return frames;
+    return located->address >> arch->kernel_address_bit & 1
+               ? kernel_frames_at(&names->kernel, located->address, located->is_exact)
+               : user_frames_at(&names->user, located);
 }
 
-static struct stack name_stack(struct stack_names *names, const struct located_stack *located)
+static bool has_frames(struct stack stack, struct stack_frames frames)
+{
+    bool is_same = stack.count == frames.count;
+    for (size_t i = 0; is_same && i < frames.count; i++)
+        is_same = stack.frames[i].symbol == frames.items[i].symbol &&
+                  stack.frames[i].offset == frames.items[i].offset;
+    return is_same;
+}
+
+static void name_stack(struct stack_names *names, struct named_stack *named)
 {
     static const char *const cuts[] = {
         [END_TOO_DEEP] = "truncated",     [END_UNREADABLE] = "unreadable frame",
         [END_NO_RULE] = "no unwind rule", [END_UNKNOWN_CODE] = "unknown return address",
         [END_NOT_COPIED] = "not copied",
     };
+    const struct located_stack *located = named->located;
+    CLEANUP(arena_deinit) struct arena arena = {0};
     struct stack_frames all = {0};
     uint32_t end = located->end;
     if (located->kind == MESSAGE_KERNEL_STACK)
@@ -101,25 +83,69 @@ static struct stack name_stack(struct stack_names *names, const struct located_s
         struct stack_frames frames = name_frame(names, &located->frames[i]);
         for (size_t j = located->kind == MESSAGE_ADDRESS ? frames.count - 1 : 0; j < frames.count;
              j++)
-            stack_frames_add(&all, &names->arena, frames.items[j]);
+            stack_frames_add(&all, &arena, frames.items[j]);
     }
-    return (struct stack){all.items, all.count, cuts[end]};
+    if (!has_frames(named->stack, all))
+        named->stack.frames = arena_copy(&names->arena, all.items, all.count * sizeof *all.items);
+    named->stack.count = all.count;
+    named->stack.cut = cuts[end];
+}
+
+/* A JIT compiler may name its code late, and again when it reuses the place. */
+static void follow_perf_map(struct stack_names *names, struct named_stack *named)
+{
+    perf_map_update(named->perf_map);
+    if (named->entries_seen != named->perf_map->count)
+        name_stack(names, named);
+    named->entries_seen = named->perf_map->count;
+}
+
+static struct stack stack_of(struct stack_names *names, const struct located_stack *located)
+{
+    uintptr_t key = (uintptr_t)located;
+    struct named_stack *named = table_get(&names->stacks, &key, sizeof key);
+    if (!named) {
+        named = *table_at(&names->stacks, &names->arena, &key, sizeof key) =
+            arena_copy(&names->arena, &(struct named_stack){.located = located}, sizeof *named);
+        name_stack(names, named);
+        for (size_t i = 0; !named->perf_map && i < located->count; i++)
+            named->perf_map = located->frames[i].perf_map;
+        named->next = names->changeable;
+        names->changeable = named->perf_map ? named : names->changeable;
+    }
+    if (named->perf_map)
+        follow_perf_map(names, named);
+    return named->stack;
 }
 
 static struct stack find_stack(void *context, uint64_t number)
 {
     struct stack_names *names = context;
     const struct located_stack *located = number ? learner_find(names->learner, number) : NULL;
-    if (!located)
-        return (struct stack){.cut = number ? "no room" : NULL};
-    uintptr_t key = (uintptr_t)located;
-    struct stack *known = table_get(&names->stacks, &key, sizeof key);
-    if (known)
-        return *known;
-    struct stack stack = name_stack(names, located);
-    *table_at(&names->stacks, &names->arena, &key, sizeof key) =
-        arena_copy(&names->arena, &stack, sizeof stack);
-    return stack;
+    return located ? stack_of(names, located) : (struct stack){.cut = number ? "no room" : NULL};
+}
+
+void stack_names_tidy(struct stack_names *names)
+{
+    if (!names->learner)
+        return;
+    int64_t now_ns = clock_ns(CLOCK_MONOTONIC);
+    if (now_ns < names->tidied_ns + TIDY_PAUSE_NS)
+        return;
+    size_t count;
+    const struct located_stack *const *fresh = learner_take_fresh(names->learner, &count);
+    for (size_t i = 0; i < count; i++)
+        stack_of(names, fresh[i]);
+    for (struct named_stack **link = &names->changeable; *link;) {
+        follow_perf_map(names, *link);
+        if ((*link)->perf_map->fd < 0)
+            *link = (*link)->next;
+        else
+            link = &(*link)->next;
+    }
+    learner_release(names->learner, (uint64_t)names->tidied_ns);
+    user_frames_release(&names->user, now_ns - IMAGE_KEPT_NS);
+    names->tidied_ns = now_ns;
 }
 
 struct frame_namer stack_names_namer(struct stack_names *names)

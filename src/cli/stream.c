@@ -103,6 +103,7 @@ static struct error *print_until_ending(struct stream *stream)
             return NULL;
         TRY(sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE));
         report_new_losses(stream);
+        stack_names_tidy(&stream->stacks);
         module_watch_report(&stream->modules, false);
         int patience_ms =
             more_waiting ? 0 : intervals_patience_ms(&stream->intervals, IDLE_POLL_MS);

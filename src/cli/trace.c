@@ -155,7 +155,8 @@ struct error *action_trace(const struct options *options, int *exit_status)
                         .way = options->attach,
                         .kallsyms = kallsyms_at_hand(&job),
                         .ring_size = options->buffer_size,
-                        .stores = {options->max_keys, options->interval_ns != 0},
+                        .stores = {options->max_keys, options->interval_ns != 0,
+                                   options->cumulative || options->format->is_exposition},
                         .command_only = options->command != NULL,
                         .is_verbose = options->verbosity == VERBOSITY_DETAILED,
                     }));

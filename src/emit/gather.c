@@ -132,7 +132,7 @@ static void emit_group_of_key(const struct site_emitter *emitter, const struct a
     asm_constant(assembler, BPF_REG_3, aggregate->counter_count * sizeof(uint64_t));
     asm_map(assembler, BPF_REG_4, maps->by_key[0]);
     asm_map(assembler, BPF_REG_5, maps->by_key[1]);
-    asm_call_routine(assembler, "group_of_key");
+    asm_call_routine(assembler, maps->keys_last ? "group_of_lasting_key" : "group_of_key");
     asm_store(assembler, BPF_DW, BPF_REG_10, SLOT_LOADED, BPF_REG_0);
     emit_key_release(emitter);
     asm_load(assembler, REGISTER_GROUP, BPF_REG_10, SLOT_LOADED);
@@ -166,10 +166,11 @@ void emit_gather(const struct site_emitter *emitter)
     asm_place(assembler, &over);
 }
 
-void emit_group_taker(struct assembler *assembler, int groups, int window)
+void emit_group_taker(struct assembler *assembler, int groups, int window, size_t bytes_to_clear)
 {
     asm_map(assembler, BPF_REG_2, groups);
     asm_map(assembler, BPF_REG_3, window);
+    asm_constant(assembler, BPF_REG_4, bytes_to_clear);
     asm_call_routine(assembler, "group_take");
     asm_raw(assembler, (struct bpf_insn){.code = BPF_JMP | BPF_EXIT});
 }

@@ -77,17 +77,18 @@ void emit_mark_set(const struct site_emitter *emitter)
 {
     struct assembler *assembler = emitter->assembler;
     const struct site *site = emitter->site;
+    bool is_alone = emitter->context->lacks_compare_and_swap;
     struct label done = {0};
     emit_key((struct fetch_emitter){.site = emitter, .assembler = assembler}, site->mark_index,
              site->mark_key, &done);
     asm_constant(assembler, BPF_REG_3, site->marked->key_shape);
     asm_constant(assembler, BPF_REG_4, site->marked->fixed_size);
-    asm_call_routine(assembler, "mark_open");
+    asm_call_routine(assembler, is_alone ? "mark_open_alone" : "mark_open");
     asm_jump_if_zero(assembler, BPF_REG_0, &done);
     asm_alu(assembler, BPF_MOV, REGISTER_RECORD, BPF_REG_0);
     for (size_t i = 0; i < site->marked->capture_count; i++)
         emit_value(emitter, site->marked->captures[i]);
     asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_RECORD);
-    asm_call_routine(assembler, "mark_seal");
+    asm_call_routine(assembler, is_alone ? "mark_seal_alone" : "mark_seal");
     asm_place(assembler, &done);
 }

@@ -118,7 +118,8 @@ void emit_inside_leave(const struct site_emitter *emitter)
 {
     emit_frame(emitter);
     asm_constant(emitter->assembler, BPF_REG_2, emitter->site->probe->inside_number);
-    asm_call_routine(emitter->assembler, "inside_leave");
+    asm_call_routine(emitter->assembler,
+                     emitter->site->probe->is_landing ? "inside_land" : "inside_leave");
 }
 
 static bool is_returning_exit(const struct site *site)

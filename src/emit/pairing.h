@@ -20,5 +20,5 @@ void emit_kept_number(struct fetch_emitter *emitter, const struct fetch *fetch);
 void emit_duration(struct fetch_emitter *emitter);
 void emit_kept_text(struct fetch_emitter *emitter, const struct value *value);
 
-/* At the end of a call that is followed for $in. */
+/* At the end of a call that is followed for $in, or where a jump out of it lands. */
 void emit_inside_leave(const struct site_emitter *emitter);

@@ -154,11 +154,25 @@ static struct error *finish_opening(struct elf_file *file, struct error *error)
     return error;
 }
 
+/* A traced program chooses the names of its side files, and opening a device or a FIFO would be an
+ * act in itself. Of those, the descriptor only tells the kind. */
+static int open_if_regular(const char *path)
+{
+    struct stat status;
+    int found = open(path, O_PATH | O_CLOEXEC);
+    if (found < 0 || fstat(found, &status) != 0 || !S_ISREG(status.st_mode))
+        return found;
+    int fd = fd_reopen(found);
+    bool lacks_proc = fd < 0 && errno == ENOENT;
+    int failure = errno;
+    close(found);
+    errno = failure;
+    return lacks_proc ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : fd;
+}
+
 struct error *elf_file_open_any(struct elf_file *file, const char *path)
 {
-    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
-    *file = (struct elf_file){.path = path,
-                              .fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
+    *file = (struct elf_file){.path = path, .fd = open_if_regular(path)};
     if (file->fd < 0)
         return explain_open_failure(path, errno);
     return finish_opening(file, unpack_module(file));

@@ -23,7 +23,7 @@ static struct error *refuse(const struct image *image, const struct symbol *ifun
 struct error *ifunc_implementations(const struct image *image, struct arena *arena,
                                     const struct symbol *ifunc, struct addresses *out)
 {
-    struct results results = results_of_function(image, arena, ifunc->address);
+    struct result_set results = results_of_function(image, arena, ifunc->address);
     *out = (struct addresses){.items = results.known.items};
     for (size_t i = 0; i < results.known.count; i++) {
         uint64_t address = results.known.items[i];

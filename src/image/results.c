@@ -49,7 +49,7 @@ struct walk {
     struct state **states; /* each is visited once, in this order */
     size_t count;
     void *seen;
-    struct results results;
+    struct result_set results;
     uint64_t written_registers;
 };
 
@@ -332,7 +332,8 @@ static void follow(struct walk *walk, const struct state *caller, uint64_t entry
     tdestroy(walk->seen, leave_in_arena);
 }
 
-struct results results_of_function(const struct image *image, struct arena *arena, uint64_t entry)
+struct result_set results_of_function(const struct image *image, struct arena *arena,
+                                      uint64_t entry)
 {
     CLEANUP(arena_deinit) struct arena scratch = {0};
     size_t steps_left = MOST_STEPS;

@@ -9,9 +9,10 @@ struct addresses {
     size_t count;
 };
 
-struct results {
+struct result_set {
     struct addresses known; /* ascending; may include 0 */
     bool has_unknown;       /* some path returns anything else, or could not be followed */
 };
 
-struct results results_of_function(const struct image *image, struct arena *arena, uint64_t entry);
+struct result_set results_of_function(const struct image *image, struct arena *arena,
+                                      uint64_t entry);

@@ -44,6 +44,15 @@ void number_add_average(struct buffer *out, const struct result *result)
         buffer_printf(out, "%.17Lg", (long double)result->sum / (long double)result->count);
 }
 
+void number_add_short_average(struct buffer *out, const struct result *result)
+{
+    wide_int sum = add_sign(out, result->sum);
+    wide_int count = result->count;
+    wide_int hundredths = sum / count * 100 + (sum % count * 100 + count / 2) / count;
+    number_add(out, hundredths / 100);
+    buffer_printf(out, ".%02d", (int)(hundredths % 100));
+}
+
 void number_add_size(struct buffer *out, wide_int number)
 {
     static const char *const units[] = {"", "K", "M", "G", "T", "P", "E"};

@@ -9,6 +9,8 @@ void number_add(struct buffer *out, wide_int number);
 void number_add_scaled(struct buffer *out, wide_int number, unsigned decimals);
 /* With as many digits as a double holds. There must be a count. */
 void number_add_average(struct buffer *out, const struct result *result);
+/* To two decimals. */
+void number_add_short_average(struct buffer *out, const struct result *result);
 
 /* 4K for 4096. What is no whole number of K is spelled out. */
 void number_add_size(struct buffer *out, wide_int number);

@@ -27,7 +27,7 @@ struct screen screen_of(int fd, enum color_choice color)
 static struct winsize size_of(const struct screen *screen)
 {
     struct winsize size;
-    if (ioctl(screen->fd, TIOCGWINSZ, &size) != 0 || !size.ws_col || size.ws_row < 3)
+    if (ioctl(screen->fd, TIOCGWINSZ, &size) != 0 || !size.ws_col || size.ws_row < 4)
         return (struct winsize){.ws_row = 24, .ws_col = 80};
     return size;
 }
@@ -55,22 +55,38 @@ void screen_add(const struct screen *screen, struct buffer *out, enum ink ink, c
     screen_ink(screen, out, INK_PLAIN);
 }
 
-/* The cursor is left at the top of the view. What a COMMAND prints meanwhile then pushes the next
- * view down, and is not erased by it. */
-void screen_redraw(struct screen *screen, struct buffer *out, const struct buffer *view)
+/* A line that is too long ends in a mark, or a cut number would pass for a smaller one. */
+static void add_fitted(struct buffer *out, const char *line, size_t length, size_t columns)
 {
-    size_t room = size_of(screen).ws_row - 2U;
-    size_t lines = 0;
-    size_t shown = 0;
-    for (size_t at = 0; at < view->length; at++) {
-        if (view->data[at] == '\n' && ++lines <= room)
-            shown = at + 1;
+    size_t kept = length;
+    size_t column = 0;
+    for (size_t at = 0; at < length; at++) {
+        if (line[at] == '\033')
+            at += strcspn(line + at, "m");
+        else if ((line[at] & 0xc0) != 0x80 && ++column == columns)
+            kept = at;
     }
-    buffer_add_text(out, ERASE_BELOW WRAP_OFF);
-    buffer_add(out, view->data, shown);
+    buffer_add(out, line, column > columns ? kept : length);
+    if (column > columns)
+        buffer_add_text(out, memchr(line, '\033', length) ? "…\033[0m" : "…");
+    buffer_add_char(out, '\n');
+}
+
+/* The cursor is left on an empty line above the view. What a COMMAND prints meanwhile then pushes
+ * the next view down, and is not erased by it. */
+void screen_redraw(struct screen *screen, struct buffer *out, struct buffer *view)
+{
+    struct winsize size = size_of(screen);
+    size_t room = size.ws_row - 3U;
+    size_t lines = 0;
+    buffer_add_text(out, ERASE_BELOW WRAP_OFF "\n");
+    for (const char *line = buffer_text(view), *end; (end = strchr(line, '\n')); line = end + 1) {
+        if (++lines <= room)
+            add_fitted(out, line, (size_t)(end - line), size.ws_col);
+    }
     if (lines > room)
         buffer_printf(out, "... %zu more lines; --top N shows fewer keys\n", lines - room);
-    screen->drawn_lines = SMALLER(lines, room + 1);
+    screen->drawn_lines = SMALLER(lines, room + 1) + 1;
     buffer_printf(out, WRAP_ON "\033[%zuA", screen->drawn_lines);
 }
 

@@ -37,6 +37,6 @@ void screen_ink(const struct screen *screen, struct buffer *out, enum ink ink);
 void screen_add(const struct screen *screen, struct buffer *out, enum ink ink, const char *text);
 
 /* Draws as much of `view` as fits in place of the last one. */
-void screen_redraw(struct screen *screen, struct buffer *out, const struct buffer *view);
+void screen_redraw(struct screen *screen, struct buffer *out, struct buffer *view);
 /* Makes way for text that stays, either in place of the last view or below it. */
 void screen_leave(struct screen *screen, struct buffer *out, bool keeps_view);

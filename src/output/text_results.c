@@ -12,7 +12,8 @@
 enum {
     USUAL_BAR = 40,
     LONGEST_BAR = 100,
-    SHORTEST_BAR = 4
+    SHORTEST_BAR = 4,
+    MOST_EMPTY_ROWS = 8, /* in a run; more become one */
 };
 
 struct view {
@@ -51,14 +52,31 @@ static bool has_column(const struct aggregate *aggregate, size_t index, enum fig
     return true;
 }
 
-static void add_heading(struct buffer *out, const struct measure *measure, enum figure figure)
+/* The operand that all of its stats and quantiles have, or NULL. It is then named only once. */
+static const char *shared_operand(const struct aggregate *aggregate)
+{
+    const char *shared = NULL;
+    for (size_t i = 0; i < aggregate->measure_count; i++) {
+        const struct measure *measure = &aggregate->measures[i];
+        if (starts_with_count(measure) && shared && strcmp(shared, measure->expr) != 0)
+            return NULL;
+        shared = starts_with_count(measure) ? measure->expr : shared;
+    }
+    return shared;
+}
+
+static void add_heading(struct buffer *out, const struct aggregate *aggregate,
+                        const struct measure *measure, enum figure figure)
 {
     if (measure->verb <= VERB_AVG) {
         add_name(out, measure->text);
         return;
     }
     const char *name = figure == FIGURE_KINDS - 1 ? "p99.9" : figure_name(figure);
-    buffer_printf(out, "%s(", figure == FIGURE_VALUE ? "count" : name);
+    buffer_add_text(out, figure == FIGURE_VALUE ? "count" : name);
+    if (shared_operand(aggregate))
+        return;
+    buffer_add_char(out, '(');
     add_name(out, measure->expr);
     buffer_add_char(out, ')');
 }
@@ -74,7 +92,7 @@ static void add_figure(struct buffer *out, const struct measure *measure,
     else if (measure->is_duration)
         number_add_duration(out, number, false);
     else if (figure_is_average(measure, figure))
-        buffer_printf(out, "%.2Lf", (long double)result->sum / (long double)result->count);
+        number_add_short_average(out, result);
     else
         number_add(out, number);
 }
@@ -91,7 +109,7 @@ static void add_figures(struct grid *grid, const struct aggregate *aggregate,
             if (group)
                 add_figure(&grid->cell, measure, &group->results[i], figure);
             else
-                add_heading(&grid->cell, measure, figure);
+                add_heading(&grid->cell, aggregate, measure, figure);
             grid_end_cell(grid);
         }
     }
@@ -136,6 +154,10 @@ static void print_table(const struct view *view)
     CLEANUP(grid_deinit) struct grid grid = {0};
     fill_table(view, &grid);
     begin_paragraph(view);
+    if (shared_operand(view->aggregate)) {
+        buffer_add_text(view->out, "  ");
+        screen_add(screen, view->out, INK_HEADING, shared_operand(view->aggregate));
+    }
     buffer_add_char(view->out, '\n');
     screen_ink(screen, view->out, INK_HEADING);
     grid_add_row(view->out, &grid, 0);
@@ -181,11 +203,28 @@ static size_t bar_width(const struct screen *screen, size_t used)
                                          : SHORTEST_BAR;
 }
 
+static struct result join_empty_buckets(const struct result *result, struct arena *arena)
+{
+    struct bucket *rows = arena_alloc(arena, result->bucket_count * sizeof *rows);
+    size_t count = 0;
+    for (size_t i = 0; i < result->bucket_count; i++) {
+        size_t end = i;
+        while (end < result->bucket_count && !result->buckets[end].count)
+            end++;
+        rows[count] = result->buckets[i];
+        i = end - i > MOST_EMPTY_ROWS ? end - 1 : i;
+        rows[count++].high = result->buckets[i].high;
+    }
+    return (struct result){.buckets = rows, .bucket_count = count};
+}
+
 static void print_bars(const struct view *view, const struct measure *measure,
-                       const struct result *result)
+                       const struct result *whole)
 {
     const struct screen *screen = &view->printer->screen;
     CLEANUP(grid_deinit) struct grid grid = {.column_count = 2};
+    struct result joined = join_empty_buckets(whole, &grid.arena);
+    const struct result *result = &joined;
     uint64_t most = 1;
     for (size_t i = 0; i < result->bucket_count; i++)
         most = LARGER(most, result->buckets[i].count);
@@ -261,7 +300,7 @@ static void add_period(struct buffer *out, struct printer *printer, const struct
 {
     screen_ink(&printer->screen, out, INK_ASIDE);
     printer_add_clock(printer, out, printer->started_monotonic_ns + snapshot->end_ns);
-    buffer_add_text(out, "  the last ");
+    buffer_add_text(out, snapshot->start_ns ? "  the last " : "  the first ");
     number_add_duration(out, snapshot->end_ns - snapshot->start_ns, false);
     screen_ink(&printer->screen, out, INK_PLAIN);
     buffer_add_char(out, '\n');
@@ -270,7 +309,7 @@ static void add_period(struct buffer *out, struct printer *printer, const struct
 void text_results_print(struct printer *printer, const struct snapshot *snapshot)
 {
     CLEANUP(buffer_deinit) struct buffer text = {0};
-    if (!snapshot->is_last || snapshot->start_ns)
+    if (!snapshot->is_only)
         add_period(&text, printer, snapshot);
     for (size_t i = 0; i < snapshot->aggregate_count; i++) {
         const struct results *results = &snapshot->aggregates[i];

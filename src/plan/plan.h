@@ -228,6 +228,7 @@ struct probe {
     bool sends_events;
     enum reach reach;
     unsigned inside_number; /* from 1, if all that it does is to follow the calls for a $in */
+    bool is_landing;        /* and it ends those that a longjmp or an exception has left */
 };
 
 struct plan {

@@ -80,4 +80,5 @@ struct snapshot {
     int64_t start_ns; /* since the trace started */
     int64_t end_ns;
     bool is_last;
+    bool is_only;
 };

@@ -11,8 +11,8 @@ bool expr_needs_return(const struct evaluation *evaluation, const struct expr *e
 {
     return expr &&
            (expr->kind == EXPR_RESULT || expr->kind == EXPR_DURATION || expr->kind == EXPR_ENTRY ||
-            expr->kind == EXPR_SINCE || mark_values_include(evaluation, expr) ||
-            expr_needs_return(evaluation, expr->operand) ||
+            expr->kind == EXPR_SINCE || expr->kind == EXPR_BUILT_IN ||
+            mark_values_include(evaluation, expr) || expr_needs_return(evaluation, expr->operand) ||
             expr_needs_return(evaluation, expr->right) ||
             expr_needs_return(evaluation, expr->condition));
 }

@@ -116,7 +116,8 @@ static struct error *apply_type(const struct evaluation *evaluation, const struc
     }
     return error_hint(error_at(ERROR_FAILED, expr->span, "a value read as %.*s can only be printed",
                                SPAN_TEXT(expr->cast.span)),
-                      "put the type last, as in (EXPRESSION):%.*s", SPAN_TEXT(expr->cast.span));
+                      "compute without it, and put it behind the whole value: (EXPRESSION):%.*s",
+                      SPAN_TEXT(expr->cast.span));
 }
 
 static struct error *evaluate_operator(const struct evaluation *evaluation, const struct expr *expr,

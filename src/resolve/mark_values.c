@@ -170,18 +170,38 @@ static struct error *select_versions(const struct mark *mark, const struct expr 
                       expr->name);
 }
 
+static struct error *check_one_type(const struct versions *versions, const struct expr *expr)
+{
+    const struct value *model = model_of(versions);
+    for (size_t i = 0; i < versions->count; i++) {
+        const struct value *other = versions->items[i];
+        if (!other || (value_is_leaf(other) && other->fetch->op == FETCH_UNAVAILABLE))
+            continue;
+        bool has_names = other->enumerator_count || model->enumerator_count;
+        if (is_like(other, model) &&
+            (!has_names || strcmp(other->type_name, model->type_name) == 0))
+            continue;
+        return error_hint(error_at(ERROR_FAILED, expr->span,
+                                   "this value is kept as '%s' at one site, and as '%s' at another",
+                                   model->type_name, other->type_name),
+                          "give it one type where the mark is set, as in %s=EXPR:s64", expr->name);
+    }
+    return NULL;
+}
+
 static struct operand operand_of(struct arena *arena, const struct value *value,
-                                 struct type *pointer)
+                                 const struct operand *as_kept)
 {
     struct operand operand = {.shown = arena_copy(arena, value, sizeof *value),
                               .is_duration = value->is_duration,
+                              .is_untyped = as_kept && as_kept->is_untyped,
                               .in_hex = value->kind == VALUE_HEX};
     bool is_number = value_is_leaf(value) && !value_is_text(value) && !value->style &&
                      !value->fetch_high && value->kind != VALUE_FLOAT && !value->site_names;
     if (!is_number)
         operand.type = type_simple(arena, TYPE_OTHER, value->type_name, 0);
-    else if (pointer)
-        operand.type = pointer;
+    else if (as_kept)
+        operand.type = as_kept->type;
     else
         operand.type = type_integer(arena, value->size ? value->size : sizeof(uint64_t),
                                     value->kind == VALUE_SIGNED);
@@ -210,10 +230,11 @@ struct error *mark_values_operand(const struct evaluation *evaluation, const str
     versions.count = mark->shape_count;
     versions.items = arena_alloc(arena, versions.count * sizeof(struct value *));
     TRY(select_versions(mark, expr, &versions));
+    TRY(check_one_type(&versions, expr));
     struct value value = copy_out(&versions, model_of(&versions));
     *operand = operand_of(arena, &value,
                           expr->operand->kind == EXPR_VARIABLE
-                              ? table_get(&mark->types, expr->name, strlen(expr->name))
+                              ? table_get(&mark->operands, expr->name, strlen(expr->name))
                               : NULL);
     return NULL;
 }

@@ -92,7 +92,7 @@ static struct error *resolve_keys(const struct evaluation *evaluation, struct ma
     return NULL;
 }
 
-/* So that the user of a mark can follow a pointer that was kept. */
+/* So that the user of a mark can follow a pointer that was kept, and gives a register a type. */
 static void note_type(const struct evaluation *evaluation, struct mark *mark,
                       const struct argument *argument)
 {
@@ -101,9 +101,11 @@ static void note_type(const struct evaluation *evaluation, struct mark *mark,
         operand = operand_of_variable(evaluation, argument->variable);
     struct error *error =
         argument->variable ? NULL : evaluate(evaluation, argument->spec.expr, &operand);
-    if (!error && argument->spec.cast.kind == CAST_NONE && operand.type->kind == TYPE_POINTER)
-        *table_at(&mark->types, evaluation_arena(evaluation), argument->name,
-                  strlen(argument->name)) = operand.type;
+    struct arena *arena = evaluation_arena(evaluation);
+    if (!error && argument->spec.cast.kind == CAST_NONE &&
+        (operand.type->kind == TYPE_POINTER || operand.is_untyped))
+        *table_at(&mark->operands, arena, argument->name, strlen(argument->name)) =
+            arena_copy(arena, &operand, sizeof operand);
     error_destroy(error);
 }
 

@@ -14,7 +14,7 @@ struct mark {
     /* The sites whose values are laid out differently. A mark's record has an index into this. */
     const struct site **shapes;
     size_t shape_count;
-    struct table types; /* of its values, by name, where they have a declared one */
+    struct table operands; /* of its values that are pointers or have no type, by name */
 };
 
 /* For the probe that is being resolved. Probes that were given one name set one mark. */

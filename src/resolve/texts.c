@@ -55,6 +55,10 @@ static struct error *require_string(const struct evaluation *evaluation, const s
     if (is_string(value) ||
         (value_is_leaf(value) && value->fetch->op == FETCH_UNAVAILABLE && !value->size))
         return NULL;
+    if (value->style)
+        return error_hint(
+            error_at(ERROR_FAILED, expr->span, "the kernel does not have the text of this value"),
+            "test what it is made from, as in ((struct sockaddr_in *)p)->sin_port:be16 == 80");
     struct operand operand;
     TRY(evaluate(evaluation, expr, &operand));
     const struct type *target = operand.type->target;

@@ -53,12 +53,13 @@ void stack_maps_configure(struct bpf_object *object, struct settings *settings,
     side_map_grow(object, "stack_messages", (size_t)sysconf(_SC_PAGESIZE));
     if (!stack_maps_are_used(points))
         return;
-    side_map_grow(object, "stack_messages", unwinds ? USER_MESSAGE_BYTES : KERNEL_MESSAGE_BYTES);
+    side_map_grow(object, "stack_messages",
+                  stack_maps_need_processes(points) ? USER_MESSAGE_BYTES : KERNEL_MESSAGE_BYTES);
     side_map_grow_blank(object, "sent_stacks", MOST_SENT_STACKS);
     if (!stack_maps_need_processes(points))
         return;
     side_map_grow_blank(object, "spaces", MOST_PROCESSES);
-    side_map_grow(object, "unwind_rules", unwinds ? MOST_RULES : 1);
+    side_map_grow(object, "unwind_rules", MOST_RULES);
     side_map_grow(object, "walks", unwinds ? STACK_MOST_WALKS : 1);
     describe_registers(settings, points->sites[0]->object->arch);
     load_program(object, "space_at_exec");

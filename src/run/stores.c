@@ -15,7 +15,8 @@ enum {
     USUAL_MOST_KEYS = 65536,
     USUAL_FEWEST_KEYS = 1024,
     MOST_BYTES = 1 << 30,
-    /* Until xprobe has left the rules for a user stack, each of its hits has a key of its own. */
+    /* A user stack or symbol has a key for each process, and one for each hit until xprobe has left
+     * its rules. */
     SPARE_STACK_KEYS = 8192,
     ENTRY_OVERHEAD = 80, /* the kernel's, for each key */
 };
@@ -70,12 +71,13 @@ static struct error *make_generation(struct store *store, const struct routines 
 {
     int groups = bpf_make_map(BPF_MAP_TYPE_HASH, sizeof(struct digest),
                               store_group_size(store->probe->aggregate),
-                              store->max_keys + (store->has_user_stacks ? SPARE_STACK_KEYS : 0), 0);
+                              store->max_keys + (store->has_user_code ? SPARE_STACK_KEYS : 0), 0);
     store->maps.by_key[generation] = groups;
     if (groups < 0)
         return explain(store, -groups);
     CLEANUP(assembler_deinit) struct assembler program = {0};
-    emit_group_taker(&program, groups, store->window_fd);
+    size_t counter_bytes = store->probe->aggregate->counter_count * sizeof(uint64_t);
+    emit_group_taker(&program, groups, store->window_fd, store->maps.keys_last ? counter_bytes : 0);
     TRY(routines_link(routines, &program));
     int taker = bpf_load_probe(
         &program, (struct program_flavour){.type = BPF_PROG_TYPE_RAW_TRACEPOINT}, NULL);
@@ -93,8 +95,11 @@ struct error *store_init(struct store *store, const struct probe *probe,
                    &store->maps.by_cpu, &store->by_cpu));
     if (!aggregate->largest_key)
         return NULL;
-    for (size_t i = 0; i < probe->sites->value_count; i++)
-        store->has_user_stacks |= probe->sites->values[i].style == STYLE_USER_STACK;
+    for (size_t i = 0; i < probe->sites->value_count; i++) {
+        enum value_style style = probe->sites->values[i].style;
+        store->has_user_code |= style == STYLE_USER_STACK || style == STYLE_SYMBOL;
+    }
+    store->maps.keys_last = options.is_cumulative && options.will_turn && !store->has_user_code;
     TRY(choose_max_keys(store, options.max_keys));
     TRY(make_array(store, store_group_size(aggregate), 1, &store->window_fd, &store->window));
     TRY(make_generation(store, routines, 0));
@@ -132,6 +137,15 @@ static void list_digests(int groups, struct buffer *digests)
         buffer_add(digests, &digest, sizeof digest);
 }
 
+static bool has_counts(const struct aggregate *aggregate, const uint64_t *counters)
+{
+    for (size_t i = 0; i < aggregate->counter_count; i++) {
+        if (counters[i])
+            return true;
+    }
+    return false;
+}
+
 static struct error *drain_keys(struct store *store, unsigned generation, group_handler *handler,
                                 void *context)
 {
@@ -143,8 +157,8 @@ static struct error *drain_keys(struct store *store, unsigned generation, group_
         int failure = bpf_run(store->takers[generation], digests.data + at, sizeof(struct digest));
         if (failure)
             return error_from_errno(failure, "cannot read the results of %s", store->probe->event);
-        /* A program that is stuck may not have written the key yet, and has counted nothing. */
-        if (key->size)
+        /* Until a program has counted something, it may not have written the key. */
+        if (has_counts(aggregate, store->window.words))
             handler(context, key, store->window.words);
     }
     return NULL;

@@ -8,6 +8,7 @@
 struct store_options {
     uint64_t max_keys; /* 0 leaves it to the size of a key */
     bool will_turn;    /* so it needs a second generation */
+    bool is_cumulative;
 };
 
 struct mapped_array {
@@ -19,7 +20,7 @@ struct store {
     const struct probe *probe;
     struct aggregate_maps maps;
     uint64_t max_keys;
-    bool has_user_stacks; /* among its keys */
+    bool has_user_code; /* stacks or symbols among its keys */
     struct mapped_array by_cpu;
     /* With keys: a program for each generation moves one group into the window. */
     int takers[2];

@@ -1,6 +1,7 @@
 #include "run/tracer.h"
 
 #include "run/attach.h"
+#include "run/stack_maps.h"
 #include "run/untraced.h"
 
 static struct error *check_ring_size(const struct points *points, size_t ring_size)
@@ -42,7 +43,7 @@ static struct error *make_stores(struct tracer *tracer, const struct plan *plan,
 {
     struct aggregate_maps *maps = arena_alloc(&tracer->arena, plan->aggregate_count * sizeof *maps);
     tracer->programs.aggregates = maps;
-    options.will_turn |= points_call(&tracer->points, ROUTINE_USER_STACK);
+    options.will_turn |= stack_maps_need_processes(&tracer->points);
     tracer->turn.shared = tracer->runtime.turns;
     tracer->stores = arena_alloc(&tracer->arena, plan->aggregate_count * sizeof *tracer->stores);
     for (size_t i = 0; i < plan->probe_count; i++) {

@@ -1,5 +1,5 @@
-/* The file behind a mapping. It is held open from its first use, so that it can be read after it
- * has been deleted, or its container has gone. */
+/* The file behind a mapping. It is held while it is in use, so that it can be read after it has
+ * been deleted or overwritten, or its container has gone. */
 #pragma once
 
 #include <elfutils/libdw.h>
@@ -10,19 +10,25 @@
 #include "image/symbols.h"
 #include "stacks/side_band.h"
 
+/* One version of it. */
 struct code_file {
     const char *path;
-    struct elf_file file; /* closed if it could not be found, or is no ELF file */
-    struct stat opened;
-    uint32_t sought_in;       /* the last process */
-    uint64_t witness_address; /* of a word of its build id, at link time; 0 without one */
+    struct elf_file file; /* closed if it could not be found, is no ELF file, or was released */
+    int original;         /* while `file` is open */
+    bool is_copy;         /* so nobody else can change `file` */
+    struct stat opened;   /* zeroed until it has been found */
+    uint64_t used_ns;
+    uint32_t sought_in;       /* the last process that it was not found in */
+    uint64_t witness_address; /* of a word that tells it from others, at link time; or 0 */
     uint64_t witness;
 
     /* These are read when they are first needed. */
+    struct arena arena;
     Dwarf_CFI *eh_frame;
     Dwarf *dwarf;
     struct symbols symbols;
     bool has_fallbacks;
+    struct code_file *earlier; /* version */
     struct code_file *next;
 };
 
@@ -35,16 +41,20 @@ struct code_files {
 
 void code_files_deinit(struct code_files *files);
 
-/* NULL for a mapping of no file. `pid` may be gone. */
+/* The file as it was at `time_ns`, or NULL if that cannot be read. `pid` may be gone. */
 struct code_file *code_files_open(struct code_files *files, uint32_t pid,
-                                  const struct code_mapping *mapping);
+                                  const struct code_mapping *mapping, uint64_t time_ns);
+/* Closes those that were last opened before `time_ns`. */
+void code_files_release(struct code_files *files, uint64_t time_ns);
+/* False if a file that was too large to copy has been written to. */
+bool code_file_is_intact(const struct code_file *file);
 
-/* What is added to the file's link-time addresses. False if the file is closed, or does not fit. */
+/* What is added to the file's link-time addresses. False if the file does not fit. */
 bool code_file_load_bias(const struct code_file *file, const struct code_mapping *mapping,
                          uint64_t *bias);
 bool code_file_loads(const struct code_file *file, uint64_t address);
 
 /* From .eh_frame, or else .debug_frame. NULL if there is none; the caller frees it. */
-Dwarf_Frame *code_file_frame(struct code_files *files, struct code_file *file, uint64_t address);
+Dwarf_Frame *code_file_frame(struct code_file *file, uint64_t address);
 /* Only after code_file_frame has found nothing. */
 bool code_file_starts_function(const struct code_file *file, uint64_t address);

@@ -39,7 +39,7 @@ struct learner {
     int epoll_fd;
     int stop_fd;
     atomic_bool is_stopping;
-    atomic_uint_fast64_t finished_walks;
+    atomic_uint_fast64_t user_numbers;
 
     pthread_mutex_t lock; /* for all the rest */
     struct ring_buffer *messages;
@@ -51,6 +51,8 @@ struct learner {
     struct arena arena;
     struct table by_number;
     struct table by_contents;
+    const struct located_stack **fresh; /* since learner_take_fresh */
+    size_t fresh_count;
 };
 
 static void take_reports(struct learner *learner)
@@ -72,10 +74,15 @@ static void learn(struct learner *learner, const struct stack_message *message,
     locator_locate(&learner->locator, message, pages, &stack);
     size_t size = located_stack_size(&stack);
     void **known = table_at(&learner->by_contents, &learner->arena, &stack, size);
-    *known = *known ? *known : arena_copy(&learner->arena, &stack, size);
+    if (!*known) {
+        *known = arena_copy(&learner->arena, &stack, size);
+        learner->fresh = arena_grow(&learner->arena, learner->fresh, learner->fresh_count,
+                                    sizeof(struct located_stack *));
+        learner->fresh[learner->fresh_count++] = *known;
+    }
     *table_at(&learner->by_number, &learner->arena, &message->number, sizeof message->number) =
         *known;
-    learner->finished_walks += message->end == END_TO_BE_LEARNED;
+    learner->user_numbers += message->kind != MESSAGE_KERNEL_STACK;
 }
 
 static void take_page(struct learner *learner, const struct page_message *page)
@@ -120,6 +127,7 @@ static void *keep_learning(void *context)
         pthread_mutex_lock(&learner->lock);
         ring_buffer__consume(learner->messages);
         take_reports(learner);
+        processes_sweep(&learner->locator.processes, learner->reported_until_ns);
         pthread_mutex_unlock(&learner->lock);
     }
     return NULL;
@@ -207,7 +215,25 @@ const struct located_stack *learner_find(struct learner *learner, uint64_t numbe
     return NULL;
 }
 
-uint64_t learner_finished_walks(struct learner *learner)
+uint64_t learner_user_numbers(struct learner *learner)
 {
-    return learner->finished_walks;
+    return learner->user_numbers;
+}
+
+const struct located_stack *const *learner_take_fresh(struct learner *learner, size_t *count)
+{
+    pthread_mutex_lock(&learner->lock);
+    const struct located_stack *const *fresh = learner->fresh;
+    *count = learner->fresh_count;
+    learner->fresh = NULL;
+    learner->fresh_count = 0;
+    pthread_mutex_unlock(&learner->lock);
+    return fresh;
+}
+
+void learner_release(struct learner *learner, uint64_t time_ns)
+{
+    pthread_mutex_lock(&learner->lock);
+    locator_release(&learner->locator, time_ns);
+    pthread_mutex_unlock(&learner->lock);
 }

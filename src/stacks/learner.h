@@ -24,5 +24,11 @@ void learner_destroy(struct learner *learner);
 /* NULL if no program has told of it. It lasts as long as the learner, and equal stacks are one. */
 const struct located_stack *learner_find(struct learner *learner, uint64_t number);
 
-/* How many walks it has finished. Each came with a number of its own, and may have taken a key. */
-uint64_t learner_finished_walks(struct learner *learner);
+/* How many numbers it was told for user code. Each may have taken a key beside an equal stack's. */
+uint64_t learner_user_numbers(struct learner *learner);
+
+/* The stacks that are new since the last call. */
+const struct located_stack *const *learner_take_fresh(struct learner *learner, size_t *count);
+/* Closes the files that no stack has needed since `time_ns`. Older stacks can no longer be named.
+ */
+void learner_release(struct learner *learner, uint64_t time_ns);

@@ -21,22 +21,36 @@ struct code {
     bool is_mapped;
 };
 
+void locator_release(struct locator *locator, uint64_t time_ns)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < locator->perf_map_count; i++) {
+        struct perf_map *map = locator->perf_maps[i];
+        if (map->abandoned_ns && map->abandoned_ns < time_ns)
+            perf_map_close(map);
+        else
+            locator->perf_maps[count++] = map;
+    }
+    locator->perf_map_count = count;
+    code_files_release(&locator->files, time_ns);
+}
+
 void locator_deinit(struct locator *locator)
 {
     for (size_t i = 0; i < locator->perf_map_count; i++)
-        fd_close(&locator->perf_maps[i]->fd);
+        perf_map_close(locator->perf_maps[i]);
     code_files_deinit(&locator->files);
     processes_deinit(&locator->processes);
     arena_deinit(&locator->arena);
 }
 
-static struct perf_map *perf_map_of(struct locator *locator, struct process *process)
+static struct perf_map *perf_map_of(struct locator *locator, struct process *process, uid_t owner)
 {
     if (process->perf_map)
         return process->perf_map;
     perf_map_locate(&process->place, process->pid);
     if (!process->is_foreign)
-        perf_map_locate_here(&process->place, process->pid);
+        perf_map_locate_here(&process->place, process->pid, owner);
     process->perf_map = perf_map_open(&process->place, &locator->arena);
     if (process->perf_map) {
         locator->perf_maps = arena_grow(&locator->arena, locator->perf_maps,
@@ -55,23 +69,24 @@ static struct code find_code(const struct walk *walk, uint64_t address, bool is_
     if (!mapping)
         return code;
     code.is_mapped = true;
-    struct code_file *file = code_files_open(&locator->files, walk->process->pid, mapping);
+    struct code_file *file =
+        code_files_open(&locator->files, walk->process->pid, mapping, walk->message->time_ns);
     if (file && code_file_load_bias(file, mapping, &code.bias)) {
         code.frame.file = code.file = file;
         code.frame.address -= code.bias;
         return code;
     }
     /* Some JIT compilers map their code from a file of their own. */
-    code.frame.perf_map = perf_map_of(locator, walk->process);
-    if (file && !code.frame.perf_map) {
-        code.frame.path = file->path;
+    code.frame.perf_map = perf_map_of(locator, walk->process, walk->message->uid);
+    if (*mapping->path && !code.frame.perf_map) {
+        code.frame.path = mapping->path;
         code.frame.address += mapping->offset - mapping->start;
     }
     return code;
 }
 
 /* A variable is in no executable mapping, but moves with its file's code. */
-static struct located_frame find_data(const struct walk *walk, uint64_t address)
+static struct code find_data(const struct walk *walk, uint64_t address)
 {
     const struct code_mapping *nearest = NULL;
     for (size_t i = 0; i < walk->process->mapping_count; i++) {
@@ -81,11 +96,24 @@ static struct located_frame find_data(const struct walk *walk, uint64_t address)
             nearest = &dated->mapping;
     }
     uint64_t bias;
-    const struct code_file *file =
-        nearest ? code_files_open(&walk->locator->files, walk->process->pid, nearest) : NULL;
-    if (file && code_file_load_bias(file, nearest, &bias) && code_file_loads(file, address - bias))
-        return (struct located_frame){.file = file, .address = address - bias, .is_exact = true};
-    return (struct located_frame){.address = address, .is_exact = true};
+    struct code_file *file = nearest ? code_files_open(&walk->locator->files, walk->process->pid,
+                                                       nearest, walk->message->time_ns)
+                                     : NULL;
+    if (!file || !code_file_load_bias(file, nearest, &bias) ||
+        !code_file_loads(file, address - bias))
+        return (struct code){.frame = {.address = address, .is_exact = true}};
+    return (struct code){.frame = {.file = file, .address = address - bias, .is_exact = true},
+                         .file = file,
+                         .bias = bias};
+}
+
+static struct unwind_rule with_witness(struct unwind_rule rule, const struct code *code)
+{
+    if (code->file && code->file->witness_address) {
+        rule.witness_address = code->file->witness_address + code->bias;
+        rule.witness = code->file->witness;
+    }
+    return rule;
 }
 
 static struct unwind_rule find_rule(struct locator *locator, const struct code *code)
@@ -98,18 +126,14 @@ static struct unwind_rule find_rule(struct locator *locator, const struct code *
     if (!code->file)
         return rule_of_frame_chain(locator->arch);
     uint64_t address = code->frame.address - !code->frame.is_exact;
-    Dwarf_Frame *frame = code_file_frame(&locator->files, code->file, address);
+    Dwarf_Frame *frame = code_file_frame(code->file, address);
     struct unwind_rule rule = rule_of_frame_chain(locator->arch);
     if (frame)
         rule = rule_from_table(locator->arch, frame, address);
     else if (code->frame.is_exact && code_file_starts_function(code->file, address))
         rule = rule_at_entry(locator->arch);
     free(frame);
-    if (code->file->witness_address) {
-        rule.witness_address = code->file->witness_address + code->bias;
-        rule.witness = code->file->witness;
-    }
-    return rule;
+    return with_witness(rule, code);
 }
 
 static long read_copy(const void *context, __u64 address, __u64 *word)
@@ -155,14 +179,30 @@ static enum stack_end finish_walk(const struct walk *walk, struct located_stack 
                 undivert(&walk->message->pending,
                          state.bases[BASE_STACK_POINTER] - arch->entry_frame_offset, state.at.code);
     }
-    while (count--)
-        bpf_map_update_elem(walk->locator->rules_fd, &keys[count], &rules[count], BPF_ANY);
-    bool is_further_up =
+    bool is_on_a_stack =
         state.bases[BASE_STACK_POINTER] - walk->message->state.bases[BASE_STACK_POINTER] <
         UINT32_MAX;
-    if (end == END_UNREADABLE && is_further_up)
+    while (count--) {
+        bpf_map_update_elem(walk->locator->rules_fd, &keys[count], &rules[count], BPF_ANY);
+        /* A handler may have a stack of its own. */
+        is_on_a_stack |= rules[count].is_signal;
+    }
+    if (end == END_UNREADABLE && is_on_a_stack)
         return END_NOT_COPIED;
     return end ? end : END_TOO_DEEP;
+}
+
+static void locate_address(const struct walk *walk, struct located_stack *stack)
+{
+    const struct stack_message *message = walk->message;
+    struct code code = find_code(walk, message->frames[0], true);
+    if (!code.is_mapped)
+        code = find_data(walk, message->frames[0]);
+    struct unwind_rule rule = with_witness((struct unwind_rule){0}, &code);
+    if (message->end == END_TO_BE_LEARNED)
+        bpf_map_update_elem(walk->locator->rules_fd, &message->state.at, &rule, BPF_ANY);
+    stack->frames[stack->count++] = code.frame;
+    stack->end = END_COMPLETE;
 }
 
 void locator_locate(struct locator *locator, const struct stack_message *message,
@@ -185,11 +225,13 @@ void locator_locate(struct locator *locator, const struct stack_message *message
                         processes_find(&locator->processes, message->pid, message->time_ns),
                         message, pages};
     walk.process->host_pid = message->host_pid;
+    if (is_address) {
+        locate_address(&walk, stack);
+        return;
+    }
     for (size_t i = 0; i < message->count; i++) {
         struct code code = find_code(&walk, message->frames[i] & ~USER_FRAME_IS_EXACT,
-                                     is_address || message->frames[i] & USER_FRAME_IS_EXACT);
-        if (is_address && !code.is_mapped)
-            code.frame = find_data(&walk, message->frames[i]);
+                                     message->frames[i] & USER_FRAME_IS_EXACT);
         add_frame(stack, &code);
     }
     if (message->end == END_TO_BE_LEARNED)

@@ -17,6 +17,8 @@ struct locator {
 };
 
 void locator_deinit(struct locator *locator);
+/* Closes the files that no stack has needed since `time_ns`. */
+void locator_release(struct locator *locator, uint64_t time_ns);
 
 /* `pages` are the message's `page_count` copies of its stack. */
 void locator_locate(struct locator *locator, const struct stack_message *message,

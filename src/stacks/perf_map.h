@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "base/arena.h"
-#include "image/symbols.h"
+#include "base/buffer.h"
 
 /* Where a process would write it, in its own namespaces. */
 struct perf_map_place {
@@ -17,21 +17,25 @@ struct perf_map_place {
 
 struct perf_map {
     const char *path;
-    int fd;
-    /* The rest belongs to whoever calls perf_map_find. */
+    uint64_t abandoned_ns; /* when its process was forgotten, or 0 */
+    /* The rest belongs to the thread that names frames. */
+    int fd; /* -1 once it is closed */
     off_t read;
-    struct symbol *entries; /* in the file's order */
+    struct buffer entries; /* in the file's order */
     size_t count;
 };
 
 /* Does nothing if it is known, or if the process is gone. */
 void perf_map_locate(struct perf_map_place *place, uint32_t pid);
-/* For a process that is gone, and was in xprobe's own namespaces. Any owner will do. */
-void perf_map_locate_here(struct perf_map_place *place, uint32_t pid);
+/* For a process that is gone, and was in xprobe's own namespaces. */
+void perf_map_locate_here(struct perf_map_place *place, uint32_t pid, uid_t owner);
 
-/* NULL unless there is a regular file that belongs to the process's user or to root. The caller
- * closes its `fd`. */
+/* NULL unless there is a regular file that belongs to the process's user or to root. */
 struct perf_map *perf_map_open(const struct perf_map_place *place, struct arena *arena);
+void perf_map_close(struct perf_map *map);
 
-/* The last entry that covers `address`, or NULL. It reads what has been added to the file. */
-const struct symbol *perf_map_find(struct perf_map *map, struct arena *arena, uint64_t address);
+/* Reads what has been added to the file. */
+void perf_map_update(struct perf_map *map);
+/* Finds the last entry that covers `address`, among those from `first` on. */
+bool perf_map_find(const struct perf_map *map, size_t first, uint64_t address, uint64_t *start,
+                   struct buffer *name);

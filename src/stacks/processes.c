@@ -59,6 +59,8 @@ static void sweep(struct processes *processes, uint64_t now_ns)
                 continue;
             }
             *link = process->earlier;
+            if (process->perf_map)
+                process->perf_map->abandoned_ns = now_ns;
             fd_close(&process->place.folder);
             free(process->mappings);
             free(process);
@@ -160,10 +162,14 @@ static bool is_own_namespace(const char *path, uint64_t inode)
     return stat(path, &own) != 0 || own.st_ino == inode;
 }
 
+void processes_sweep(struct processes *processes, uint64_t now_ns)
+{
+    if (now_ns > processes->swept_ns + KEPT_AFTER_END_NS)
+        sweep(processes, now_ns);
+}
+
 void processes_apply(struct processes *processes, const struct report *report)
 {
-    if (report->time_ns > processes->swept_ns + KEPT_AFTER_END_NS)
-        sweep(processes, report->time_ns);
     if (report->kind == REPORT_LOSS) {
         processes->lost_ns = report->time_ns;
         return;

@@ -43,6 +43,8 @@ void processes_deinit(struct processes *processes);
 
 /* For those that were there before the reports began. */
 void processes_inspect_all(struct processes *processes);
+/* Forgets those that have long ended. */
+void processes_sweep(struct processes *processes, uint64_t now_ns);
 void processes_apply(struct processes *processes, const struct report *report);
 
 /* Looks in /proc if the reports have not told it all. */

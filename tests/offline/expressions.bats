@@ -26,9 +26,7 @@ bad_value() {
 	bad_value 'numbers &(big+1)' 'has no address'
 }
 
-@test "strings are not compared by their addresses" {
-	bad_value 'pointers conn->peer=="first"' 'does not support operators on strings'
-	bad_value 'pointers conn->peer!=conn->next->peer' 'does not support comparing strings' '(void *)'
+@test "a string is not compared with a number" {
 	bad_value 'pointers conn->peer:string==0' 'can only be printed'
 }
 
