@@ -56,6 +56,21 @@ static void warn_if_unreadable(const struct probe_spec *spec, struct plan *plan,
               clause ? "it is left out" : "it is false");
 }
 
+/* A value with a name or a type may be there for the clauses to use. */
+static void warn_if_unused(const struct probe_spec *spec, struct plan *plan,
+                           const struct probe *probe)
+{
+    for (size_t i = 0; probe->aggregate && !spec->mark.count && i < spec->arg_count; i++) {
+        const struct arg_spec *arg = &spec->args[i];
+        if (!arg->name && arg->cast.kind == CAST_NONE && !arg->user_memory &&
+            (!arg->expr || arg->expr->kind == EXPR_VARIABLE || arg->expr->kind == EXPR_BUILT_IN))
+            plan_warn(plan, probe->event,
+                      "'%.*s' is not printed, since the probe has actions; "
+                      "to count by it, write: by %.*s",
+                      SPAN_TEXT(arg->span), SPAN_TEXT(arg->span));
+    }
+}
+
 struct error *probe_conclude(const struct probe_spec *spec, struct plan *plan,
                              const struct probe *probe, struct arg_outcome *outcomes,
                              struct error *error)
@@ -68,6 +83,7 @@ struct error *probe_conclude(const struct probe_spec *spec, struct plan *plan,
         return error;
     for (size_t clause = 0; clause <= spec->action_count; clause++)
         warn_if_unreadable(spec, plan, probe, clause);
+    warn_if_unused(spec, plan, probe);
     if (probe->aggregate)
         aggregate_lay_out(probe->aggregate);
     return NULL;

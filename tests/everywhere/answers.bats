@@ -10,6 +10,8 @@ setup_file() {
 }
 
 @test "counts are exact with threads, while intervals turn" {
+	gather -i 20ms --cumulative -p 'work => count() by thread % 2' -- "$numbers" threads 4 1000
+	same "$(results .value | tail -n 2)" $'2000\n2000'
 	gather -i 20ms -p 'work => stats(i - 100), hist(i), quantiles(i) by thread % 2, $comm' \
 		-p 'all=work => max(i), lhist(i, 0, 1000, 500)' -- "$numbers" threads 4 1000
 	expect "$(jq -cs 'map(select(.type == "aggregate")) | group_by(.function, .key)[]
@@ -63,6 +65,11 @@ setup_file() {
 		-- head -c 1 outer/inner/deep/file.txt
 	umount outer/inner
 	same "$(events '.args[]')" "$PWD/outer/inner/deep/file.txt"$'\n/deep/file.txt'
+}
+
+@test "at the return of execve, the task has its new name, and the path is still known" {
+	gather -p '%syscalls:execve%return filename $comm if $comm == "true"' -- env /bin/true
+	same "$(events '[.args[]]')" '["/bin/true","true"]'
 }
 
 @test "system calls, errors and signals have this architecture's names" {

@@ -57,3 +57,10 @@ teardown_file() {
 	refused_untouched 1 "$xprobe" -x "$numbers" "${probes[@]}" "${witnesses[@]}"
 	contains "$stderr" 'the probe on text is too large for the kernel' 'shorter filter'
 }
+
+@test "a module that is loaded during the trace has its names" {
+	modprobe -r dummy
+	gather -p 'register_netdevice $kstack' -p 'ksys_sync $kstack' -- sh -c 'sync; sleep 8; modprobe dummy numdummies=1'
+	modprobe -r dummy
+	contains "$(events 'select(.event != "ksys_sync").args[][1:3][].object')" dummy
+}

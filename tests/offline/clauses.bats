@@ -8,7 +8,8 @@ load ../results
 @test "each mistake is explained in the user's terms, and nothing is touched" {
 	local status probe message hint
 	while IFS='#' read -r status probe message hint; do
-		refused_untouched "$status" "$xprobe" -x "$numbers" -p 'io=tick at=i => mark(i)' -p "$probe" "${witnesses[@]}"
+		refused_untouched "$status" "$xprobe" -x "$numbers" -p 'io=tick at=i => mark(i)' -p 'raw=tick r=$arg1 => mark(i)' \
+			-p 'both=tick v=i => mark(i)' -p 'both=tick v=i+1L => mark(i)' -p "$probe" "${witnesses[@]}"
 		contains "$stderr" "$message" "$hint" "  $probe"
 	done <<-'EOF'
 		1#text => sum(s)#'s' has type 'const char *', so it is not an integer#count() by s
@@ -33,6 +34,9 @@ load ../results
 		1#number => count() by $kstack#has no kernel stack#$ustack
 		1#number if $in(numbr)#no function 'numbr'#did you mean 'number'?
 		1#number n:path#cannot be read as path#struct file
+		1#number if $since(raw, n) => sum(raw.r)#'raw.r' has no type#raw.r:s32
+		1#number both.v if $since(both, n)#kept as 'int' at one site#v=EXPR:s64
+		1#text if s:sockaddr == "a"#does not have the text#sin_port:be16
 		2#number if n = 3#unexpected '='#compare with ==
 		2#number if n & 3 == 1#needs parentheses#(a & b) == c
 		2#number => cuont()#no action 'cuont'#did you mean 'count'?
@@ -59,4 +63,9 @@ load ../results
 @test "-n shows where a filter, an operand and a key are read" {
 	run -0 "$xprobe" -n -x "$numbers" -p 'number if u == 7 => hist(n) by parity'
 	matches "$output" 'if +%si == 7.*hist\(n\) +%di.*by parity +enum parity +\(u32\)%cx'
+}
+
+@test "a value that an aggregate cannot use gets a warning" {
+	run --separate-stderr -0 "$xprobe" -n -x "$numbers" -p 'number u twice=2*n => count() by twice'
+	same "$stderr" "xprobe: warning: number: 'u' is not printed, since the probe has actions; to count by it, write: by u"
 }

@@ -27,7 +27,8 @@ bad_value() {
 }
 
 @test "a string is not compared with a number" {
-	bad_value 'pointers conn->peer:string==0' 'can only be printed'
+	bad_value 'pointers conn->peer:string==0' 'cannot be compared with a string'
+	bad_value 'pointers (conn->peer:string)+1' 'can only be printed'
 }
 
 @test "a cast needs a type that is known, and known in one way" {

@@ -77,6 +77,11 @@ check() {
 	same "$(results .key.i | paste -sd ' ') $(summary .dropped_keys)" '0 1 2 3 4 5 6 7 0'
 }
 
+@test "in a cumulative trace, new keys never take the room of an old one" {
+	gather --max-keys 4 -i 1ms --cumulative -p 'work => count() by k=(i % 50 ? i : 0)' -- "$numbers" threads 1 5000
+	same "$(results '[.key.k, .value]' | tail -n 4 | paste -sd ' ') $(summary .dropped_keys)" '[0,100] [1,1] [2,1] [3,1] 4897'
+}
+
 @test "an operand that cannot be read is left out and counted, and is never 0" {
 	gather -p 'number => count(), min(12 / n)' -- "$numbers" list 0 3 0 4
 	same "$(results '[.count, .value, .unreadable]')" $'[4,4,null]\n[2,3,2]'

@@ -46,6 +46,14 @@ texts_passing() {
 	same "$(results .value | paste -sd ' ')" '5 1 2 4'
 }
 
+@test "two strings that are too long to compare make the filter unreadable" {
+	local long
+	printf -v long 'x%.0s' {1..5000}
+	gather -p 'text if s == previous => count()' -p 'start=text if s ~ "xx*" => count()' -- "$numbers" texts "$long"
+	same "$(results .value | paste -sd ' ') $(summary .unreadable_filters)" '0 1 1'
+}
+
+# bats test_tags=any-kernel
 @test "globs match as the shell's do" {
 	local pattern word expected words=(a ab abc a.conf .conf a.conf~ é aéb 'a*' /etc/x/y.conf b9)
 	for pattern in '*.conf' 'a?b' '?' '[!a]*' '*[0-9]' '/etc/*/*' 'a[*]' '*a*b*'; do
@@ -83,4 +91,12 @@ texts_passing() {
 @test "\$in ends with a longjmp, and lasts through recursion" {
 	gather -p 'leaf n if $in(leave)' -p 'descend%return depth if $in(descend) && depth < 5' -- "$stacks" escapes
 	same "$(events '.args[]' | paste -sd ' ')" '0 1 1 2 3 4'
+}
+
+@test "\$in ends where an exception or a longjmp lands, and not in a handler on another stack" {
+	local build
+	for build in "$fixtures"/catches{,-static}; do
+		gather -p 'leaf n $in(parse) if n' -p 'leaf if !n && $in(parse) < 2 => count()' -- "$build"
+		same "$(events '[.args[]]' | paste -sd ' ') $(results .value)" '[1,1] [2,0] [1,1] [3,0] [1,1] [4,1] 1'
+	done
 }

@@ -47,6 +47,25 @@ in_terminal() {
 	EOF
 }
 
+@test "averages are exact, an operand is named once, and a long run of empty buckets is one row" {
+	print text -p 'number => stats(n), hist(n)' -- "$numbers" list 1 0x4000000000000000 0x4000000000000000
+	expect "$(<out)" <<-'EOF'
+		number  n
+		count  min                  max                     avg                  sum
+		    3    1  4611686018427387904  3074457345618258603.00  9223372036854775809
+
+		number  hist(n)
+		[1, 2)        1 |@@@@@@@@@@@@@@@@@@@@                    |
+		[2, 4E)       0 |                                        |
+		[4E, 8E)      2 |@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@|
+	EOF
+}
+
+@test "a line that is too wide for the view says that it is cut" {
+	contains "$(NO_COLOR=1 in_terminal 24 -i 50ms --cumulative -p 'tick => sum(i * 0 + 1000000000000), min(i + 123456789)' \
+		-- "$numbers" paced 4 100)" $'\nsum(i * 0 + 10000000000…'
+}
+
 @test "durations have units in text, and stay nanoseconds in JSON" {
 	local probes=(-p 'main%return $duration' -p 'main%return => lhist($duration, 0, 60s, 100ms), max($duration)')
 	print text "${probes[@]}" -- "$numbers" paced 1 200

@@ -29,8 +29,16 @@ load ../results
 	same "$(events '.args[]')" $'one\ntwo'
 }
 
+@test "threads that share a key never see half of a mark" {
+	local calls=100000
+	if in_guest; then calls=2000; fi
+	gather -p 'work if $since(m, 0) => count() by m.a == m.b && m.b == m.c' \
+		-p 'm=work a=i*8+thread b=i*8+thread c=i*8+thread => mark(0)' -- "$numbers" threads 4 "$calls"
+	same "$(results '[.key[], .value > 1000]')" '[1,true]'
+}
+
+# bats test_tags=any-kernel
 @test "marks that are pushed out are counted" {
-	in_guest && skip "too many hits for emulation"
 	gather -p 'm=work => mark(i)' -p 'tick => max($since(m, i))' -- "$numbers" threads 1 200000
 	same "$(summary '.lost_marks > 60000 and .lost_marks <= 200000 - 131072')" true
 	contains "$(<stderr)" 'marks were pushed out' --max-keys

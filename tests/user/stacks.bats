@@ -64,6 +64,44 @@ by_stack=(-p 'leaf => count() by $ustack')
 	same "$paths" $'main;run_plugins;enter;in_first;leaf 4\nmain;run_plugins;enter;in_other;leaf 2'
 }
 
+@test "nor does :symbol give it the other's" {
+	gather -x "$stacks" -p 'leaf at=$stack0:symbol' -- "$stacks" plugins "$fixtures"/{first,other,first,other}.so
+	same "$(events '.args.at | sub("[+].*"; "")' | uniq -c | xargs)" '2 in_first 2 in_other 2 in_first 2 in_other'
+}
+
+@test "one symbol in many processes is one key" {
+	gather --max-keys 2 -x "$stacks" -p 'point => count() by function:symbol' \
+		-- sh -c 'for i in 1 2 3 4 5 6; do "$0" point; done' "$stacks"
+	same "$(results '[.key[], .value]')" '["left",6]'
+}
+
+# bats test_tags=any-kernel
+@test "a library that is overwritten or emptied after its hits keeps its names" {
+	cp "$fixtures/first.so" plugin.so
+	folded -x "$stacks" "${by_stack[@]}" -- sh -c '"$0" plugins ./plugin.so; sleep 1; cat "$1" >plugin.so
+		"$0" plugins ./plugin.so ./plugin.so; sleep 1; : >plugin.so' "$stacks" "$fixtures/other.so"
+	same "$paths" $'main;run_plugins;enter;in_other;leaf 4\nmain;run_plugins;enter;in_first;leaf 2'
+}
+
+# bats test_tags=any-kernel
+@test "files are let go of once their stacks are named" {
+	cp "$stacks" copy
+	start "$xprobe" --format folded -o trace -x ./copy "${by_stack[@]}" 2>stderr
+	eventually file_has stderr tracing
+	cp "$fixtures/first.so" plugin.so
+	./copy plugins ./plugin.so
+	# shellcheck disable=SC2317 # eventually calls them
+	holds() { [[ $(readlink /proc/"$started"/fd/*) == *plugin.so* ]]; }
+	# shellcheck disable=SC2317
+	has_let_go() { ! holds; }
+	eventually holds
+	rm plugin.so
+	eventually has_let_go
+	kill -INT "$started"
+	ends_with 0 "$started"
+	contains "$(<trace)" ';main;run_plugins;enter;in_first;leaf 2'
+}
+
 @test "short-lived processes and their children have their symbols" {
 	folded -x "$stacks" "${by_stack[@]}" -- sh -c 'for i in 1 2 3 4 5 6 7 8 9 10; do "$0" deep 1; done' "$stacks"
 	same "$paths" 'main;descend;leaf 10'
@@ -76,6 +114,14 @@ by_stack=(-p 'leaf => count() by $ustack')
 	folded "${by_stack[@]}" -- "$stacks" generated .old
 	rm "$(<stdout)"
 	matches "$paths" '^main;run_generated;[^;]*0x[0-9a-f]+;leaf 1$'
+}
+
+# bats test_tags=any-kernel
+@test "generated code that is compiled again gets its new name" {
+	{ eventually file_has trace leaf && echo; } |
+		RECOMPILE=1 "$xprobe" -q --format folded -o trace -p 'leaf $ustack' -- "$stacks" generated >stdout
+	rm "$(<stdout)"
+	same "$(sed 's/.*run_generated;//' trace)" $'JS:hot loop;leaf 1\nJS:other;leaf 1'
 }
 
 @test "that file is looked for in the process's own namespaces" {
