@@ -54,7 +54,11 @@ static struct error *search(struct kernel_types *types)
     struct targets *targets = types->targets;
     const char *path = targets->vmlinux;
     if (has_types(targets->kernel)) {
-        types->image = targets->kernel->image;
+        struct image *kernel = targets->kernel->image;
+        /* In DWARF, each struct takes half a second to find. */
+        if (kernel->dwarf && kernel->is_running)
+            error_destroy(open_running_btf(types));
+        types->image = types->image ? types->image : kernel;
         return NULL;
     }
     /* Then the probes are those of a kernel that is not running. */
