@@ -110,6 +110,21 @@ static void add_clauses(struct buffer *out, const struct site *site)
     buffer_add_char(out, ']');
 }
 
+static void add_values(struct buffer *out, const char *field, const struct arch *arch,
+                       const struct site *owner)
+{
+    buffer_printf(out, ",\"%s\":[", field);
+    for (size_t i = 0; i < owner->value_count; i++) {
+        CLEANUP(buffer_deinit) struct buffer location = {0};
+        location_text_add(&location, arch, &owner->values[i]);
+        add_string_field(out, i ? ",{\"name\":" : "{\"name\":", owner->values[i].name);
+        add_string_field(out, ",\"type\":", owner->values[i].type_name);
+        add_string_field(out, ",\"location\":", buffer_text(&location));
+        buffer_add_char(out, '}');
+    }
+    buffer_add_char(out, ']');
+}
+
 static void print_site(struct buffer *out, const struct site *site)
 {
     const struct object *object = site->object;
@@ -137,16 +152,11 @@ static void print_site(struct buffer *out, const struct site *site)
                       site->exits[i].address, i + 1 == site->exit_count ? "]" : "");
 
     add_clauses(out, site);
-    buffer_add_text(out, site->values_are_keys ? ",\"args\":[],\"keys\":[" : ",\"args\":[");
-    for (size_t i = 0; i < site->value_count; i++) {
-        CLEANUP(buffer_deinit) struct buffer location = {0};
-        location_text_add(&location, object->arch, &site->values[i]);
-        add_string_field(out, i ? ",{\"name\":" : "{\"name\":", site->values[i].name);
-        add_string_field(out, ",\"type\":", site->values[i].type_name);
-        add_string_field(out, ",\"location\":", buffer_text(&location));
-        buffer_add_char(out, '}');
-    }
-    buffer_add_text(out, "]}\n");
+    const struct site *printed = site->values_are_keys ? &(struct site){0} : site;
+    add_values(out, "args", object->arch, site->marked ? site->marked : printed);
+    if (site->values_are_keys)
+        add_values(out, "keys", object->arch, site);
+    buffer_add_text(out, "}\n");
 }
 
 static void print_sites(struct printer *printer, const struct probe *probe)

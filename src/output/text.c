@@ -106,6 +106,27 @@ static void print_clause(struct buffer *out, const struct site *site, const char
     buffer_add_char(out, '\n');
 }
 
+static void print_values(struct buffer *out, const char *prefix, const struct arch *arch,
+                         const struct site *owner)
+{
+    size_t name_width = 0;
+    size_t type_width = 0;
+    for (size_t i = 0; i < owner->value_count; i++) {
+        name_width = LARGER(name_width, strlen(owner->values[i].name));
+        type_width = LARGER(type_width, strlen(owner->values[i].type_name));
+    }
+    for (size_t i = 0; i < owner->value_count; i++) {
+        CLEANUP(buffer_deinit) struct buffer location = {0};
+        location_text_add(&location, arch, &owner->values[i]);
+        buffer_repeat(out, ' ', GAP + GAP);
+        buffer_add_text(out, prefix);
+        add_text_column(out, owner->values[i].name, name_width);
+        add_text_column(out, owner->values[i].type_name, type_width);
+        add_name(out, buffer_text(&location));
+        buffer_add_char(out, '\n');
+    }
+}
+
 static void print_site(struct buffer *out, const struct site *site)
 {
     buffer_repeat(out, ' ', GAP);
@@ -132,22 +153,9 @@ static void print_site(struct buffer *out, const struct site *site)
     }
     if (site->mark_key)
         print_clause(out, site, "mark", site->mark_key);
-    size_t name_width = 0;
-    size_t type_width = 0;
-    for (size_t i = 0; i < site->value_count; i++) {
-        name_width = LARGER(name_width, strlen(site->values[i].name));
-        type_width = LARGER(type_width, strlen(site->values[i].type_name));
-    }
-    for (size_t i = 0; i < site->value_count; i++) {
-        CLEANUP(buffer_deinit) struct buffer location = {0};
-        location_text_add(&location, site->object->arch, &site->values[i]);
-        buffer_repeat(out, ' ', GAP + GAP);
-        buffer_add_text(out, site->values_are_keys ? "by " : "");
-        add_text_column(out, site->values[i].name, name_width);
-        add_text_column(out, site->values[i].type_name, type_width);
-        add_name(out, buffer_text(&location));
-        buffer_add_char(out, '\n');
-    }
+    if (site->marked)
+        print_values(out, "", site->object->arch, site->marked);
+    print_values(out, site->values_are_keys ? "by " : "", site->object->arch, site);
 }
 
 /* Where a function's returns are caught in both ways, each is a kind of uprobe. */

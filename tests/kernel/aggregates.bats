@@ -60,7 +60,7 @@ teardown_file() {
 
 @test "a module that is loaded during the trace has its names" {
 	modprobe -r brd
-	gather -p 'ksys_sync $kstack' -p 'radix_tree_insert $kstack if $comm == "dd"' \
+	gather -p 'ksys_sync $kstack' -p 'alloc_pages $kstack if $comm == "dd"' \
 		-- sh -c 'sync; until grep -q ksys_sync trace; do sleep 1; done
 			modprobe brd rd_nr=1 rd_size=64; dd if=/dev/zero of=/dev/ram0 bs=4k count=1 oflag=direct'
 	contains "$(events '.args[][].symbol')" brd_submit_bio

@@ -63,6 +63,8 @@ load ../results
 @test "-n shows where a filter, an operand and a key are read" {
 	run -0 "$xprobe" -n -x "$numbers" -p 'number if u == 7 => hist(n) by parity'
 	matches "$output" 'if +%si == 7.*hist\(n\) +%di.*by parity +enum parity +\(u32\)%cx'
+	run -0 "$xprobe" -n --format json -x "$numbers" -p 'number u => mark(n), count() by narrow'
+	same "$(jq -c '[.mark, .args[].location, .keys[].name]' <<<"$output")" '["%di","%si","narrow"]'
 }
 
 @test "a value that an aggregate cannot use gets a warning" {
