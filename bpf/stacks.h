@@ -35,6 +35,9 @@ struct stack_message {
     __u32 page_count;
     __u32 site;   /* these two are of a kernel stack */
     __u64 caller; /* 0 unless it was taken at a function's entry */
+    /* With an address: a witness that is no longer where its rule had it, or zeros. */
+    __u64 refuted_address;
+    __u64 refuted_witness;
     __u64 frames[STACK_MOST_FRAMES];
     /* With END_TO_BE_LEARNED: where the walk stopped. Its pages follow it. */
     struct unwind_state state;

@@ -127,6 +127,15 @@ static struct error *follow_function(struct job *job, const struct expr *in,
     return second ? error : NULL;
 }
 
+static bool has_site_at(const struct probe *probe, uint64_t address)
+{
+    for (size_t i = 0; i < probe->site_count; i++) {
+        if (probe->sites[i].address == address)
+            return true;
+    }
+    return false;
+}
+
 /* An address that cannot be probed is left to the checks of the stack. */
 static void follow_landings(struct job *job, const struct probe *follower,
                             struct target_option option)
@@ -137,12 +146,17 @@ static void follow_landings(struct job *job, const struct probe *follower,
         target = target->next;
     if (!target || target->object.kind != OBJECT_PROGRAM)
         return;
-    struct addresses landings = landings_of(target->image, arena);
+    struct landings landings = landings_of(target->image, arena);
     for (size_t i = 0; i < landings.count; i++) {
+        struct landing landing = landings.items[i];
+        if (has_site_at(follower, landing.address))
+            continue;
+        const char *text = arena_printf(arena, "0x%" PRIx64, landing.address);
+        if (landing.unless_zero)
+            text = arena_printf(arena, "%s if %%%s:s32", text, landing.unless_zero);
         struct probe_spec *spec = arena_alloc(arena, sizeof *spec);
         size_t earlier = job->plan.probe_count;
-        struct error *error =
-            spec_parse(arena, arena_printf(arena, "0x%" PRIx64, landings.items[i]), spec);
+        struct error *error = spec_parse(arena, text, spec);
         spec->point.event = arena_printf(arena, "%s_landing%zu", follower->event, i + 1);
         error = error ? error : resolve_one(job, spec, option);
         if (error)

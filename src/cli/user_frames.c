@@ -82,7 +82,7 @@ static struct stack_frames find_frames(struct user_frames *user,
 static void rename_generated(struct user_frames *user, const struct located_frame *located,
                              struct named_frame *named)
 {
-    const struct perf_map *map = located->perf_map;
+    struct perf_map *map = located->perf_map;
     CLEANUP(buffer_deinit) struct buffer name = {0};
     uint64_t start;
     if (perf_map_find(map, named->entries_seen, located->address - !located->is_exact, &start,

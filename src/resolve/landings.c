@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "image/relocations.h"
+#include "resolve/abi.h"
 #include "resolve/branches.h"
 #include "resolve/callers.h"
 #include "resolve/code.h"
@@ -16,33 +17,36 @@ enum {
 struct search {
     struct image *image;
     struct arena *arena;
-    struct addresses found;
+    struct landings found;
 };
 
-static void add(struct search *search, uint64_t address)
+static void add(struct search *search, struct landing landing)
 {
-    struct addresses *found = &search->found;
+    struct landings *found = &search->found;
     bool is_wanted = found->count < MOST_LANDINGS;
     for (size_t i = 0; is_wanted && i < found->count; i++)
-        is_wanted = found->items[i] != address;
+        is_wanted = found->items[i].address != landing.address;
     if (!is_wanted)
         return;
-    found->items = arena_grow(search->arena, found->items, found->count, sizeof address);
-    found->items[found->count++] = address;
+    found->items = arena_grow(search->arena, found->items, found->count, sizeof landing);
+    found->items[found->count++] = landing;
 }
 
 static void consider(struct search *search, const char *name, uint64_t entry)
 {
     name += strspn(name, "_");
     if (strcmp(name, "cxa_begin_catch") == 0)
-        add(search, entry);
+        add(search, (struct landing){entry, NULL});
     if (strcmp(name, "setjmp") != 0 && strcmp(name, "sigsetjmp") != 0)
         return;
+    const struct arch *arch = search->image->arch;
+    struct abi_type number = abi_type_of(search->arena, type_built_in(search->arena, "int"));
+    const char *result = arch->registers[arch->place_result(&number).registers[0]].name;
     struct addresses calls = branches_to(search->image, search->arena, entry);
     for (size_t i = 0; i < calls.count; i++) {
         struct instruction call;
         if (code_instruction_at(search->image, calls.items[i], &call) && call.is_call)
-            add(search, calls.items[i] + call.length);
+            add(search, (struct landing){calls.items[i] + call.length, result});
     }
 }
 
@@ -57,7 +61,7 @@ static void consider_stubs(struct search *search, const GElf_Shdr *section)
     }
 }
 
-struct addresses landings_of(struct image *image, struct arena *arena)
+struct landings landings_of(struct image *image, struct arena *arena)
 {
     struct search search = {.image = image, .arena = arena};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(image->file.elf, section));) {

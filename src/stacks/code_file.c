@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory_file.h"
 #include "base/system.h"
@@ -55,7 +56,7 @@ static void open_bytes(struct code_file *file, struct bytes bytes)
     struct error *error = memory_file_create(&copy, bytes, file->path);
     if (!error)
         open_descriptor(file, copy.fd);
-    file->is_copy = true;
+    file->is_copy = file->file.elf != NULL;
     error_destroy(error);
 }
 
@@ -105,20 +106,30 @@ static bool is_current(const struct code_file *file)
 
 bool code_file_is_intact(const struct code_file *file)
 {
-    return file->is_copy || is_current(file);
+    struct stat status;
+    struct bytes id = file->file.build_id;
+    if (file->is_copy || is_current(file))
+        return true;
+    /* It may only have been touched. `id` shows what it holds now. */
+    return fstat(file->original, &status) == 0 && status.st_size == file->opened.st_size &&
+           id.size >= sizeof file->witness &&
+           memcmp(id.data, &file->witness, sizeof file->witness) == 0;
 }
 
+/* A JIT compiler's file is not worth a copy. */
 static void open_original(struct code_file *file)
 {
-    if (file->opened.st_size > LARGEST_COPY) {
-        open_descriptor(file, file->original);
-        return;
-    }
     CLEANUP(arena_deinit) struct arena arena = {0};
     CLEANUP(fd_close) int fd = fd_reopen(file->original);
+    char magic[SELFMAG];
     struct bytes contents;
-    if (fd >= 0 && text_file_read(fd, LARGEST_COPY, &arena, &contents) && is_current(file))
+    if (fd < 0 || pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+        return;
+    if (file->opened.st_size <= LARGEST_COPY &&
+        text_file_read(fd, LARGEST_COPY, &arena, &contents) && is_current(file))
         open_bytes(file, contents);
+    if (!file->file.elf && is_current(file))
+        open_descriptor(file, file->original);
 }
 
 /* Without a build id, the place of the section headers is what differs most. */

@@ -198,7 +198,14 @@ static void locate_address(const struct walk *walk, struct located_stack *stack)
     struct code code = find_code(walk, message->frames[0], true);
     if (!code.is_mapped)
         code = find_data(walk, message->frames[0]);
-    struct unwind_rule rule = with_witness((struct unwind_rule){0}, &code);
+    /* Nothing reports an unmapping. */
+    bool is_gone = message->end == END_UNKNOWN_CODE ||
+                   (code.file && code.file->witness == message->refuted_witness &&
+                    code.file->witness_address + code.bias == message->refuted_address);
+    if (is_gone)
+        code = (struct code){.frame = {.address = message->frames[0], .is_exact = true}};
+    struct unwind_rule rule =
+        with_witness((struct unwind_rule){.end = is_gone ? END_UNKNOWN_CODE : END_COMPLETE}, &code);
     if (message->end == END_TO_BE_LEARNED)
         bpf_map_update_elem(walk->locator->rules_fd, &message->state.at, &rule, BPF_ANY);
     stack->frames[stack->count++] = code.frame;

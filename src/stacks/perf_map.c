@@ -12,7 +12,7 @@
 enum {
     LARGEST_FILE = 1 << 30,
     MOST_ENTRIES = 1 << 22,
-    LONGEST_NAME = 1024,
+    LONGEST_LINE = 1024,
     CHUNK = 1 << 20
 };
 
@@ -20,7 +20,7 @@ enum {
 struct entry {
     uint64_t start;
     uint32_t size;
-    uint32_t name_offset;
+    uint32_t line_offset;
 };
 
 /* The last of the numbers on that line of /proc/PID/status. */
@@ -80,52 +80,94 @@ void perf_map_close(struct perf_map *map)
     buffer_deinit(&map->entries);
 }
 
-/* START SIZE NAME, with both numbers in hexadecimal. */
-static void add_entry(struct perf_map *map, char *line, off_t offset)
+/* START SIZE NAME, with both numbers in hexadecimal. Gives the name, or NULL. */
+static const char *parse_line(const char *line, struct entry *entry)
 {
     char *rest;
-    uint64_t start = strtoull(line, &rest, 16);
+    entry->start = strtoull(line, &rest, 16);
     uint64_t size = strtoull(rest, &rest, 16);
+    entry->size = (uint32_t)size;
     rest += strspn(rest, " \t");
-    if (!size || size > UINT32_MAX || !*rest)
-        return;
-    struct entry entry = {start, (uint32_t)size, (uint32_t)(offset + (rest - line))};
-    buffer_add(&map->entries, &entry, sizeof entry);
-    map->count++;
+    return size && size <= UINT32_MAX && *rest ? rest : NULL;
+}
+
+static const struct entry *entries_of(const struct perf_map *map, size_t *count)
+{
+    *count = map->entries.length / sizeof(struct entry);
+    return (const void *)map->entries.data;
+}
+
+/* False if the file has another line there by now. */
+static bool read_name(const struct perf_map *map, const struct entry *entry, struct buffer *name)
+{
+    char line[LONGEST_LINE + 1] = "";
+    struct entry found;
+    const char *text = pread(map->fd, line, LONGEST_LINE, entry->line_offset) > 0
+                           ? parse_line(line, &found)
+                           : NULL;
+    if (!text || found.start != entry->start || found.size != entry->size)
+        return false;
+    buffer_add(name, text, strcspn(text, "\r\n"));
+    return true;
+}
+
+static void start_over(struct perf_map *map)
+{
+    map->entries.length = 0;
+    map->read = 0;
 }
 
 /* A line without its end is still being written. */
-void perf_map_update(struct perf_map *map)
+static void read_up_to(struct perf_map *map, off_t size)
 {
     CLEANUP(buffer_deinit) struct buffer text = {0};
-    struct stat file;
-    if (map->fd < 0 || fstat(map->fd, &file) != 0)
-        return;
-    while (map->read < SMALLER(file.st_size, (off_t)LARGEST_FILE) && map->count < MOST_ENTRIES) {
-        ssize_t size = pread(map->fd, buffer_room(&text, CHUNK), CHUNK, map->read);
-        char *end = size > 0 ? memrchr(text.data, '\n', (size_t)size) : NULL;
+    while (map->read < SMALLER(size, (off_t)LARGEST_FILE) &&
+           map->entries.length < MOST_ENTRIES * sizeof(struct entry)) {
+        ssize_t length = pread(map->fd, buffer_room(&text, CHUNK), CHUNK, map->read);
+        char *end = length > 0 ? memrchr(text.data, '\n', (size_t)length) : NULL;
         if (!end)
             return;
         *end = '\0';
-        for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
-            add_entry(map, line, map->read + (line - text.data));
+        for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+            struct entry entry = {.line_offset = (uint32_t)(map->read + (line - text.data))};
+            if (!parse_line(line, &entry))
+                continue;
+            buffer_add(&map->entries, &entry, sizeof entry);
+            map->count++;
+        }
         map->read += end + 1 - text.data;
     }
 }
 
-bool perf_map_find(const struct perf_map *map, size_t first, uint64_t address, uint64_t *start,
+void perf_map_update(struct perf_map *map)
+{
+    CLEANUP(buffer_deinit) struct buffer name = {0};
+    struct stat file;
+    size_t count;
+    const struct entry *entries = entries_of(map, &count);
+    if (map->fd < 0 || fstat(map->fd, &file) != 0 || file.st_size == map->read)
+        return;
+    if (count && !read_name(map, &entries[count - 1], &name))
+        start_over(map);
+    read_up_to(map, file.st_size);
+}
+
+bool perf_map_find(struct perf_map *map, size_t first, uint64_t address, uint64_t *start,
                    struct buffer *name)
 {
-    const struct entry *entries = (const void *)map->entries.data;
-    for (size_t i = map->entries.length / sizeof *entries; i-- > first;) {
-        if (address - entries[i].start >= entries[i].size)
-            continue;
-        char text[LONGEST_NAME + 1] = "";
-        if (pread(map->fd, text, LONGEST_NAME, entries[i].name_offset) <= 0)
-            return false;
-        buffer_add(name, text, strcspn(text, "\r\n"));
-        *start = entries[i].start;
-        return true;
+    for (int attempt = 0; attempt < 2; attempt++) {
+        size_t count;
+        const struct entry *entries = entries_of(map, &count);
+        size_t left = SMALLER(count, map->count - first);
+        for (; left && address - entries[count - 1].start >= entries[count - 1].size; left--)
+            count--;
+        if (!left)
+            break;
+        *start = entries[count - 1].start;
+        if (read_name(map, &entries[count - 1], name))
+            return true;
+        start_over(map);
+        perf_map_update(map);
     }
     return false;
 }

@@ -22,7 +22,7 @@ struct perf_map {
     int fd; /* -1 once it is closed */
     off_t read;
     struct buffer entries; /* in the file's order */
-    size_t count;
+    size_t count;          /* of all that were read, so it only rises */
 };
 
 /* Does nothing if it is known, or if the process is gone. */
@@ -34,8 +34,8 @@ void perf_map_locate_here(struct perf_map_place *place, uint32_t pid, uid_t owne
 struct perf_map *perf_map_open(const struct perf_map_place *place, struct arena *arena);
 void perf_map_close(struct perf_map *map);
 
-/* Reads what has been added to the file. */
+/* Reads what has been added to the file, or all of it if it has been written anew. */
 void perf_map_update(struct perf_map *map);
 /* Finds the last entry that covers `address`, among those from `first` on. */
-bool perf_map_find(const struct perf_map *map, size_t first, uint64_t address, uint64_t *start,
+bool perf_map_find(struct perf_map *map, size_t first, uint64_t address, uint64_t *start,
                    struct buffer *name);

@@ -10,7 +10,7 @@ check() {
 }
 
 @test "every action agrees with Python on random numbers of each sign and width" {
-	local seed operand probes list seeds=(1 2 3 4 5 6)
+	local seed operand probes words seeds=(1 2 3 4 5 6)
 	if in_guest; then seeds=(2); fi
 	for operand in n u narrow; do
 		probes+=(-p "number => count(), sum($operand), min($operand), max($operand), avg($operand), stats($operand),
@@ -18,8 +18,8 @@ check() {
 	done
 	for seed in "${seeds[@]}"; do
 		check numbers "$seed" >list
-		read -ra list <list
-		gather "${probes[@]}" -p 'number => stats(n), hist(u), quantiles(narrow)' -- "$numbers" list "${list[@]}"
+		read -ra words <list
+		gather "${probes[@]}" -p 'number => stats(n), hist(u), quantiles(narrow)' -- "$numbers" list "${words[@]}"
 		same "$(check actions list trace)" 57
 	done
 }

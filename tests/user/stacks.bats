@@ -118,10 +118,14 @@ by_stack=(-p 'leaf => count() by $ustack')
 
 # bats test_tags=any-kernel
 @test "generated code that is compiled again gets its new name" {
-	{ eventually file_has trace leaf && echo; } |
-		RECOMPILE=1 "$xprobe" -q --format folded -o trace -p 'leaf $ustack' -- "$stacks" generated >stdout
-	rm "$(<stdout)"
-	same "$(sed 's/.*run_generated;//' trace)" $'JS:hot loop;leaf 1\nJS:other;leaf 1'
+	local way
+	for way in added anew; do
+		rm -f trace
+		{ eventually file_has trace leaf && echo; } |
+			RECOMPILE=$way "$xprobe" -q --format folded -o trace -p 'leaf $ustack' -- "$stacks" generated >stdout
+		rm "$(<stdout)"
+		same "$(sed 's/.*run_generated;//' trace)" $'JS:hot loop;leaf 1\nJS:other;leaf 1'
+	done
 }
 
 @test "that file is looked for in the process's own namespaces" {
