@@ -236,6 +236,6 @@ void text_results_print(struct printer *printer, const struct snapshot *snapshot
     /* The last interval may be a scrap, and must not replace the one that was being read. */
     screen_leave(&printer->screen, printer->out, snapshot->start_ns != 0);
     buffer_add_text(printer->out, printer->has_printed ? "\n" : "");
-    buffer_add(printer->out, text.data, text.length);
+    buffer_add_text(printer->out, buffer_text(&text));
     printer->has_printed = true;
 }

@@ -160,6 +160,7 @@ struct site {
     bool starts_function; /* it is where calls enter `symbol`, and nothing of it has run */
     bool at_return;       /* it fires when the call that entered here returns */
     bool inlined;
+    bool values_are_keys;
     const char *symbol; /* the one that contains the site */
     uint64_t symbol_offset;
     const char *name; /* symbol+offset */
@@ -174,7 +175,6 @@ struct site {
     const struct fetch *filter;    /* if set, the user wants the hit only when this is not 0 */
     const struct fetch **operands; /* one for each measure of the aggregate; NULL for count() */
     size_t operand_count;
-    bool values_are_keys;
     size_t key_shape;    /* among those of the aggregate, or of the mark */
     struct site *marked; /* has the values that mark() keeps; NULL without that */
     size_t mark_index;
@@ -187,8 +187,8 @@ struct site {
     const char *uretprobe_hazard;       /* why one could harm the program, or NULL */
     struct site *exits; /* if there are any, these instructions are probed instead of the return */
     size_t exit_count;
-    enum exit_kind exit_kind; /* an exit is a copy of its site, but for its place and guard */
     struct value *duration;   /* for a format that always shows it; else NULL */
+    enum exit_kind exit_kind; /* an exit is a copy of its site, but for its place and guard */
     bool needs_entry;         /* each return has to be paired with its entry */
     bool reads_at_entry;      /* its memory is gone by the return, as after execve */
     uint64_t pairing_key;     /* what they and the site share; 0 without exits */

@@ -57,7 +57,8 @@ static enum use use_of_operand(const struct expr *parent, const struct expr *sib
         return sibling == parent->right ? USE_AS_POINTER : USE_AS_NUMBER;
     case EXPR_BINARY:
         return parent->operation == OPERATION_AND || parent->operation == OPERATION_OR ||
-                       parent->operation < OPERATION_LESS || sibling->kind == EXPR_NUMBER
+                       parent->operation < OPERATION_LESS ||
+                       (sibling && sibling->kind == EXPR_NUMBER)
                    ? USE_AS_NUMBER
                    : USE_AS_SHOWN;
     case EXPR_UNARY:

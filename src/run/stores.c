@@ -89,8 +89,10 @@ struct error *store_init(struct store *store, const struct probe *probe,
                          const struct routines *routines, struct store_options options)
 {
     const struct aggregate *aggregate = probe->aggregate;
-    *store =
-        (struct store){.probe = probe, .maps = {-1, {-1, -1}}, .takers = {-1, -1}, .window_fd = -1};
+    *store = (struct store){.probe = probe,
+                            .maps = {.by_cpu = -1, .by_key = {-1, -1}},
+                            .takers = {-1, -1},
+                            .window_fd = -1};
     TRY(make_array(store, cpu_stride(aggregate) * sizeof(uint64_t), 2 * possible_cpus(),
                    &store->maps.by_cpu, &store->by_cpu));
     if (!aggregate->largest_key)
