@@ -41,6 +41,13 @@ setup_file() {
 	matches "$paths" '^main;qsort[^<]*;compare;leaf 1$'
 }
 
+@test "addresses have their symbols, and a longjmp ends \$in" {
+	trace -p 'point function:symbol variable:symbol' -- "$stacks" point
+	same "$events" 'point  function=left variable=counters+0x8'
+	gather -p 'leaf n if $in(leave)' -- "$stacks" escapes
+	same "$(events .args.n | head -n 2 | paste -sd ' ') $(events 'select(.args.n > 1)')" '0 1 '
+}
+
 @test "a probe in the kernel has both stacks, and the caller is not skipped" {
 	local stack
 	for stack in '__task_pid_nr_ns' '__task_pid_nr_ns%return' '%syscalls:getppid'; do
