@@ -136,6 +136,16 @@ static struct unwind_rule find_rule(struct locator *locator, const struct code *
     return with_witness(rule, code);
 }
 
+/* The kernel uses a replaced element again at once, even if a program is still reading it. */
+static void leave_rule(const struct locator *locator, const struct rule_key *key,
+                       const struct unwind_rule *rule)
+{
+    struct unwind_rule earlier;
+    if (bpf_map_lookup_elem(locator->rules_fd, key, &earlier) != 0 ||
+        memcmp(&earlier, rule, sizeof earlier) != 0)
+        bpf_map_update_elem(locator->rules_fd, key, rule, BPF_ANY);
+}
+
 static long read_copy(const void *context, __u64 address, __u64 *word)
 {
     const struct walk *walk = context;
@@ -183,7 +193,7 @@ static enum stack_end finish_walk(const struct walk *walk, struct located_stack 
         state.bases[BASE_STACK_POINTER] - walk->message->state.bases[BASE_STACK_POINTER] <
         UINT32_MAX;
     while (count--) {
-        bpf_map_update_elem(walk->locator->rules_fd, &keys[count], &rules[count], BPF_ANY);
+        leave_rule(walk->locator, &keys[count], &rules[count]);
         /* A handler may have a stack of its own. */
         is_on_a_stack |= rules[count].is_signal;
     }
@@ -207,7 +217,7 @@ static void locate_address(const struct walk *walk, struct located_stack *stack)
     struct unwind_rule rule =
         with_witness((struct unwind_rule){.end = is_gone ? END_UNKNOWN_CODE : END_COMPLETE}, &code);
     if (message->end == END_TO_BE_LEARNED)
-        bpf_map_update_elem(walk->locator->rules_fd, &message->state.at, &rule, BPF_ANY);
+        leave_rule(walk->locator, &message->state.at, &rule);
     stack->frames[stack->count++] = code.frame;
     stack->end = END_COMPLETE;
 }
