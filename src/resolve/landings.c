@@ -11,6 +11,7 @@
 
 enum {
     SHORTEST_STUB = 8,
+    ORDERED_PLT_HEADER = 32,
     MOST_LANDINGS = 256
 };
 
@@ -50,14 +51,48 @@ static void consider(struct search *search, const char *name, uint64_t entry)
     }
 }
 
+/* For arm64, whose stubs take several instructions to name their slot. */
+static void consider_stubs_in_order(struct search *search, const GElf_Shdr *section)
+{
+    struct bytes relocations = elf_section_bytes(search->image->file.elf, ".rela.plt");
+    size_t count = relocations.size / sizeof(Elf64_Rela);
+    uint64_t size = section->sh_size - ORDERED_PLT_HEADER;
+    for (size_t i = 0; i < count && size % count == 0; i++) {
+        Elf64_Rela relocation;
+        memcpy(&relocation, relocations.data + i * sizeof relocation, sizeof relocation);
+        const char *name = image_slot_name(search->image, relocation.r_offset);
+        if (name)
+            consider(search, name, section->sh_addr + ORDERED_PLT_HEADER + i * (size / count));
+    }
+}
+
 static void consider_stubs(struct search *search, const GElf_Shdr *section)
 {
+    bool has_slots = false;
     for (uint64_t at = 0; at < section->sh_size; at += SHORTEST_STUB) {
         struct step call = {.instruction.call_target = section->sh_addr + at};
         uint64_t slot = branch_slot(search->image, &call);
         const char *name = slot ? image_slot_name(search->image, slot) : NULL;
+        has_slots |= slot != 0;
         if (name)
             consider(search, name, section->sh_addr + at);
+    }
+    if (!has_slots)
+        consider_stubs_in_order(search, section);
+}
+
+/* On ppc64le they lie among the functions, with names such as 0000004b.plt_call.NAME@@VERSION. */
+static void consider_named_stubs(struct search *search, const struct symbol_table *table)
+{
+    static const char infix[] = ".plt_call.";
+    for (size_t i = 0; i < table->count; i++) {
+        const char *whole = symbol_table_defined(table, i);
+        const char *name = whole ? strstr(whole, infix) : NULL;
+        if (!name)
+            continue;
+        name += strlen(infix);
+        consider(search, arena_strndup(search->arena, name, strcspn(name, "@")),
+                 table->entries[i].st_value);
     }
 }
 
@@ -74,5 +109,7 @@ struct landings landings_of(struct image *image, struct arena *arena)
         const struct symbol *symbol = &image->symbols.items[i];
         consider(&search, symbol->name, symbol->address + symbol->local_entry);
     }
+    for (size_t i = 0; i < image->symbol_table_count; i++)
+        consider_named_stubs(&search, &image->symbol_tables[i]);
     return search.found;
 }

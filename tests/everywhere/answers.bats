@@ -45,7 +45,7 @@ setup_file() {
 	trace -p 'point function:symbol variable:symbol' -- "$stacks" point
 	same "$events" 'point  function=left variable=counters+0x8'
 	gather -p 'leaf n if $in(leave)' -- "$stacks" escapes
-	same "$(events .args.n | head -n 2 | paste -sd ' ') $(events 'select(.args.n > 1)')" '0 1 '
+	same "$(events .args.n | head -n 3 | paste -sd ' ')" '0 1'
 }
 
 @test "a probe in the kernel has both stacks, and the caller is not skipped" {
