@@ -41,7 +41,7 @@ static __always_inline struct kept_call *add_call(struct call_key *key, __u64 ar
             return NULL;
         key->link = ++first->chained;
     }
-    return add_blank(&kept_calls, key);
+    return add_blank(&kept_calls, key, BPF_ANY);
 }
 
 /* Gives the record for the entry's values, or NULL. A call that looks missed is kept too: another

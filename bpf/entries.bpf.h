@@ -41,26 +41,30 @@ static __always_inline struct thread_key current_thread(void)
     return (struct thread_key){bpf_get_current_task(), bpf_get_current_pid_tgid() >> 32};
 }
 
-static __always_inline void *add_blank(void *map, const void *key)
+static __always_inline void *add_blank(void *map, const void *key, __u64 flags)
 {
     void *blank = bpf_map_lookup_elem(&blanks, &(__u32){0});
-    if (!blank || bpf_map_update_elem(map, key, blank, BPF_ANY))
+    if (!blank || bpf_map_update_elem(map, key, blank, flags))
         return NULL;
     return bpf_map_lookup_elem(map, key);
+}
+
+static __always_inline void *add_entry(void *map, const void *key, const struct thread_key *thread,
+                                       __u64 flags)
+{
+    volatile __u64 *writer = begin_change(thread);
+    if (!writer)
+        return NULL;
+    void *entry = add_blank(map, key, flags);
+    *writer = 0;
+    return entry;
 }
 
 static __always_inline void *find_or_add(void *map, const void *key,
                                          const struct thread_key *thread)
 {
     void *entry = bpf_map_lookup_elem(map, key);
-    if (entry)
-        return entry;
-    volatile __u64 *writer = begin_change(thread);
-    if (!writer)
-        return NULL;
-    entry = add_blank(map, key);
-    *writer = 0;
-    return entry;
+    return entry ? entry : add_entry(map, key, thread, BPF_ANY);
 }
 
 static __always_inline bool remove_entry(void *map, const void *key,

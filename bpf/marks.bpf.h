@@ -62,16 +62,10 @@ static __always_inline __u64 hold(struct kept_mark *mark, const struct mark_key 
 static __always_inline struct kept_mark *add_mark(const struct mark_key *key)
 {
     struct thread_key thread = current_thread();
-    void *blank = bpf_map_lookup_elem(&blanks, &(__u32){0});
-    volatile __u64 *writer = blank ? begin_change(&thread) : NULL;
-    if (!writer)
-        return NULL;
-    long failed = bpf_map_update_elem(&marks, key, blank, BPF_NOEXIST);
-    *writer = 0;
-    if (failed)
-        return NULL;
-    __sync_fetch_and_add(&control.open_marks, 1);
-    return bpf_map_lookup_elem(&marks, key);
+    struct kept_mark *mark = add_entry(&marks, key, &thread, BPF_NOEXIST);
+    if (mark)
+        __sync_fetch_and_add(&control.open_marks, 1);
+    return mark;
 }
 
 /* A mark that cannot be set counts as open, and so in the end as lost. */
