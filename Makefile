@@ -31,7 +31,7 @@ PROJECT_CFLAGS := -std=c11 -D_GNU_SOURCE -DXPROBE_VERSION='"$(VERSION)"' $(WARNI
 	-iquote src -iquote . -isystem $(BUILD)/bpf \
 	$(CROSS_CFLAGS) $(shell $(TARGET_PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null)
 PROJECT_LDLIBS := $(CROSS_LDFLAGS) $(shell $(TARGET_PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) \
-	-lZydis -pthread
+	-lZydis -liberty -pthread
 BPF_CFLAGS := -target bpf -O2 -g -Wall -Wextra $(if $(WERROR),-Werror) \
 	-fdebug-prefix-map=$(CURDIR)=. -iquote . -iquote vmlinux/x86_64 \
 	$(shell $(PKG_CONFIG) --cflags libbpf 2>/dev/null)

@@ -197,7 +197,7 @@ static struct error *list_range(struct listing *listing, const struct range *ran
                                 struct target_option target)
 {
     struct lookup lookup = {.search = {.point = &range->spec.point}, .wants_source = true};
-    TRY(lookup_point(&listing->job.targets, target, listing->job.command_path, &lookup));
+    TRY(lookup_point(&listing->job.targets, target, &lookup));
     report_warnings(&lookup.search.warnings);
     size_t earlier_length = listing->out.length;
     for (size_t i = 0; i < lookup.passages.count; i++)

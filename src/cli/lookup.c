@@ -226,11 +226,10 @@ void lookup_add_finding(struct targets *targets, struct lookup *lookup, struct t
         (struct finding){target->image, &target->object, instances};
 }
 
-static struct error *search_command_then_kernel(struct targets *targets, const char *command_path,
-                                                struct lookup *lookup)
+static struct error *search_command_then_kernel(struct targets *targets, struct lookup *lookup)
 {
     /* A script has no functions of its own, and neither has a program that xprobe cannot read. */
-    struct error *program_error = targets_program(targets, command_path, &lookup->target);
+    struct error *program_error = targets_command(targets, &lookup->target);
     if (program_error) {
         struct error *error = search_kernel(targets, lookup);
         if (error)
@@ -253,7 +252,7 @@ static struct error *search_command_then_kernel(struct targets *targets, const c
 }
 
 static struct error *search_target(struct targets *targets, struct target_option option,
-                                   const char *command_path, struct lookup *lookup)
+                                   struct lookup *lookup)
 {
     if (option.kind == TARGET_MODULE) {
         TRY(targets_module(targets, option.program, &lookup->target));
@@ -263,15 +262,15 @@ static struct error *search_target(struct targets *targets, struct target_option
         TRY(targets_program(targets, option.program, &lookup->target));
         return search_only(targets, lookup);
     }
-    if (option.kind == TARGET_DEFAULT && command_path)
-        return search_command_then_kernel(targets, command_path, lookup);
+    if (option.kind == TARGET_DEFAULT && targets->command)
+        return search_command_then_kernel(targets, lookup);
     return search_kernel(targets, lookup);
 }
 
 struct error *lookup_point(struct targets *targets, struct target_option option,
-                           const char *command_path, struct lookup *lookup)
+                           struct lookup *lookup)
 {
-    TRY(search_target(targets, option, command_path, lookup));
+    TRY(search_target(targets, option, lookup));
     if (lookup->findings.count == 0)
         lookup_add_finding(targets, lookup, lookup->target, lookup->search.found);
     return NULL;

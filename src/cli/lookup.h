@@ -16,9 +16,8 @@ struct lookup {
     struct findings findings; /* the first is that of `search` and `target` */
 };
 
-/* `command_path` is NULL without a COMMAND. */
 MUST_CHECK struct error *lookup_point(struct targets *targets, struct target_option option,
-                                      const char *command_path, struct lookup *lookup);
+                                      struct lookup *lookup);
 
 /* Searches `lookup->target` alone. Its not having the point is no error. */
 MUST_CHECK struct error *lookup_search(struct targets *targets, struct lookup *lookup);

@@ -51,6 +51,11 @@ void options_add_probe(struct options *options, struct arena *arena, struct prob
     options->probes[options->probe_count++] = probe;
 }
 
+bool options_have_scope(const struct options *options)
+{
+    return options->command != NULL;
+}
+
 static struct error *conflict(const char *first, const char *second)
 {
     return error_hint(error_create(ERROR_USAGE, "%s cannot be used with %s", first, second),

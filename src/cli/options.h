@@ -56,6 +56,8 @@ struct options {
     struct search_paths paths;
     enum attach_way attach;
     bool no_inlines;
+    bool no_demangle;
+    bool no_debuginfod;
     uint64_t max_probes;
     char **command; /* NULL if there is none */
 
@@ -81,5 +83,8 @@ struct options {
 
 MUST_CHECK struct error *options_parse(struct options *options, struct arena *arena, int argc,
                                        char **argv);
+
+/* Whether only some processes count. */
+bool options_have_scope(const struct options *options);
 
 void options_add_probe(struct options *options, struct arena *arena, struct probe_option probe);

@@ -115,3 +115,8 @@ struct error *targets_program(struct targets *targets, const char *name, struct 
             "give -x the path of the program or library; ldd lists a program's libraries");
     return targets_open(targets, path ? path : name, OBJECT_PROGRAM, target);
 }
+
+struct error *targets_command(struct targets *targets, struct target **target)
+{
+    return targets_program(targets, targets->command, target);
+}

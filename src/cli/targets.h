@@ -35,6 +35,8 @@ MUST_CHECK struct error *targets_open(struct targets *targets, const char *path,
 /* `name` is a path, a program on PATH, or a library's short name. */
 MUST_CHECK struct error *targets_program(struct targets *targets, const char *name,
                                          struct target **target);
+/* The file that `targets->command` names, which must not be NULL. */
+MUST_CHECK struct error *targets_command(struct targets *targets, struct target **target);
 MUST_CHECK struct error *targets_kernel(struct targets *targets, struct target **target);
 
 /* Whether `path` is one of the opened files, under any name. */

@@ -205,7 +205,7 @@ static struct error *list_code(struct survey *survey, struct target_option targe
     struct lookup lookup = {.search = {.point = point,
                                        .no_inlines = job->options->no_inlines,
                                        .most_sites = job->options->max_probes}};
-    TRY(lookup_point(&job->targets, target, job->command_path, &lookup));
+    TRY(lookup_point(&job->targets, target, &lookup));
     report_warnings(&lookup.search.warnings);
     for (size_t i = 0; i < lookup.findings.count; i++)
         TRY(list_finding(survey, &lookup.findings.items[i]));

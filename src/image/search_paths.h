@@ -10,6 +10,7 @@ struct search_paths {
     struct strings debug_folders;  /* --debug-dir */
     struct strings source_folders; /* -s */
     const char *symfs;
+    struct debuginfod *debuginfod; /* NULL if no server is to be asked */
 };
 
 /* Where `path` is under --symfs, or `path` itself without that option. Symbolic links stay inside

@@ -155,6 +155,7 @@ struct site {
     const char *event; /* a glob or a pattern names each site after its function */
     uint64_t address;  /* at link time */
     uint64_t file_offset;
+    uint64_t semaphore_offset; /* in the file, of a USDT marker's counter; 0 without one */
     struct kernel_place kernel_place;
     const struct tracepoint *tracepoint; /* if set, the site is that, and no instruction */
     bool starts_function; /* it is where calls enter `symbol`, and nothing of it has run */

@@ -15,7 +15,8 @@
 
 /* Both in a perf event's configuration and in the flags of a link. */
 enum {
-    RETURN_FLAG = 1
+    RETURN_FLAG = 1,
+    SEMAPHORE_SHIFT = 32, /* in the former only */
 };
 
 struct uprobe_multi_request {
@@ -129,13 +130,13 @@ static int open_event(struct perf_event_attr event)
     return or_errno(syscall(SYS_perf_event_open, &event, -1, 0, -1, PERF_FLAG_FD_CLOEXEC));
 }
 
-int perf_open_probe(int source_type, const char *target, uint64_t offset, bool at_return)
+int perf_open_probe(int source_type, const struct perf_site *site)
 {
     return open_event((struct perf_event_attr){
         .type = (uint32_t)source_type,
-        .config = at_return ? RETURN_FLAG : 0,
-        .config1 = (uintptr_t)target,
-        .config2 = offset,
+        .config = site->semaphore_offset << SEMAPHORE_SHIFT | (site->at_return ? RETURN_FLAG : 0),
+        .config1 = (uintptr_t)site->target,
+        .config2 = site->offset,
     });
 }
 
@@ -149,9 +150,6 @@ int perf_open_tracepoint(uint64_t id)
 /* An errno, or 0. The probe is for this process alone, and is gone on return. */
 static int try_own_uprobe(const char *path, uint64_t offset, uint64_t semaphore)
 {
-    enum {
-        SEMAPHORE_SHIFT = 32
-    };
     struct perf_event_attr event = {
         .type = (uint32_t)perf_source_type("uprobe"),
         .size = sizeof event,
@@ -210,6 +208,7 @@ int bpf_attach_multi(int program, const struct multi_sites *sites)
         .attach_type = ATTACH_UPROBE_MULTI,
         .path = (uintptr_t)sites->path,
         .offsets = (uintptr_t)sites->places,
+        .semaphore_offsets = (uintptr_t)sites->semaphore_offsets,
         .cookies = (uintptr_t)sites->cookies,
         .count = (uint32_t)sites->count,
         .flags = sites->at_return ? RETURN_FLAG : 0,

@@ -37,9 +37,14 @@ size_t possible_cpus(void);
 /* The type number of the "kprobe" or "uprobe" event source; negative if the kernel has none. */
 int perf_source_type(const char *name);
 
-/* `target` is a kernel symbol or the path of a file, and `offset` counts from it. Without one,
- * `offset` is a kernel address. */
-int perf_open_probe(int source_type, const char *target, uint64_t offset, bool at_return);
+struct perf_site {
+    const char *target; /* a kernel symbol or a file's path; NULL if `offset` is an address */
+    uint64_t offset;
+    uint64_t semaphore_offset;
+    bool at_return;
+};
+
+int perf_open_probe(int source_type, const struct perf_site *site);
 int perf_open_tracepoint(uint64_t id);
 /* Whether any tool has a uprobe at work there. No other process is touched. */
 bool perf_uprobe_is_active(const char *path, uint64_t offset, uint64_t semaphore);
@@ -53,6 +58,7 @@ struct multi_sites {
     const uint64_t *cookies;
     size_t count;
     bool at_return;
+    const uint64_t *semaphore_offsets; /* may be NULL */
 };
 
 int bpf_attach_multi(int program, const struct multi_sites *sites);

@@ -71,8 +71,10 @@ static bool has_uprobe_multi(void)
         NULL);
     uint64_t zero = 0;
     /* Only a kernel that knows this kind of link gets as far as seeing that "/" is no file. */
-    return program >= 0 &&
-           bpf_attach_multi(program, &(struct multi_sites){"/", &zero, &zero, 1, false}) == -EBADF;
+    return program >= 0 && bpf_attach_multi(program, &(struct multi_sites){.path = "/",
+                                                                           .places = &zero,
+                                                                           .cookies = &zero,
+                                                                           .count = 1}) == -EBADF;
 }
 
 static bool has_kprobe_multi(void)

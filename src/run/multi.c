@@ -22,13 +22,20 @@ static struct error *attach_half(struct attacher *attacher, const struct point *
     CLEANUP(arena_deinit) struct arena arena = {0};
     uint64_t *places = arena_alloc(&arena, run->count * sizeof *places);
     uint64_t *cookies = arena_alloc(&arena, run->count * sizeof *cookies);
+    uint64_t *semaphores = arena_alloc(&arena, run->count * sizeof *semaphores);
     for (size_t i = 0; i < run->count; i++) {
+        semaphores[i] = point_semaphore(run->members[i].point);
         places[i] = run->members[i].place;
         cookies[i] = run->members[i].point->first_site_id;
     }
     const char *path = is_in_kernel(point) ? NULL : attacher_file_path(&arena, point_object(point));
     *link = bpf_attach_multi(run->members->programs[at_return],
-                             &(struct multi_sites){path, places, cookies, run->count, at_return});
+                             &(struct multi_sites){.path = path,
+                                                   .places = places,
+                                                   .cookies = cookies,
+                                                   .count = run->count,
+                                                   .at_return = at_return,
+                                                   .semaphore_offsets = semaphores});
     return NULL;
 }
 

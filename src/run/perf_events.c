@@ -10,13 +10,19 @@ static int open_event(const struct features *features, const struct point *point
         return perf_open_tracepoint(point_tracepoint(point, at_return)->id);
     if (site->object->kind == OBJECT_PROGRAM) {
         CLEANUP(arena_deinit) struct arena arena = {0};
-        return perf_open_probe(features->uprobe_source, attacher_file_path(&arena, site->object),
-                               site->file_offset, at_return);
+        return perf_open_probe(
+            features->uprobe_source,
+            &(struct perf_site){.target = attacher_file_path(&arena, site->object),
+                                .offset = site->file_offset,
+                                .semaphore_offset = point_semaphore(point),
+                                .at_return = at_return});
     }
     /* A module is resolved where it is loaded, and some kernels refuse "module:symbol" here. */
     struct kernel_place place =
         site->object->module ? (struct kernel_place){NULL, site->address} : site->kernel_place;
-    return perf_open_probe(features->kprobe_source, place.symbol, place.offset, at_return);
+    return perf_open_probe(features->kprobe_source, &(struct perf_site){.target = place.symbol,
+                                                                        .offset = place.offset,
+                                                                        .at_return = at_return});
 }
 
 static struct error *attach_half(struct attacher *attacher, const struct point *point,

@@ -19,6 +19,15 @@ const struct tracepoint *point_tracepoint(const struct point *point, bool at_ret
     return at_return ? point->return_site->tracepoint : entry_tracepoint(point->sites[0]);
 }
 
+uint64_t point_semaphore(const struct point *point)
+{
+    for (size_t i = 0; i < point->site_count; i++) {
+        if (point->sites[i]->semaphore_offset)
+            return point->sites[i]->semaphore_offset;
+    }
+    return 0;
+}
+
 static int compare_places(const struct site *a, const struct site *b)
 {
     if (a->tracepoint && b->tracepoint)

@@ -45,6 +45,9 @@ static inline bool point_is_pending(const struct point *point)
     return !point_is_attached(point) && !point->refusal;
 }
 
+/* The file offset of the USDT counter that its uprobe raises, or 0. */
+uint64_t point_semaphore(const struct point *point);
+
 /* NULL unless the point is a tracepoint. */
 const struct tracepoint *point_tracepoint(const struct point *point, bool at_return);
 

@@ -2,7 +2,7 @@
 # The Debian packages that each job needs, and installing the missing ones.
 
 packages_libraries=(libbpf-dev libdw-dev libelf-dev zlib1g-dev liblzma-dev libmd-dev libzstd-dev
-	libzydis-dev)
+	libzydis-dev libiberty-dev libdebuginfod-dev)
 packages_build=(make gcc libc6-dev clang bpftool "${packages_libraries[@]}" pkg-config)
 packages_cross=(gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross gcc-aarch64-linux-gnu
 	libc6-dev-arm64-cross debian-archive-keyring)
@@ -15,7 +15,7 @@ packages_guest=(base-files bash bats coreutils dash diffutils findutils grep maw
 	zstd libbpf1 libdw1 libmd0 libzydis4.0 libstdc++6)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
 	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++ bzip2
-	zstd tmux)
+	zstd tmux golang-go rustc systemtap-sdt-dev musl-tools libc6-dbg)
 
 package_installed() {
 	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
