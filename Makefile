@@ -2,6 +2,7 @@
 # make ARCH=A     cross-builds build/A/xprobe, for ppc64le or arm64
 # make check      runs the unit tests; tools/test runs every test
 # make install    honours PREFIX and DESTDIR
+# NO_LIBDEBUGINFOD=1 builds without libdebuginfod's header, and so without downloads.
 # No target installs packages.
 
 VERSION := 0.1.0
@@ -23,6 +24,8 @@ TARGET_PKG_CONFIG ?= $(PKG_CONFIG)
 # Debian keeps it where an ordinary user's PATH does not look.
 BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool),bpftool)
 
+WITHOUT_DEBUGINFOD := $(filter-out 0,$(NO_LIBDEBUGINFOD))
+HEADERS := Zydis/Defines.h $(if $(WITHOUT_DEBUGINFOD),,elfutils/debuginfod.h)
 LIBRARIES := libbpf libdw libelf liblzma libmd libzstd zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 
@@ -54,6 +57,16 @@ $(BUILD)/obj/%.o: %.c Makefile | $(SKELETON)
 	@mkdir -p $(@D)
 	$(CC) $(PROJECT_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
+# One source depends on the choice, and is compiled again when the choice changes.
+DEBUGINFOD_OBJECTS := $(foreach tree,obj sanitized,$(BUILD)/$(tree)/src/image/debuginfod_library.o)
+$(DEBUGINFOD_OBJECTS): private PROJECT_CFLAGS += $(if $(WITHOUT_DEBUGINFOD),-DNO_LIBDEBUGINFOD)
+$(DEBUGINFOD_OBJECTS): $(BUILD)/debuginfod.$(if $(WITHOUT_DEBUGINFOD),off,on)
+
+$(BUILD)/debuginfod.on $(BUILD)/debuginfod.off:
+	@mkdir -p $(@D)
+	@rm -f $(BUILD)/debuginfod.o*
+	@touch $@
+
 $(BUILD)/bpf/runtime.bpf.o: bpf/runtime.bpf.c Makefile | prerequisites
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -MD -MP -c -o $@ $<
@@ -71,9 +84,10 @@ $(SYSTEM_CALLS): Makefile | prerequisites
 
 prerequisites:
 	@{ $(PKG_CONFIG) --exists $(LIBRARIES) && command -v $(CLANG) && command -v $(BPFTOOL) && \
-		$(CC) $(CROSS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -E -include Zydis/Defines.h - </dev/null; } >/dev/null 2>&1 || { \
+		$(CC) $(CROSS_CFLAGS) $(CPPFLAGS) $(CFLAGS) -E $(HEADERS:%=-include %) - </dev/null; } >/dev/null 2>&1 || { \
 		echo "A compiler, tool or library that the build needs is missing. On Debian 12:"; \
 		echo "  sudo apt-get install" $$(bash -c '. tools/lib/packages.sh; echo $${packages_build[@]}'); \
+		echo "NO_LIBDEBUGINFOD=1 builds without libdebuginfod-dev."; \
 		exit 1; } >&2
 
 install: $(BUILD)/xprobe

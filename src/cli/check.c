@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "cli/targets.h"
 #include "image/btf_file.h"
+#include "image/debuginfod.h"
 #include "image/running_kernel.h"
 #include "image/tracefs_mount.h"
 #include "output/sink.h"
@@ -133,6 +134,15 @@ static bool add_kernel_files(struct buffer *out, const struct options *options)
     return image != NULL;
 }
 
+static void add_servers(struct buffer *out, struct debuginfod *debuginfod)
+{
+    const char *servers = NULL;
+    struct error *problem = debuginfod_check(debuginfod, &servers);
+    if (add_verdict(out, "debuginfod", problem, servers))
+        add_row(out, "", "",
+                "DWARF and sources that are missing will be asked for; --check asks nothing");
+}
+
 struct error *action_check(const struct options *options, int *exit_status)
 {
     CLEANUP(sink_deinit) struct sink sink = {0};
@@ -147,7 +157,9 @@ struct error *action_check(const struct options *options, int *exit_status)
                     "the kernel runs xprobe's programs");
     bool programs = add_ways_for_programs(out, &features);
     bool kernel = add_ways_for_kernel(out, &features);
+    debuginfod_allow_asking(options->paths.debuginfod, false);
     bool symbols = add_kernel_files(out, options);
+    add_servers(out, options->paths.debuginfod);
 
     if (!programs && !(kernel && symbols))
         *exit_status = EXIT_FAILURE;

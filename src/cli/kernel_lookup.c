@@ -8,7 +8,8 @@
 #include "image/die.h"
 
 enum {
-    MOST_NAMED_MODULES = 5
+    MOST_NAMED_MODULES = 5,
+    MOST_DOWNLOADED_MODULES = 3 /* for one point */
 };
 
 struct hunt {
@@ -130,11 +131,12 @@ static struct error *search_file(struct hunt *hunt, struct target *target)
     return NULL;
 }
 
-static struct error *search_module(struct hunt *hunt, const char *name)
+static struct error *search_module(struct hunt *hunt, const char *name, bool may_download)
 {
     struct arena *arena = &hunt->targets->arena;
     struct target *module;
-    struct error *error = targets_module(hunt->targets, name, &module);
+    struct error *error = may_download ? targets_module(hunt->targets, name, &module)
+                                       : targets_module_at_hand(hunt->targets, name, &module);
     if (!error)
         return search_file(hunt, module);
     strings_add(&hunt->omissions, arena,
@@ -161,9 +163,10 @@ static const char *describe_gap(struct targets *targets)
         return NULL;
     return arena_printf(&targets->arena,
                         "no DWARF was found for %zu loaded module%s (%s%s), so calls that were "
-                        "inlined there are not seen; --debug-dir names a folder with debug files",
+                        "inlined there are not seen; --debug-dir names a folder with debug files%s",
                         count, count == 1 ? "" : "s", buffer_text(&names),
-                        count > MOST_NAMED_MODULES ? ", ..." : "");
+                        count > MOST_NAMED_MODULES ? ", ..." : "",
+                        targets->paths->debuginfod ? ", and -m NAME downloads a module's" : "");
 }
 
 struct error *kernel_lookup_hint(struct targets *targets, struct error *error)
@@ -234,7 +237,9 @@ struct error *kernel_lookup(struct targets *targets, struct lookup *lookup)
     if (point->kind != POINT_ADDRESS && !is_answered)
         modules = module_survey_pick(targets, &lookup->search,
                                      hunt.is_from_header || !kernel->dwarf || !hunt.site_count);
+    bool may_download =
+        module_survey_count_without_dwarf(targets->survey, modules) <= MOST_DOWNLOADED_MODULES;
     for (size_t i = 0; i < modules.count && !(lookup->wants_source && lookup->findings.count); i++)
-        TRY(search_module(&hunt, modules.items[i]));
+        TRY(search_module(&hunt, modules.items[i], may_download));
     return conclude(&hunt);
 }

@@ -158,6 +158,7 @@ static struct error *open_from_kallsyms(struct targets *targets, const char *mod
     TRY(targets_kallsyms(targets, &kallsyms));
     struct target *target = arena_alloc(&targets->arena, sizeof *target);
     TRY(kallsyms_image_open(kallsyms, module, &target->image));
+    target->image->paths = targets->paths;
     if (sources_of(targets)->are_running_kernels)
         mark_as_running(target->image);
     target->next = targets->opened;

@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "cli/actions.h"
+#include "cli/downloads.h"
 #include "cli/inputs.h"
+#include "image/debuginfod.h"
 
 /* A closed stdout would otherwise give its number to a traced file or a BPF map. */
 static void occupy_standard_descriptors(void)
@@ -44,6 +46,16 @@ static struct error *act(const struct options *options, int *exit_status)
     }
 }
 
+static struct error *act_with_servers(struct options *options, int *exit_status)
+{
+    struct download_display display = {.verbosity = options->verbosity};
+    CLEANUP(debuginfod_destroy)
+    struct debuginfod *debuginfod =
+        options->no_debuginfod ? NULL : debuginfod_create(download_display_listener(&display));
+    options->paths.debuginfod = debuginfod;
+    return act(options, exit_status);
+}
+
 int main(int argc, char **argv)
 {
     occupy_standard_descriptors();
@@ -54,6 +66,6 @@ int main(int argc, char **argv)
     if (!error)
         error = inputs_read(&options, &arena);
     if (!error)
-        error = act(&options, &exit_status);
+        error = act_with_servers(&options, &exit_status);
     return error ? report_error(error) : exit_status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "cli/module_host.h"
+#include "image/debuginfod.h"
 #include "image/loaded_modules.h"
 #include "image/side_file.h"
 
@@ -23,6 +24,9 @@ static void open_description(struct targets *targets, struct surveyed_module *mo
     struct side_search search = {
         .arena = &targets->arena, .objection = objection, .wanted = &build_id};
     module_add_debug_places(catalog, module->name, build_id, &search.candidates);
+    const char *download = debuginfod_cached_debug_file(targets->paths->debuginfod, build_id);
+    if (download)
+        strings_add(&search.candidates, search.arena, download);
     /* Unpacking them all would take longer than reading kallsyms. */
     const char *installed = module_catalog_file(catalog, module->name);
     if (installed && !strstr(basename(installed), ".ko."))
@@ -49,6 +53,33 @@ struct module_survey *targets_survey(struct targets *targets)
             open_description(targets, &survey->modules[i]);
     }
     return survey;
+}
+
+static struct surveyed_module *find_without_dwarf(const struct module_survey *survey,
+                                                  const char *name)
+{
+    for (size_t i = 0; survey && i < survey->count; i++) {
+        if (!survey->modules[i].has_dwarf && strcmp(survey->modules[i].name, name) == 0)
+            return &survey->modules[i];
+    }
+    return NULL;
+}
+
+void module_survey_look_again(struct targets *targets, const char *name)
+{
+    struct surveyed_module *module = find_without_dwarf(targets->survey, name);
+    if (!module || !targets_kernel_is_running(targets))
+        return;
+    elf_file_close(&module->file);
+    open_description(targets, module);
+}
+
+size_t module_survey_count_without_dwarf(const struct module_survey *survey, struct strings names)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < names.count; i++)
+        count += find_without_dwarf(survey, names.items[i]) != NULL;
+    return count;
 }
 
 void module_survey_deinit(struct module_survey *survey)

@@ -20,6 +20,9 @@ struct module_survey {
 /* Empty for a kernel that is not running, unless --kallsyms lists its modules. */
 NEVER_NULL struct module_survey *targets_survey(struct targets *targets);
 void module_survey_deinit(struct module_survey *survey);
+/* For a module whose DWARF may have been downloaded since the survey. */
+void module_survey_look_again(struct targets *targets, const char *name);
+size_t module_survey_count_without_dwarf(const struct module_survey *survey, struct strings names);
 
 /* With `imports_may_be_inlined` false, a module that calls a function has no copies of it. */
 struct strings module_survey_pick(struct targets *targets, const struct point_search *search,

@@ -4,6 +4,8 @@
 #include "base/system.h"
 #include "cli/kernel_target.h"
 #include "cli/module_host.h"
+#include "cli/module_survey.h"
+#include "image/debuginfod.h"
 #include "image/loaded_modules.h"
 #include "image/side_file.h"
 #include "resolve/object.h"
@@ -76,6 +78,8 @@ static struct error *open_linked(const struct opening *opening, struct elf_file 
     target->next = targets->opened;
     *result = targets->opened = target;
     adopt(opening, target);
+    if (target->image->dwarf)
+        module_survey_look_again(targets, opening->name);
     if (!target->image->dwarf && targets_kernel_fits(targets, target->image))
         targets_add_btf(targets, target->image);
     return resolve_object(target->image, OBJECT_KERNEL, &target->object);
@@ -187,8 +191,14 @@ static struct error *open_by_name(struct targets *targets, const char *name, str
         strings_add(&search.candidates, search.arena, installed);
     module_add_debug_places(catalog, name, opening.build_id, &search.candidates);
     CLEANUP(elf_file_close) struct elf_file file = {0};
-    return side_file_find(&search, &file) ? open_linked(&opening, &file, target)
-                                          : open_without_file(&opening, &search.problems, target);
+    if (side_file_find(&search, &file))
+        return open_linked(&opening, &file, target);
+    const char *download = debuginfod_whole_file(targets->paths->debuginfod, opening.build_id,
+                                                 arena_printf(search.arena, "module %s", name));
+    if (!download)
+        return open_without_file(&opening, &search.problems, target);
+    TRY(module_file_open(&file, download));
+    return open_linked(&opening, &file, target);
 }
 
 struct error *targets_module(struct targets *targets, const char *name, struct target **target)
@@ -198,4 +208,13 @@ struct error *targets_module(struct targets *targets, const char *name, struct t
     if (strchr(name, '/') || (strstr(name, ".ko") && file_is_regular(name)))
         return open_by_path(targets, name, target);
     return open_by_name(targets, module_name_from(&targets->arena, name), target);
+}
+
+struct error *targets_module_at_hand(struct targets *targets, const char *name,
+                                     struct target **target)
+{
+    bool was_allowed = debuginfod_allow_asking(targets->paths->debuginfod, false);
+    struct error *error = targets_module(targets, name, target);
+    debuginfod_allow_asking(targets->paths->debuginfod, was_allowed);
+    return error;
 }

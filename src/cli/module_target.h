@@ -7,3 +7,6 @@
 /* `name` is a module's, or the path of its file. */
 MUST_CHECK struct error *targets_module(struct targets *targets, const char *name,
                                         struct target **target);
+/* The same for one of many: it downloads nothing. */
+MUST_CHECK struct error *targets_module_at_hand(struct targets *targets, const char *name,
+                                                struct target **target);

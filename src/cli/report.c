@@ -4,6 +4,8 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -94,6 +96,30 @@ void report_note(enum verbosity verbosity, enum verbosity needed, const char *fo
     va_start(arguments, format);
     print_line("xprobe: ", format, arguments);
     va_end(arguments);
+}
+
+bool report_has_status_line(void)
+{
+    const char *terminal = getenv("TERM");
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0) &&
+           (foreground <= 0 || foreground == getpgrp());
+}
+
+void report_status(const char *text)
+{
+    CLEANUP(buffer_deinit) struct buffer line = {0};
+    struct winsize size = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+    if (text) {
+        buffer_add_text(&line, "xprobe: ");
+        escape_plain(&line, text, strlen(text));
+    }
+    /* A line that wraps cannot be redrawn. No character takes more columns than bytes. */
+    size_t length = size.ws_col ? SMALLER(line.length, size.ws_col - 1U) : line.length;
+    while (length && length < line.length && (line.data[length] & 0xc0) == 0x80)
+        length--;
+    fprintf(stderr, "\r%.*s\033[K", (int)length, buffer_text(&line));
 }
 
 bool report_would_block(void)

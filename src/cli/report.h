@@ -27,5 +27,10 @@ void report_warnings(const struct strings *warnings);
 PRINTF_LIKE(3)
 void report_note(enum verbosity verbosity, enum verbosity needed, const char *format, ...);
 
+/* Whether stderr is a terminal that xprobe has to itself, and on which it can redraw a line. */
+bool report_has_status_line(void);
+/* Replaces that line, or with NULL removes it. */
+void report_status(const char *text);
+
 /* Whether stderr's reader has stalled. */
 bool report_would_block(void);

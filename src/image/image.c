@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "image/debug_file.h"
+#include "image/debuginfod.h"
 #include "image/module_link.h"
 #include "image/running_kernel.h"
 #include "image/shared_dwarf.h"
@@ -80,6 +81,23 @@ static struct error *load_symbols(struct image *image)
     return add_symbols(image, image->mini_debug.elf, SHT_SYMTAB, file->path);
 }
 
+/* One that has only symbols is taken unless this machine has such a file too. */
+static void download_debug_file(struct image *image)
+{
+    const char *path =
+        debuginfod_debug_file(image->paths->debuginfod, image->file.build_id, image->file.path);
+    CLEANUP(elf_file_close) struct elf_file file = {0};
+    if (path)
+        error_destroy(elf_file_open_any(&file, path));
+    if (!file.elf || (image->debug_file.elf && !elf_file_has_dwarf(&file)))
+        return;
+    if (elf_file_has_dwarf(&file))
+        image->warnings = (struct strings){0};
+    elf_file_close(&image->debug_file);
+    image->debug_file = file;
+    file = (struct elf_file){0};
+}
+
 /* `module` is NULL unless the file is one. */
 static struct error *load(struct image *image, const struct module_source *module)
 {
@@ -98,6 +116,8 @@ static struct error *load(struct image *image, const struct module_source *modul
         debug_file_find(&image->file, image->paths,
                         module ? module->debug_places : (struct strings){0}, &image->arena,
                         &image->debug_file, &image->warnings);
+    if (!elf_file_has_dwarf(file_with_dwarf(image)))
+        download_debug_file(image);
     if (module)
         TRY(link_module(image, module));
     TRY(open_dwarf(image));
@@ -209,6 +229,9 @@ struct error *image_hint_no_dwarf(const struct image *image, struct error *error
     if (link && image->warnings.count == 0)
         error_hint(error, "its debug file %s is missing; --debug-dir names a folder to look in",
                    link);
-    return error_hint(error, "compile it with -g, or install its debug package "
-                             "(on Debian, PACKAGE-dbgsym)");
+    error_hint(error, "compile it with -g, or install its debug package "
+                      "(on Debian, PACKAGE-dbgsym)");
+    return image->file.build_id.size
+               ? error_hint(error, "%s", debuginfod_advice(image->paths->debuginfod))
+               : error;
 }

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "base/system.h"
+#include "image/debuginfod.h"
 #include "image/side_file.h"
 
 #define NOTES_PATH "/sys/kernel/notes"
@@ -114,11 +115,13 @@ const char *running_kernel_find(const struct search_paths *paths, struct arena *
     CLEANUP(elf_file_close) struct elf_file vmlinux = {0};
     if (side_file_find(&search, &vmlinux))
         return vmlinux.path;
-    *problems = search.problems;
-    return NULL;
+    const char *download = debuginfod_whole_file(paths->debuginfod, build_id, "the kernel");
+    if (!download)
+        *problems = search.problems;
+    return download;
 }
 
-const char *kernel_dwarf_cure(const struct image *image, struct arena *arena)
+static const char *local_cure(const struct image *image, struct arena *arena)
 {
     if (image->module)
         return "build it with -g, or install its kernel's debug package (Debian: "
@@ -127,4 +130,12 @@ const char *kernel_dwarf_cure(const struct image *image, struct arena *arena)
         return "name a vmlinux that has it with -k FILE, as from the kernel's debug package";
     return arena_printf(arena, "%s, or name its vmlinux with -k FILE",
                         running_kernel_debug_package(arena));
+}
+
+const char *kernel_dwarf_cure(const struct image *image, struct arena *arena)
+{
+    const char *cure = local_cure(image, arena);
+    if (!image->is_running && !image->file.build_id.size)
+        return cure;
+    return arena_printf(arena, "%s; %s", cure, debuginfod_advice(image->paths->debuginfod));
 }

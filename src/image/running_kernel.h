@@ -7,8 +7,8 @@
 #include "image/image.h"
 #include "image/search_paths.h"
 
-/* Looks in the usual places for a matching file with DWARF. If there is none, `problems` says why
- * those that were there will not do. */
+/* Looks in the usual places for a matching file with DWARF, and then asks debuginfod. If there is
+ * none, `problems` says why those that were there will not do. */
 const char *running_kernel_find(const struct search_paths *paths, struct arena *arena,
                                 struct strings *problems);
 /* How to get that file, as a clause. */

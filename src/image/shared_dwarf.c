@@ -1,6 +1,7 @@
 #include "image/shared_dwarf.h"
 
 #include "base/text.h"
+#include "image/debuginfod.h"
 #include "image/side_file.h"
 #include "image/unit_table.h"
 
@@ -69,6 +70,10 @@ struct error *shared_dwarf_find(const struct elf_file *owner, const struct searc
     add_candidates(&search, paths, owner->path, &link);
     if (side_file_find(&search, shared))
         return NULL;
-    return error_hint(side_file_missing(&search, owner->path, link.name),
-                      "install the debug package again, or give its folder with --debug-dir");
+    const char *download = debuginfod_debug_file(paths->debuginfod, link.id, link.name);
+    if (download)
+        return elf_file_open_any(shared, download);
+    struct error *error = side_file_missing(&search, owner->path, link.name);
+    error_hint(error, "install the debug package again, or give its folder with --debug-dir");
+    return error_hint(error, "%s", debuginfod_advice(paths->debuginfod));
 }

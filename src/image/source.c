@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/system.h"
 #include "base/text_file.h"
+#include "image/debuginfod.h"
 #include "image/die.h"
 #include "image/source_check.h"
 
@@ -88,6 +89,35 @@ static struct error *load(struct image *image, Dwarf_Die *unit, const char *path
     return source_check(image, unit, path_in_dwarf, text, source);
 }
 
+/* A server may send what is at that path today. It is shown under the name that it was compiled by.
+ */
+static struct error *load_download(struct image *image, Dwarf_Die *unit, const char *path_in_dwarf,
+                                   const char *download, struct source *source)
+{
+    const char *path = path_at_build(&image->arena, unit, path_in_dwarf);
+    struct error *error = load(image, unit, path_in_dwarf, download, source);
+    if (error) {
+        unlink(download);
+        return error_hint(error, "that was debuginfod's copy of %s, and it is not kept", path);
+    }
+    source->path = path;
+    if (source->doubt)
+        source->doubt = arena_printf(
+            &image->arena, "debuginfod's copy of %s is newer than %s, and may have changed since",
+            path, image->file.path);
+    return NULL;
+}
+
+static struct error *hint_at_servers(const struct image *image, const char *path,
+                                     struct error *error)
+{
+    if (!image->file.build_id.size)
+        return error;
+    if (image->paths->debuginfod && path[0] != '/')
+        return error_hint(error, "debuginfod does not serve a source whose path is relative");
+    return error_hint(error, "%s", debuginfod_advice(image->paths->debuginfod));
+}
+
 /* A file that has the right name and the wrong text does not hide a later one. */
 struct error *source_load(struct image *image, Dwarf_Die *unit, const char *path_in_dwarf,
                           struct source *source)
@@ -109,5 +139,11 @@ struct error *source_load(struct image *image, Dwarf_Die *unit, const char *path
         else
             first_error = error;
     }
-    return first_error ? first_error : explain_absence(image, path);
+    const char *download =
+        debuginfod_source_file(image->paths->debuginfod, image->file.build_id, path);
+    if (!download)
+        return first_error ? first_error
+                           : hint_at_servers(image, path, explain_absence(image, path));
+    error_destroy(first_error);
+    return load_download(image, unit, path_in_dwarf, download, source);
 }

@@ -1,11 +1,11 @@
-/* The source files that DWARF names: finds one on this machine, splits it into lines, and
+/* The source files that DWARF names: finds one here or on debuginfod, splits it into lines, and
  * checks that it is still the text that was compiled. */
 #pragma once
 
 #include "image/image.h"
 
 struct source {
-    const char *path;    /* where it was found */
+    const char *path;    /* where it was found; for a download, where it was compiled */
     struct bytes *lines; /* lines[0] is line 1; without line ends, and not NUL-terminated */
     size_t line_count;
     const char *doubt; /* a warning for the user, or NULL */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "image/debuginfod.h"
 #include "image/running_kernel.h"
 
 #define CONSEQUENCE "has no DWARF, so calls that were inlined are not seen"
@@ -11,6 +12,13 @@ static const char *subject_of(const struct image *image, struct arena *arena)
     if (!image->is_from_kallsyms)
         return image->file.path;
     return image->module ? arena_printf(arena, "the module %s", image->module) : "the kernel";
+}
+
+static const char *about_servers(const struct image *image, struct arena *arena)
+{
+    return image->file.build_id.size
+               ? arena_printf(arena, ", and %s", debuginfod_advice(image->paths->debuginfod))
+               : "";
 }
 
 static bool was_said(const struct plan *plan)
@@ -31,7 +39,8 @@ void warn_about_missing_dwarf(const struct resolve_request *request, struct plan
         return;
     if (!image->is_kernel)
         strings_add(&plan->warnings, arena,
-                    arena_printf(arena, "%s: %s " CONSEQUENCE, probe->event, image->file.path));
+                    arena_printf(arena, "%s: %s " CONSEQUENCE "%s", probe->event, image->file.path,
+                                 about_servers(image, arena)));
     else if (!was_said(plan))
         strings_add(&plan->warnings, arena,
                     arena_printf(arena, "%s " CONSEQUENCE "; %s", subject_of(image, arena),

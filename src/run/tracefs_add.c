@@ -1,15 +1,15 @@
 #include "run/tracefs_add.h"
 
-#include <signal.h>
 #include <string.h>
 
+#include "base/endings.h"
 #include "run/refusal.h"
 
 struct addition {
     const struct tracefs_events *events;
     struct tracefs_definitions *done;
     struct kernel_lists lists;
-    sigset_t held; /* the signals that would have ended xprobe */
+    struct endings endings;
     bool probe_has_site;
 };
 
@@ -74,7 +74,7 @@ static struct error *check_not_interrupted(const struct addition *addition)
 {
     sigset_t pending;
     sigpending(&pending);
-    sigandset(&pending, &pending, &addition->held);
+    sigandset(&pending, &pending, &addition->endings.held);
     return sigisemptyset(&pending) ? NULL : error_create(ERROR_FAILED, "interrupted");
 }
 
@@ -94,20 +94,12 @@ static struct error *add_all(struct addition *addition)
 struct error *tracefs_add(const struct tracefs_events *events,
                           struct tracefs_definitions *definitions)
 {
-    static const int endings[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
     struct addition addition = {.events = events, .done = definitions};
-    sigset_t before;
-    sigemptyset(&addition.held);
-    for (size_t i = 0; i < ARRAY_LENGTH(endings); i++) {
-        struct sigaction action;
-        if (sigaction(endings[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaddset(&addition.held, endings[i]);
-    }
-    pthread_sigmask(SIG_BLOCK, &addition.held, &before);
+    endings_hold(&addition.endings);
     struct error *error = add_all(&addition);
     if (error)
         error = tracefs_take_back(events, definitions, error);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    endings_release(&addition.endings);
     kernel_lists_deinit(&addition.lists);
     return error;
 }
