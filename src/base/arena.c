@@ -91,3 +91,12 @@ void strings_add(struct strings *strings, struct arena *arena, const char *text)
     strings->items = arena_grow(arena, strings->items, strings->count, sizeof *strings->items);
     strings->items[strings->count++] = text;
 }
+
+bool strings_have(struct strings strings, const char *text)
+{
+    for (size_t i = 0; i < strings.count; i++) {
+        if (strcmp(strings.items[i], text) == 0)
+            return true;
+    }
+    return false;
+}

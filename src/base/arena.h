@@ -2,6 +2,7 @@
  * point at each other freely. A zeroed struct is an empty arena. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "base/attributes.h"
@@ -28,4 +29,5 @@ struct strings {
     size_t count;
 };
 
+bool strings_have(struct strings strings, const char *text);
 void strings_add(struct strings *strings, struct arena *arena, const char *text);

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
+
 void fd_close(int *fd)
 {
     int earlier_errno = errno;
@@ -26,7 +28,7 @@ bool file_read(const char *path, struct buffer *contents)
     enum {
         CHUNK = 4096
     };
-    CLEANUP(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    CLEANUP(fd_close) int fd = path_open(path, O_RDONLY);
     if (fd < 0)
         return false;
     ssize_t length;
@@ -35,18 +37,33 @@ bool file_read(const char *path, struct buffer *contents)
     return length == 0;
 }
 
+bool file_read_regular(const char *path, size_t limit, struct buffer *contents)
+{
+    struct stat status;
+    CLEANUP(fd_close) int found = path_open(path, O_PATH);
+    if (found < 0 || fstat(found, &status) != 0 || !S_ISREG(status.st_mode) ||
+        (size_t)status.st_size > limit)
+        return false;
+    CLEANUP(fd_close) int fd = fd_reopen(found);
+    size_t size = (size_t)status.st_size;
+    if (fd < 0 || (size && read(fd, buffer_room(contents, size), size) != status.st_size))
+        return false;
+    contents->length += size;
+    return true;
+}
+
 bool files_are_same(const char *a, const char *b)
 {
     struct stat first;
     struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+    return path_stat(a, &first) && path_stat(b, &second) && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
 }
 
 bool file_is_regular(const char *path)
 {
     struct stat status;
-    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    return path && path_stat(path, &status) && S_ISREG(status.st_mode);
 }
 
 int fd_reopen(int fd)

@@ -20,6 +20,8 @@ int64_t clock_ns(clockid_t clock);
 
 /* Appends a whole file, such as one in /sys. On failure errno says why. */
 bool file_read(const char *path, struct buffer *contents);
+/* The same for a path that someone else controls: a device, a FIFO or a larger file is refused. */
+bool file_read_regular(const char *path, size_t limit, struct buffer *contents);
 
 /* Whether both paths exist and lead to one file. */
 bool files_are_same(const char *a, const char *b);

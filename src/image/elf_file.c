@@ -10,6 +10,7 @@
 
 #include "base/decompress.h"
 #include "base/memory_file.h"
+#include "base/path.h"
 #include "base/system.h"
 #include "base/text_file.h"
 
@@ -134,7 +135,8 @@ static struct error *begin_elf(struct elf_file *file)
         return error_hint(error_create(ERROR_FAILED, "%s is not a regular file", file->path),
                           "name a compiled program, a shared library or a vmlinux");
     char magic[SELFMAG];
-    if (pread(file->fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+    if (status.st_size < SELFMAG || pread(file->fd, magic, SELFMAG, 0) != SELFMAG ||
+        memcmp(magic, ELFMAG, SELFMAG) != 0)
         return explain_not_elf(file);
     elf_version(EV_CURRENT);
     file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
@@ -159,7 +161,7 @@ static struct error *finish_opening(struct elf_file *file, struct error *error)
 static int open_if_regular(const char *path)
 {
     struct stat status;
-    int found = open(path, O_PATH | O_CLOEXEC);
+    int found = path_open(path, O_PATH);
     if (found < 0 || fstat(found, &status) != 0 || !S_ISREG(status.st_mode))
         return found;
     int fd = fd_reopen(found);
@@ -167,7 +169,7 @@ static int open_if_regular(const char *path)
     int failure = errno;
     close(found);
     errno = failure;
-    return lacks_proc ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) : fd;
+    return lacks_proc ? path_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY) : fd;
 }
 
 struct error *elf_file_open_any(struct elf_file *file, const char *path)

@@ -1,14 +1,20 @@
 #include "image/libraries.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "arch/tables.h"
 #include "base/path.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "image/loader_cache.h"
 #include "image/side_file.h"
+
+#define MUSL_LOADER "ld-musl-"
+
+enum {
+    LARGEST_FOLDER_LIST = 64 << 10
+};
 
 struct dynamic_section {
     const char *soname;
@@ -79,9 +85,9 @@ static struct strings system_folders(struct arena *arena, const struct arch *arc
     return folders;
 }
 
-static void add_environment_folders(struct arena *arena, struct strings *folders)
+static void add_environment_folders(struct arena *arena, const char *list, struct strings *folders)
 {
-    const char *list = getenv("LD_LIBRARY_PATH");
+    list = list ? list : getenv("LD_LIBRARY_PATH");
     if (list && *list)
         path_list_split(arena, list, folders);
 }
@@ -107,7 +113,7 @@ static void load_one(struct loading *loading, const struct dynamic_section *from
     struct arena *arena = loading->arena;
     struct strings candidates = {0};
     struct strings environment = {0};
-    add_environment_folders(arena, &environment);
+    add_environment_folders(arena, NULL, &environment);
     if (strchr(name, '/'))
         strings_add(&candidates, arena, name);
     if (from->runpath.count == 0) {
@@ -130,15 +136,6 @@ static void load_one(struct loading *loading, const struct dynamic_section *from
             return;
         }
     }
-}
-
-static bool strings_have(struct strings strings, const char *text)
-{
-    for (size_t i = 0; i < strings.count; i++) {
-        if (strcmp(strings.items[i], text) == 0)
-            return true;
-    }
-    return false;
 }
 
 static void load_needed(struct loading *loading, struct dynamic_section from)
@@ -184,6 +181,21 @@ static bool fits(const char *path, const char *name)
     return *rest == '\0' || (*rest == '.' && rest[strspn(rest, ".0123456789")] == '\0');
 }
 
+bool library_has_short_name(const char *path, const char *opened_by, const char *name)
+{
+    if (fits(path, name) ||
+        (text_starts_with(basename(path), MUSL_LOADER) && fits("libc.so", name)))
+        return true;
+    /* libc-2.31.so is libc.so.6. */
+    if (strncmp(basename(path), name, strcspn(name, ".")) != 0)
+        return false;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    CLEANUP(elf_file_close) struct elf_file library;
+    error_destroy(elf_file_open(&library, opened_by));
+    const char *soname = library.elf ? read_dynamic_section(&library, &arena).soname : NULL;
+    return soname && fits(soname, name);
+}
+
 struct fitting {
     struct arena *arena;
     const struct arch *arch;
@@ -212,19 +224,37 @@ static void offer_folders(struct fitting *fitting, struct strings folders, const
 {
     struct arena *arena = fitting->arena;
     for (size_t i = 0; i < folders.count; i++) {
-        struct dirent **entries = NULL;
-        int count =
-            scandir(search_paths_rooted(paths, arena, folders.items[i]), &entries, NULL, alphasort);
-        for (int j = 0; j < count; j++) {
-            const char *entry = entries[j]->d_name;
-            if (fits(entry, name))
-                offer(fitting,
-                      search_paths_rooted(paths, arena,
-                                          arena_printf(arena, "%s/%s", folders.items[i], entry)));
-            free(entries[j]);
+        struct strings entries =
+            path_list_folder(arena, search_paths_rooted(paths, arena, folders.items[i]));
+        for (size_t j = 0; j < entries.count; j++) {
+            const char *path = arena_printf(arena, "%s/%s", folders.items[i], entries.items[j]);
+            if (fits(path, name))
+                offer(fitting, search_paths_rooted(paths, arena, path));
         }
-        free(entries);
     }
+}
+
+/* musl lists its folders in a file, and its loader is its C library too. */
+static void offer_from_musl(struct fitting *fitting, const char *name,
+                            const struct search_paths *paths)
+{
+    struct arena *arena = fitting->arena;
+    const char *triple = fitting->arch->multiarch;
+    const char *loader = arena_printf(arena, MUSL_LOADER "%.*s", (int)strcspn(triple, "-"), triple);
+    if (fits("libc.so", name))
+        offer(fitting,
+              search_paths_rooted(paths, arena, arena_printf(arena, "/lib/%s.so.1", loader)));
+    CLEANUP(buffer_deinit) struct buffer list = {0};
+    struct strings folders = {0};
+    file_read_regular(
+        search_paths_rooted(paths, arena, arena_printf(arena, "/etc/%s.path", loader)),
+        LARGEST_FOLDER_LIST, &list);
+    for (char *rest = arena_strdup(arena, buffer_text(&list)), *folder;
+         (folder = strsep(&rest, ":\n"));) {
+        if (*folder)
+            strings_add(&folders, arena, folder);
+    }
+    offer_folders(fitting, folders, name, paths);
 }
 
 static void offer_installed(struct fitting *fitting, const char *name,
@@ -234,7 +264,7 @@ static void offer_installed(struct fitting *fitting, const char *name,
     struct strings environment = {0};
     struct strings cache = {0};
     if (!paths->symfs)
-        add_environment_folders(arena, &environment);
+        add_environment_folders(arena, paths->library_path, &environment);
     offer_folders(fitting, environment, name, paths);
     loader_cache_read(search_paths_rooted(paths, arena, LOADER_CACHE), arena, &cache);
     for (size_t i = 0; i < cache.count; i++) {
@@ -242,6 +272,8 @@ static void offer_installed(struct fitting *fitting, const char *name,
             offer(fitting, search_paths_rooted(paths, arena, cache.items[i]));
     }
     offer_folders(fitting, system_folders(arena, fitting->arch), name, paths);
+    if (fitting->paths.count == 0)
+        offer_from_musl(fitting, name, paths);
 }
 
 /* A folder that stands for another machine may hold the libraries of any architecture. */

@@ -16,3 +16,6 @@ void libraries_needed_by(const struct elf_file *program, struct arena *arena,
 MUST_CHECK struct error *library_by_short_name(const char *name, const char *program,
                                                const struct search_paths *paths,
                                                struct arena *arena, const char **path);
+
+/* Whether such a name fits a file that is or was at `path`, and can be `opened_by` another path. */
+bool library_has_short_name(const char *path, const char *opened_by, const char *name);

@@ -1,7 +1,5 @@
 #include "image/loader_cache.h"
 
-#include <sys/stat.h>
-
 #include "base/scan.h"
 #include "base/system.h"
 
@@ -15,9 +13,7 @@ enum {
 void loader_cache_read(const char *cache_path, struct arena *arena, struct strings *paths)
 {
     CLEANUP(buffer_deinit) struct buffer file = {0};
-    struct stat status;
-    if (stat(cache_path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size > LARGEST_CACHE || !file_read(cache_path, &file))
+    if (!file_read_regular(cache_path, LARGEST_CACHE, &file))
         return;
     /* Before glibc 2.32, a table in an older format came first. */
     struct bytes all = {(const uint8_t *)buffer_text(&file), file.length};

@@ -23,7 +23,7 @@ const char *search_paths_rooted(const struct search_paths *paths, struct arena *
                                 const char *path)
 {
     if (!paths->symfs)
-        return path;
+        return paths->root ? join(arena, paths->root, path) : path;
     const char *joined = join(arena, paths->symfs, path);
     struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
     CLEANUP(fd_close) int root = open(paths->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -40,6 +40,8 @@ const char *search_paths_unrooted(const struct search_paths *paths, struct arena
                                   const char *path)
 {
     path = path_absolute(arena, path);
+    if (path_root_length(path))
+        return path + path_root_length(path);
     const char *root = paths->symfs ? path_absolute(arena, paths->symfs) : "";
     return text_starts_with(path, root) && path[strlen(root)] == '/' ? path + strlen(root) : path;
 }
@@ -55,8 +57,10 @@ void search_paths_add_debug(const struct search_paths *paths, struct arena *aren
                             struct strings *candidates)
 {
     search_paths_add_loose(paths, arena, name, candidates);
-    strings_add(candidates, arena,
-                search_paths_rooted(paths, arena, join(arena, SYSTEM_DEBUG_FOLDER, name)));
+    const char *path = join(arena, SYSTEM_DEBUG_FOLDER, name);
+    if (paths->root)
+        strings_add(candidates, arena, join(arena, paths->root, path));
+    strings_add(candidates, arena, paths->symfs ? search_paths_rooted(paths, arena, path) : path);
 }
 
 void search_paths_add_build_id(const struct search_paths *paths, struct arena *arena,

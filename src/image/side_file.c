@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <libgen.h>
-#include <unistd.h>
 
 #include "base/path.h"
 #include "base/system.h"
@@ -21,7 +20,7 @@ bool side_file_find(struct side_search *search, struct elf_file *file)
 {
     for (size_t i = 0; i < search->candidates.count; i++) {
         const char *path = search->candidates.items[i];
-        if ((access(path, F_OK) != 0 && errno == ENOENT) || was_tried(search, i))
+        if ((!path_stat(path, &(struct stat){0}) && errno == ENOENT) || was_tried(search, i))
             continue;
         struct error *error = elf_file_open_any(file, path);
         if (error) {

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/path.h"
 #include "base/system.h"
 #include "image/die.h"
 #include "image/dwarf_handle.h"
@@ -58,7 +57,8 @@ static void add_candidates(struct side_search *search, const struct dwarf_files 
             strings_add(candidates, arena, side_file_beside(arena, files->program_path, tail));
         search_paths_add_loose(files->search_paths, arena, tail, candidates);
     }
-    strings_add(candidates, arena, built);
+    if (!files->search_paths->root)
+        strings_add(candidates, arena, built);
 }
 
 static struct error *explain_missing(const struct side_search *search,
@@ -118,7 +118,7 @@ struct error *split_dwarf_link(const struct dwarf_files *files, struct arena *ar
         return explain_missing(&search, files, name);
     *path = arena_strdup(arena, file.path);
 
-    const char *for_libdw = path_absolute(&scratch, file.path);
+    const char *for_libdw = arena_printf(&scratch, "/proc/self/fd/%d", file.fd);
     CLEANUP(fd_close) int copy = -1;
     if (handle.copy.data) {
         copy = memfd_create("dwo", MFD_CLOEXEC);

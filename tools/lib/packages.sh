@@ -2,7 +2,7 @@
 # The Debian packages that each job needs, and installing the missing ones.
 
 packages_libraries=(libbpf-dev libdw-dev libelf-dev zlib1g-dev liblzma-dev libmd-dev libzstd-dev
-	libzydis-dev libiberty-dev libdebuginfod-dev)
+	libzydis-dev libiberty-dev libdebuginfod-dev libjson-c-dev)
 packages_build=(make gcc libc6-dev clang bpftool "${packages_libraries[@]}" pkg-config)
 packages_cross=(gcc-powerpc64le-linux-gnu libc6-dev-ppc64el-cross gcc-aarch64-linux-gnu
 	libc6-dev-arm64-cross debian-archive-keyring)
@@ -12,7 +12,7 @@ packages_foreign_lab=(qemu-system-ppc qemu-system-arm e2fsprogs)
 # The root of a guest of another architecture.
 packages_guest=(base-files bash bats coreutils dash diffutils findutils grep mawk sed
 	hostname jq kmod mount util-linux procps sysvinit-utils libc-bin strace linux-perf gzip xz-utils
-	zstd libbpf1 libdw1 libmd0 libzydis4.0 libstdc++6)
+	zstd libbpf1 libdw1 libmd0 libzydis4.0 libjson-c5 libstdc++6)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
 	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++ bzip2
 	zstd tmux golang-go rustc systemtap-sdt-dev musl-tools libc6-dbg)
