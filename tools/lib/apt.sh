@@ -14,6 +14,8 @@ apt_sources() {
 		while read -r uri release component; do
 			if [[ $component == main && $uri != cdrom:* &&
 				$release =~ ^($codename|stable|oldstable)(-security)?$ ]]; then
+				# Backports have no security archive.
+				[[ $1 != *-backports || ! ${BASH_REMATCH[2]} ]] || continue
 				echo "$2 $options $uri $1${BASH_REMATCH[2]} main"
 			fi
 		done | sort -u
