@@ -5,6 +5,9 @@
 #include <linux/types.h>
 #endif
 
+/* In the number that a site's entry and exits share: its calls belong to goroutines. */
+#define PAIRED_BY_GOROUTINE (1ULL << 63)
+
 /* How a call begins, as flags. */
 enum arming {
     ARMING_MISSED = 1,  /* the kernel's return probe will not fire */
@@ -30,9 +33,17 @@ struct pending_uretprobes {
     __u64 return_addresses[MOST_PENDING_URETPROBES];
 };
 
+/* The first members of Go's runtime.g. */
+struct go_stack {
+    __u64 low;
+    __u64 high;
+};
+
 struct kept_call {
     __u32 chained; /* in a frame's first call: how many later ones are pending there */
     __u32 state;
+    struct go_stack stack; /* a goroutine's, at the entry; else empty */
+    __u64 stack_moved_by;  /* from the return on */
     /* A struct record. Its time is that of the entry, and from the return on the duration. */
     __u64 record[];
 };

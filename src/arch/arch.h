@@ -103,6 +103,15 @@ struct local_entries {
     unsigned address_register; /* holds the global entry's address there */
 };
 
+/* Go's own calling convention, ABIInternal. Results take the same registers as arguments. */
+struct go_convention {
+    const unsigned *registers; /* for integers, in order */
+    unsigned register_count;
+    unsigned float_count;
+    unsigned stack_offset; /* from the frame address to the first value that is in no register */
+    unsigned goroutine;    /* the register that points to the running one */
+};
+
 struct arch {
     unsigned elf_machine;
     const char *name;
@@ -131,6 +140,7 @@ struct arch {
     /* From the frame address to the first argument that is in no register. The callee fills what
      * lies between. */
     unsigned stack_arguments_offset;
+    struct go_convention go;
 
     bool char_is_signed;
     /* 80 for the x87's format and 128 for IEEE's. 0 where there are two, which DWARF names alike.

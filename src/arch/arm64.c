@@ -22,6 +22,7 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+static const unsigned go_registers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 static const unsigned argument_registers[ARM64_ARGUMENT_REGISTERS] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 const struct arch arch_arm64 = {
@@ -41,6 +42,8 @@ const struct arch arch_arm64 = {
     .last_float_register = ARM64_V31,
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
+    .go = {go_registers, ARRAY_LENGTH(go_registers), .float_count = 16, .stack_offset = 8,
+           .goroutine = 28},
     .argument_bits = 32,
     .long_double_bits = 128,
     .preserved_registers = UINT64_C(0x7ff) << 19, /* x19 to x29 */

@@ -21,6 +21,7 @@ static const struct arch_register registers[] = {
 };
 /* clang-format on */
 
+static const unsigned go_registers[] = {3, 4, 5, 6, 7, 8, 9, 10, 14, 15, 16, 17};
 static const unsigned argument_registers[PPC64LE_ARGUMENT_REGISTERS] = {3, 4, 5, 6, 7, 8, 9, 10};
 
 /* 1 means one entry that does not keep r2, and 7 is reserved. */
@@ -66,6 +67,8 @@ const struct arch arch_ppc64le = {
     .last_float_register = PPC64LE_V31,
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
+    .go = {go_registers, ARRAY_LENGTH(go_registers), .float_count = 12, .stack_offset = 32,
+           .goroutine = 30},
     .argument_bits = 64,
     .stack_arguments_offset = PPC64LE_PARAMETER_AREA + 8 * PPC64LE_ARGUMENT_REGISTERS,
     .preserved_registers = 0xffffc000, /* r14 to r31 */

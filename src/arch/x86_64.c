@@ -25,6 +25,8 @@ static const struct arch_register registers[] = {
     [X86_64_SP] = {"sp", 152, false, "rsp", "esp"},
 };
 
+static const unsigned go_registers[] = {X86_64_AX, X86_64_BX, X86_64_CX,  X86_64_DI, X86_64_SI,
+                                        X86_64_R8, X86_64_R9, X86_64_R10, X86_64_R11};
 static const unsigned argument_registers[] = {X86_64_DI, X86_64_SI, X86_64_DX,
                                               X86_64_CX, X86_64_R8, X86_64_R9};
 
@@ -45,6 +47,7 @@ const struct arch arch_x86_64 = {
     .last_float_register = X86_64_XMM31,
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
+    .go = {go_registers, ARRAY_LENGTH(go_registers), .float_count = 15, .goroutine = X86_64_R14},
     .argument_bits = 32,
     .char_is_signed = true,
     .long_double_bits = 80,

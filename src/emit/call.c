@@ -1,5 +1,7 @@
 #include "emit/call.h"
 
+#include "emit/pairing.h"
+
 /* One that fails is taken for 0. */
 static void emit_optional(struct fetch_emitter emitter, const struct fetch *fetch)
 {
@@ -28,6 +30,8 @@ static unsigned emit_operands(struct fetch_emitter *emitter, const struct fetch 
     for (; count < ARRAY_LENGTH(operands) && operands[count]; count++) {
         if (call->routine == ROUTINE_KERNEL_STACK)
             emit_optional(*emitter, operands[count]);
+        else if (count == 0 && routine_reads_text(call->routine))
+            emit_address(emitter, operands[count]);
         else
             emit_fetch(emitter, operands[count]);
         asm_store(emitter->assembler, BPF_DW, BPF_REG_10, slot_of(++emitter->temporaries),

@@ -17,7 +17,7 @@ const char *pick_routine(const struct fetch_emitter *emitter, const char *name,
 static void emit_load(struct fetch_emitter *emitter, const struct fetch *load)
 {
     struct assembler *assembler = emitter->assembler;
-    emit_fetch(emitter, load->left);
+    emit_address(emitter, load->left);
     asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
     asm_constant(assembler, BPF_REG_2, 0);
     asm_store(assembler, BPF_DW, BPF_REG_10, SLOT_LOADED, BPF_REG_2);

@@ -38,6 +38,21 @@ static void emit_frame(const struct site_emitter *emitter)
     asm_alu(emitter->assembler, BPF_MOV, BPF_REG_1, BPF_REG_0);
 }
 
+static bool is_by_goroutine(const struct site *site)
+{
+    return site->pairing_key & PAIRED_BY_GOROUTINE;
+}
+
+static void emit_goroutine(const struct site_emitter *emitter, unsigned target)
+{
+    if (!is_by_goroutine(emitter->site)) {
+        asm_constant(emitter->assembler, target, 0);
+        return;
+    }
+    emit_register(emitter, emitter->site->object->arch->go.goroutine);
+    asm_alu(emitter->assembler, BPF_MOV, target, BPF_REG_0);
+}
+
 static void emit_call_key(const struct site_emitter *emitter)
 {
     emit_frame(emitter);
@@ -84,6 +99,7 @@ static void emit_call_open(const struct site_emitter *emitter)
     else
         asm_constant(assembler, BPF_REG_3, emitter->site->exit_count ? ARMING_RESUMED : 0);
     asm_constant(assembler, BPF_REG_4, at_entry.site->fixed_size);
+    emit_goroutine(emitter, BPF_REG_5);
     asm_call_routine(assembler, "call_open");
 
     struct label done = {0};
@@ -147,12 +163,14 @@ void emit_call_step(const struct site_emitter *emitter)
     }
     emit_call_key(emitter);
     if (kind == EXIT_ARRIVES) {
+        emit_goroutine(emitter, BPF_REG_3);
         asm_call_routine(emitter->assembler, "call_arrives");
         return;
     }
     bool may_arrive = kind == EXIT_JUMPS || kind == EXIT_MAY_JUMP;
     asm_constant(emitter->assembler, BPF_REG_3,
                  (may_arrive ? CALL_JUMPING : 0) | (kind == EXIT_JUMPS ? 0 : CALL_MISSED));
+    emit_goroutine(emitter, BPF_REG_4);
     asm_call_routine(emitter->assembler, "call_leaves");
 }
 
@@ -161,6 +179,7 @@ void emit_call_find(const struct site_emitter *emitter, struct label *skip)
     if (!is_paired(emitter))
         return;
     emit_call_key(emitter);
+    emit_goroutine(emitter, BPF_REG_3);
     asm_call_routine(emitter->assembler, "call_find");
     asm_store(emitter->assembler, BPF_DW, BPF_REG_10, SLOT_KEPT_RECORD, BPF_REG_0);
     if (emitter->site->exit_kind == EXIT_RETURNS_SHARED)
@@ -172,7 +191,26 @@ void emit_call_close(const struct site_emitter *emitter)
     if (!is_paired(emitter))
         return;
     emit_call_key(emitter);
+    emit_goroutine(emitter, BPF_REG_3);
     asm_call_routine(emitter->assembler, "call_close");
+}
+
+/* What is loaded at the return is up to date. */
+static bool is_from_entry(const struct fetch *fetch)
+{
+    return fetch && fetch->op != FETCH_LOAD &&
+           (fetch->op == FETCH_AT_ENTRY || is_from_entry(fetch->left) ||
+            is_from_entry(fetch->right));
+}
+
+void emit_address(struct fetch_emitter *emitter, const struct fetch *address)
+{
+    emit_fetch(emitter, address);
+    if (!is_by_goroutine(emitter->site->site) || !is_from_entry(address))
+        return;
+    asm_alu(emitter->assembler, BPF_MOV, BPF_REG_1, BPF_REG_0);
+    asm_load(emitter->assembler, BPF_REG_2, BPF_REG_10, SLOT_KEPT_RECORD);
+    asm_call_routine(emitter->assembler, "follow_moved_stack");
 }
 
 /* Leaves the kept record in r3, or fails. So it does if `kept`, which may be NULL, was not read. */

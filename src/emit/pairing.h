@@ -20,5 +20,9 @@ void emit_kept_number(struct fetch_emitter *emitter, const struct fetch *fetch);
 void emit_duration(struct fetch_emitter *emitter);
 void emit_kept_text(struct fetch_emitter *emitter, const struct value *value);
 
+/* emit_fetch for an address that is about to be read. One that a return has from its entry may be
+ * in a goroutine's stack that has since moved. */
+void emit_address(struct fetch_emitter *emitter, const struct fetch *address);
+
 /* At the end of a call that is followed for $in, or where a jump out of it lands. */
 void emit_inside_leave(const struct site_emitter *emitter);

@@ -174,6 +174,15 @@ static struct bytes part_at(const struct unit_extent *unit, struct bytes all, ui
     return (struct bytes){all.data + base, own.bytes.size - base};
 }
 
+/* Go gives all its units one header, so a base may lie anywhere in a part. */
+static bool is_in_whole_part(struct bytes all, uint64_t base)
+{
+    struct reader reader = {.bytes = all};
+    while (!reader.overrun && reader.position < base)
+        dwarf_contribution(&reader, &(uint8_t){0});
+    return base && !reader.overrun;
+}
+
 /* Returns what is wrong, or NULL. */
 static const char *read_root(struct unit_extent *unit, struct reader *entry, struct reader *specs)
 {
@@ -200,7 +209,8 @@ static const char *read_root(struct unit_extent *unit, struct reader *entry, str
                 return "a unit's string offsets are missing or cut short";
         } else if (spec.name == DW_AT_addr_base || spec.name == DW_AT_GNU_addr_base) {
             /* libdw 0.188 would read addresses from beyond the section. */
-            if (section->addresses.size && !part_at(unit, section->addresses, value).data)
+            if (section->addresses.size && !part_at(unit, section->addresses, value).data &&
+                !is_in_whole_part(section->addresses, value))
                 return "a unit's addresses are missing or cut short";
         } else if (spec.name == DW_AT_dwo_name || spec.name == DW_AT_GNU_dwo_name) {
             unit->is_skeleton = !section->is_split;

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "image/dwarf_handle.h"
 #include "image/elf_file.h"
+#include "image/go_table.h"
 #include "image/mini_debug.h"
 #include "image/search_paths.h"
 #include "image/symbol_table.h"
@@ -54,6 +55,7 @@ struct image {
     struct symbol_table symbol_tables[3]; /* the file's two, and one from a side file */
     size_t symbol_table_count;
     struct unwound_functions *unwound;
+    struct go_table go;
 
     Dwarf *dwarf; /* NULL if there is none */
     struct dwarf_handle own_dwarf;

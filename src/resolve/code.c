@@ -1,10 +1,12 @@
 #include "resolve/code.h"
 
 #include "resolve/boundary.h"
+#include "resolve/go_entry.h"
 
 enum {
     LONGEST_INSTRUCTION = 15,
-    LONGEST_PROLOGUE = 256
+    LONGEST_PROLOGUE = 256,
+    FURTHEST_LOCAL_ENTRY = 512
 };
 
 static bool decode_at(const struct image *image, struct bytes code, uint64_t start,
@@ -42,7 +44,7 @@ uint64_t code_entry_of(Dwarf_Die *function)
     return dwarf_ranges(function, 0, &base, &start, &end) > 0 ? start : 0;
 }
 
-uint64_t code_local_entry(const struct image *image, uint64_t start)
+static uint64_t after_global_entry(const struct image *image, uint64_t start)
 {
     const struct local_entries *entries = image->arch->local_entries;
     if (!entries)
@@ -55,10 +57,16 @@ uint64_t code_local_entry(const struct image *image, uint64_t start)
     return start + entries->from_code(read_through(image, &arena, start, start));
 }
 
+uint64_t code_local_entry(const struct image *image, uint64_t start)
+{
+    uint64_t checked = go_after_stack_check(image, start);
+    return go_first_site(image, checked == start ? after_global_entry(image, start) : checked);
+}
+
 bool code_is_entry(const struct image *image, uint64_t start, uint64_t address)
 {
     return address == start ||
-           (address - start <= UINT8_MAX && address <= code_local_entry(image, start));
+           (address - start <= FURTHEST_LOCAL_ENTRY && address <= code_local_entry(image, start));
 }
 
 const char *code_uprobe_hazard(const struct image *image, uint64_t start, uint64_t address)
@@ -76,8 +84,11 @@ bool code_runs_once_per_call(const struct image *image, const struct symbol *fun
                              uint64_t address)
 {
     CLEANUP(arena_deinit) struct arena arena = {0};
-    uint64_t start = function->address;
-    struct bytes code = elf_file_read_code(&image->file, &arena, start, function->size);
+    uint64_t start = go_after_stack_check(image, function->address);
+    if (address < start)
+        return false;
+    struct bytes code =
+        elf_file_read_code(&image->file, &arena, start, function->address + function->size - start);
     struct instruction instruction;
     for (uint64_t at = start; decode_at(image, code, start, at, &instruction);
          at += instruction.length) {

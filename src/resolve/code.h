@@ -14,7 +14,8 @@ bool code_instruction_at(const struct image *image, uint64_t address,
 /* A function's global entry: the start of its first range. 0 if it has no code. */
 uint64_t code_entry_of(Dwarf_Die *function);
 
-/* The first instruction that every call of the function at `start` passes: its local entry. */
+/* The first instruction that every call of the function at `start` passes: its local entry. In Go,
+ * that is behind the check of the stack. */
 uint64_t code_local_entry(const struct image *image, uint64_t start);
 /* Whether `address` is from the global entry at `start` up to and including the local one. */
 bool code_is_entry(const struct image *image, uint64_t start, uint64_t address);

@@ -8,6 +8,7 @@
 #include "resolve/branches.h"
 #include "resolve/code.h"
 #include "resolve/flow.h"
+#include "resolve/go_entry.h"
 #include "resolve/return_hazards.h"
 #include "resolve/unwind.h"
 
@@ -89,7 +90,8 @@ static const struct region *add_region(struct walk *walk, const struct region *f
         !image_function_extent(image, target, &region.start, &region.end))
         return NULL;
     bool is_cold =
-        symbol ? strstr(symbol->name, ".cold") != NULL : unwind_has_frame(image, jump->address);
+        !go_function_at(&image->go, target, &(struct go_function){0}) &&
+        (symbol ? strstr(symbol->name, ".cold") != NULL : unwind_has_frame(image, jump->address));
     if (!is_cold) {
         region.entry = code_local_entry(image, region.start);
         region.is_shared = true;
@@ -186,12 +188,50 @@ static bool runs_off_end(const struct image *image, const struct flow *flow, con
            !(code_transfer_at(image, step, &transfer) && transfer.control == CONTROL_TRAP);
 }
 
+/* The constants behind a function may look like any instruction. So only a return is taken for
+ * code without a way to it: from a jump table, or from the runtime after a panic. */
+static void walk_go_function(struct walk *walk, const struct region *region,
+                             const struct flow *flow, const struct go_function *function)
+{
+    const struct image *image = walk->image;
+    bool *is_reached = arena_alloc(walk->arena, flow->count);
+    flow_spread(flow, flow->entry, arena_alloc(walk->arena, flow->count), false, is_reached);
+    bool has_hidden_edges = function->recovers || flow->has_indirect_jump;
+    uint64_t checked = go_after_stack_check(image, region->start);
+    walk->exits->has_compiled_go |= !function->is_assembly;
+    for (size_t i = 0; i < flow->count; i++) {
+        const struct step *step = &flow->steps[i];
+        const struct instruction *instruction = &step->instruction;
+        walk->exits->has_call |= is_reached[i] && instruction->is_call;
+        if (i == flow->entry && region->is_shared)
+            add_step(walk, EXIT_ARRIVES, step);
+        bool restarts =
+            instruction->jump_target >= region->start && instruction->jump_target < checked;
+        if ((instruction->falls_through && !instruction->is_jump) || restarts ||
+            go_frame_size(&image->go, function, step->address) > 0)
+            continue;
+        if ((is_reached[i] || has_hidden_edges) && is_return(image, step))
+            add_step(walk, return_kind(region), step);
+        else if (is_reached[i] && instruction->jump_target)
+            follow_jump(walk, region, step);
+        /* In what the programmer wrote in Go, it is a switch. */
+        else if (is_reached[i] && instruction->is_indirect_jump &&
+                 (function->is_assembly || function->is_wrapper))
+            add_step(walk, EXIT_ESCAPES, step);
+    }
+}
+
 static void walk_region(struct walk *walk, const struct region *region)
 {
     CLEANUP(flow_deinit) struct flow flow = {0};
     flow_load_range(&flow, walk->image, region->start, region->end);
     if (flow.count == 0) {
         walk->has_failed = true;
+        return;
+    }
+    struct go_function function;
+    if (go_function_at(&walk->image->go, region->start, &function)) {
+        walk_go_function(walk, region, &flow, &function);
         return;
     }
     const bool *is_code = find_code(&flow, region, walk->arena);

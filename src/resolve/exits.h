@@ -16,6 +16,7 @@ struct exits {
     struct exit *items; /* at one address, in the order in which they act */
     size_t count;
     bool has_call; /* in any of the code that they are in */
+    bool has_compiled_go;
 };
 
 /* False if some of the code cannot be decoded, or one of the instructions cannot be probed. */

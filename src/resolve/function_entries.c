@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "resolve/go_entry.h"
 #include "resolve/inlined_entries.h"
 #include "resolve/repeated_entries.h"
 
@@ -54,6 +55,7 @@ static bool has_inlined(const struct instances *instances)
 
 void function_entries_refine(struct point_search *search, struct instances *stated)
 {
+    go_drop_wrappers(search->image, stated);
     struct instances repeats = {0};
     for (struct instances rest = sorted(stated, by_unit); rest.count;) {
         struct instances group = take_group(&rest, by_unit);

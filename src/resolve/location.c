@@ -6,6 +6,7 @@
 #include "image/die.h"
 #include "image/dwarf_type.h"
 #include "resolve/dwarf_machine.h"
+#include "resolve/go_pieces.h"
 
 /* 0 if it is not known before run time. */
 static uint64_t size_of(Dwarf_Die *variable)
@@ -60,7 +61,11 @@ static struct place evaluate(void *context)
         size_of(&request->variable), dwarf_tag(&request->variable) == DW_TAG_formal_parameter,
         dwarf_type_of(request->frame.image, &request->variable)->kind == TYPE_STRUCT,
         request->nesting};
-    return dwarf_machine_run(&request->frame, &request->expression, subject);
+    struct place place = dwarf_machine_run(&request->frame, &request->expression, subject);
+    return die_is_go(&request->variable)
+               ? go_pieces_correct(request->frame.arena, &request->variable, &request->expression,
+                                   place)
+               : place;
 }
 
 static void describe(const struct arch *arch, const struct dwarf_expression *expression,

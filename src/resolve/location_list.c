@@ -150,6 +150,9 @@ enum value_status location_list_select(Dwarf_Die *die, unsigned attribute, struc
     if (!dwarf_attr(die, attribute, &expression->attribute))
         return STATUS_OPTIMIZED_OUT;
     expression->from_list = is_list(&expression->attribute);
+    /* Go keeps to the form of DWARF 3, which libdw refuses. A short length is written alike. */
+    if (expression->attribute.form == DW_FORM_block1 && *expression->attribute.valp <= INT8_MAX)
+        expression->attribute.form = DW_FORM_exprloc;
 
     enum value_status status = STATUS_OK;
     if (expression->from_list)

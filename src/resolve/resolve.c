@@ -1,11 +1,15 @@
 #include "resolve/resolve.h"
 
+#include <dwarf.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "bpf/calls.h"
 #include "image/extents.h"
 #include "resolve/code.h"
 #include "resolve/event_names.h"
 #include "resolve/function.h"
+#include "resolve/go_layout.h"
 #include "resolve/inlined_returns.h"
 #include "resolve/kernel_place.h"
 #include "resolve/marks.h"
@@ -54,12 +58,28 @@ static void warn_about_twin(const struct resolve_request *request, struct plan *
                             const struct instance *instance, const struct site *site)
 {
     const char *twin =
-        instance->kind == INSTANCE_INLINED || !instance->name
+        instance->kind == INSTANCE_INLINED || !instance->name ||
+                go_function_at(&request->image->go, site->address, &(struct go_function){0})
             ? NULL
             : twin_at(request->image, &plan->arena, instance->function_entry, instance->name);
     if (twin)
         plan_warn(plan, site->event,
                   "it was merged with the identical function %s, whose calls are hits too", twin);
+}
+
+/* Go describes an inlined call only if an instruction is left that is the callee's alone. */
+static void warn_about_go_inlining(struct plan *plan, const struct probe *probe,
+                                   const struct instances *instances)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < instances->count; i++) {
+        struct instance instance = instances->items[i];
+        count += instance.kind == INSTANCE_OUT_OF_LINE && instance.position.kind == POSITION_CALL &&
+                 die_is_go(&instance.die) && dwarf_hasattr(&instance.die, DW_AT_abstract_origin);
+    }
+    if (count)
+        plan_warn(plan, probe->event, "Go has inlined some calls of %s, and those may not be seen",
+                  count == 1 ? "it" : "these functions");
 }
 
 static void warn_about_inexact(struct plan *plan, const struct probe *probe, size_t calls,
@@ -90,6 +110,21 @@ static struct error *explain_no_site(const struct point_spec *point, const char 
         error_at(ERROR_FAILED, point->span, "cannot probe '%.*s': %s", SPAN_TEXT(point->span), why),
         "%s",
         point->at_return ? "probe its entry, or the line after a call of it" : cures[point->kind]);
+}
+
+/* No user's event has such a name. */
+static bool follows_for_in(const struct point_spec *point)
+{
+    return point->event && text_starts_with(point->event, "$in(");
+}
+
+static struct error *explain_go_in(const struct instance *instance)
+{
+    return error_hint(error_create(ERROR_FAILED,
+                                   "$in cannot follow %s: it goes by threads, and a goroutine "
+                                   "changes its thread",
+                                   instance->name ? instance->name : "Go code"),
+                      "to see who called, add $ustack");
 }
 
 /* What is gathered over all of a probe's findings. */
@@ -136,6 +171,8 @@ static struct error *add_sites(const struct resolve_request *request,
         const char *hazard = hazard_at(request, instance, site);
         if (!hazard && site->at_return)
             hazard = return_site_settle(&returns, instance, site);
+        if ((site->pairing_key & PAIRED_BY_GOROUTINE) && follows_for_in(&request->spec->point))
+            return explain_go_in(instance);
         if (hazard) {
             gathering->why_none = hazard;
             strings_add(&plan->warnings, &plan->arena,
@@ -155,6 +192,7 @@ static struct error *add_sites(const struct resolve_request *request,
         plan_warn(plan, probe->event, "%s",
                   request->image->module ? FREED_MODULE_CODE
                                          : "it is boot code, which a running kernel has freed");
+    warn_about_go_inlining(plan, probe, instances);
     warn_about_missing_dwarf(request, plan, probe);
     return NULL;
 }

@@ -22,11 +22,12 @@ struct known_names {
 };
 
 static const char not_called[] = "nothing calls it, so it has no return address";
+static const char switches[] = "it switches stacks";
 
 static const struct known_names refused_functions[] = {
     {"setjmp sigsetjmp getcontext vfork libc_vfork clone clone3", "it returns twice"},
     {"swapcontext setcontext longjmp siglongjmp longjmp_chk jump_fcontext ontop_fcontext morestack",
-     "it switches stacks"},
+     switches},
     {"restore_rt start_context dl_start_user dl_runtime_resolve dl_runtime_resolve_fxsave "
      "dl_runtime_resolve_xsave dl_runtime_resolve_xsavec",
      not_called},
@@ -147,12 +148,12 @@ struct file_hazards file_hazards_of(struct image *image)
     GElf_Shdr header;
     struct file_hazards file = {
         .is_known = true,
-        .has_go = elf_find_section(elf, ".go.buildinfo", &header) ||
-                  elf_find_section(elf, ".note.go.buildid", &header) ||
-                  elf_find_section(elf, ".gopclntab", &header),
+        .has_go = elf_has_go(elf),
         .is_library = is_library(&image->file),
         .imports_caller_lookup = imports_caller_lookup(elf),
     };
+    if (file.has_go)
+        file.hazard = "it may call back into Go, which switches stacks and unwinds them";
     for (size_t i = 0; !file.hazard && i < image->symbol_table_count; i++)
         file.hazard = hazard_in(image, &image->symbol_tables[i]);
     /* A stripped static program names nothing. */
@@ -166,6 +167,9 @@ const char *function_return_refusal(const struct image *image, uint64_t start)
 {
     if (start == image->file.header.e_entry && !is_library(&image->file))
         return not_called;
+    struct go_function function;
+    if (go_function_at(&image->go, start, &function))
+        return function.is_outermost ? not_called : function.switches_stacks ? switches : NULL;
     const struct symbol *symbol = symbols_containing(&image->symbols, start, NULL);
     if (symbol && strcmp(symbol->name, "_start") == 0)
         return not_called;

@@ -1,13 +1,17 @@
 #include "resolve/return_site.h"
 
+#include "bpf/calls.h"
 #include "image/die.h"
 #include "resolve/approach.h"
 #include "resolve/exits.h"
+#include "resolve/go_layout.h"
 #include "resolve/self_contained.h"
 
 static const char crashes_under_seccomp[] =
     "this kernel may crash a program that has a seccomp filter, as in a container; "
     "later kernels exempt uretprobes from seccomp";
+
+static const char moves_stacks[] = "Go moves its stacks, and a uretprobe would crash it";
 
 static size_t count_kind(const struct exits *exits, enum exit_kind kind)
 {
@@ -49,12 +53,13 @@ static struct site exit_site(const struct return_resolver *resolver, const struc
 /* A frame has one call of a probe at a time, unless there are tail calls. Without a number for the
  * function, a glob's sites can share their programs. */
 static void use_exits(const struct return_resolver *resolver, const struct exits *exits,
-                      struct site *site)
+                      bool by_goroutine, struct site *site)
 {
     bool is_plain = only_returns(exits);
     site->needs_entry |= !is_plain;
     site->pairing_key =
         (uint64_t)resolver->plan->probe_count << 32 | (is_plain ? 0 : (uint32_t)site->file_offset);
+    site->pairing_key |= by_goroutine ? PAIRED_BY_GOROUTINE : 0;
     struct site *copies = arena_alloc(&resolver->plan->arena, exits->count * sizeof *copies);
     for (size_t i = 0; i < exits->count; i++)
         copies[i] = exit_site(resolver, site, &exits->items[i]);
@@ -97,8 +102,13 @@ static const char *settle_with_exits(struct return_resolver *resolver,
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct exits exits;
     bool is_known = exits_find(resolver->image, &arena, start, &exits);
-    if (resolver->seccomp_is_hazard)
+    struct go_function go;
+    bool is_go = go_function_at(&resolver->image->go, start, &go);
+    if (resolver->seccomp_is_hazard || is_go)
         give_up_uretprobes(&exits);
+    /* By itself, it stays on its thread and its stack. */
+    if (is_go && go.is_assembly && (exits.has_call || exits.has_compiled_go))
+        return "it is Go assembly that calls other code, and may not keep track of its goroutine";
     size_t escapes = count_kind(&exits, EXIT_ESCAPES);
     bool has_return = count_kind(&exits, EXIT_RETURNS) || count_kind(&exits, EXIT_RETURNS_SHARED);
     if (is_known && !escapes && !has_return)
@@ -123,8 +133,19 @@ static const char *settle_with_exits(struct return_resolver *resolver,
                                  site->event, hazard));
     if (instance->kind == INSTANCE_UNDESCRIBED && !exits.has_call)
         share_returns(&exits);
-    use_exits(resolver, &exits, site);
+    use_exits(resolver, &exits, is_go && !go.is_assembly, site);
     return NULL;
+}
+
+static bool may_be_unlisted_go(const struct return_resolver *resolver,
+                               const struct instance *instance)
+{
+    Dwarf_Die die = instance->die;
+    if (go_function_at(&resolver->image->go, instance->function_entry, &(struct go_function){0}))
+        return false;
+    if (die.addr && die_is_go(&die))
+        return true;
+    return resolver->file.has_go && !resolver->image->go.count && !(die.addr && die_is_c(&die));
 }
 
 const char *return_site_settle(struct return_resolver *resolver, const struct instance *instance,
@@ -138,14 +159,18 @@ const char *return_site_settle(struct return_resolver *resolver, const struct in
     struct image *image = resolver->image;
     if (!resolver->file.is_known)
         resolver->file = file_hazards_of(image);
-    Dwarf_Die die = instance->die;
-    if (resolver->file.has_go && !(die.addr && die_is_c(&die)))
-        return "Go moves its stacks, and a return probe would crash it";
+    if (may_be_unlisted_go(resolver, instance))
+        return "Go moves its stacks, and its returns are traced only with the function table of "
+               "Go 1.18 or later, which cannot be read here";
     uint64_t start =
         site->symbol[0] ? site->address - site->symbol_offset : instance->function_entry;
     const char *refusal = function_return_refusal(image, start);
     if (refusal)
         return refusal;
+    if (go_function_at(&image->go, start, &(struct go_function){0})) {
+        site->uretprobe_hazard = moves_stacks;
+        return settle_with_exits(resolver, instance, site, start);
+    }
 
     site->uretprobe_hazard = resolver->seccomp_is_hazard
                                  ? crashes_under_seccomp

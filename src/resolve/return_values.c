@@ -2,6 +2,7 @@
 
 #include "plan/kept.h"
 #include "resolve/evaluate.h"
+#include "resolve/go_scope.h"
 #include "resolve/raw_operand.h"
 
 static bool depends_on_frame(const struct fetch *fetch)
@@ -40,6 +41,7 @@ struct evaluation evaluation_at_return(const struct evaluation *entry, struct op
 {
     struct returning *returning = arena_alloc(evaluation_arena(entry), sizeof *returning);
     *returning = (struct returning){*entry, scope_at_return(entry->scope), result};
+    go_add_results(entry->scope, &returning->scope, &returning->result);
     returning->entry.is_entry_of_return = true;
     struct evaluation evaluation = *entry;
     evaluation.scope = &returning->scope;

@@ -3,6 +3,7 @@
 #include "plan/kept.h"
 #include "plan/keys.h"
 #include "resolve/clauses.h"
+#include "resolve/go_scope.h"
 #include "resolve/marks.h"
 #include "resolve/measures.h"
 #include "resolve/return_values.h"
@@ -43,8 +44,10 @@ static struct error *capture_all(const struct site_resolver *resolver,
     site->values = arena_alloc(resolver->arena, arguments->count * sizeof *site->values);
     for (size_t i = 0; i < arguments->count; i++) {
         const struct arg_spec *arg = &arguments->items[i].spec;
-        struct error *error = evaluation->returning && site->reads_at_entry &&
-                                      !expr_needs_return(evaluation, arg->expr) &&
+        bool is_kept = evaluation->returning &&
+                       (site->reads_at_entry ||
+                        go_keeps_text(evaluation->scope, arguments->items[i].variable, arg->expr));
+        struct error *error = is_kept && !expr_needs_return(evaluation, arg->expr) &&
                                       !expr_needs_return(evaluation, arg->cast.length)
                                   ? capture_at_entry(arguments, i, capture, &site->values[i])
                                   : arguments_capture(arguments, i, capture, &site->values[i]);

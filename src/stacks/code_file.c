@@ -174,6 +174,7 @@ static struct code_file *open_latest(struct code_files *files, struct code_file 
     if (file->file.elf) {
         find_witness(file);
         file->eh_frame = dwarf_getcfi_elf(file->file.elf);
+        file->go = go_table_of(&file->file);
     } else {
         close_file(file);
         file->sought_in = pid;

@@ -7,6 +7,7 @@
 
 #include "base/table.h"
 #include "image/elf_file.h"
+#include "image/go_table.h"
 #include "image/symbols.h"
 #include "stacks/side_band.h"
 
@@ -25,6 +26,7 @@ struct code_file {
     /* These are read when they are first needed. */
     struct arena arena;
     Dwarf_CFI *eh_frame;
+    struct go_table go;
     Dwarf *dwarf;
     struct symbols symbols;
     bool has_fallbacks;

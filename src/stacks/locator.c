@@ -126,6 +126,10 @@ static struct unwind_rule find_rule(struct locator *locator, const struct code *
     if (!code->file)
         return rule_of_frame_chain(locator->arch);
     uint64_t address = code->frame.address - !code->frame.is_exact;
+    struct go_function function;
+    if (go_function_at(&code->file->go, address, &function))
+        return with_witness(rule_of_go_function(locator->arch, &code->file->go, &function, address),
+                            code);
     Dwarf_Frame *frame = code_file_frame(code->file, address);
     struct unwind_rule rule = rule_of_frame_chain(locator->arch);
     if (frame)

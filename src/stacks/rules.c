@@ -1,6 +1,7 @@
 #include "stacks/rules.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 #include "base/attributes.h"
 
@@ -197,5 +198,29 @@ struct unwind_rule rule_from_table(const struct arch *arch, Dwarf_Frame *frame, 
     find_saved(&machine, frame, arch->frame_pointer, &rule.frame_pointer);
     if (is_signal || !has_link_register(arch))
         find_saved(&machine, frame, arch->extra_unwind_register, &rule.extra);
+    return rule;
+}
+
+/* The runtime fakes calls of these from a signal. Where there is a link register, that leaves the
+ * interrupted function's own where no table says. */
+static bool is_injected(const struct go_function *function)
+{
+    return strcmp(function->name, "runtime.sigpanic") == 0 ||
+           strcmp(function->name, "runtime.asyncPreempt") == 0;
+}
+
+struct unwind_rule rule_of_go_function(const struct arch *arch, const struct go_table *table,
+                                       const struct go_function *function, uint64_t address)
+{
+    int64_t size = go_frame_size(table, function, address);
+    if (function->is_outermost)
+        return (struct unwind_rule){.end = END_COMPLETE};
+    if (size < 0 || function->switches_stacks || (has_link_register(arch) && is_injected(function)))
+        return (struct unwind_rule){.end = END_NO_RULE};
+    struct unwind_rule rule = rule_at_entry(arch);
+    rule.frame_address = recipe_of(BASE_STACK_POINTER, size + arch->entry_frame_offset, false);
+    if (has_link_register(arch) && size)
+        rule.code = recipe_of(BASE_STACK_POINTER, 0, true);
+    rule.is_signal = is_injected(function);
     return rule;
 }

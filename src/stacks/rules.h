@@ -5,6 +5,7 @@
 
 #include "arch/arch.h"
 #include "bpf/unwind.h"
+#include "image/go_table.h"
 
 /* The DWARF number of a base that is a register. */
 unsigned rule_base_register(const struct arch *arch, enum unwind_base base);
@@ -14,3 +15,6 @@ struct unwind_rule rule_from_table(const struct arch *arch, Dwarf_Frame *frame, 
 struct unwind_rule rule_at_entry(const struct arch *arch);
 /* For code without a table, such as a JIT compiler's. */
 struct unwind_rule rule_of_frame_chain(const struct arch *arch);
+/* Go's own table is in every build, and unlike its DWARF says where a stack ends or changes. */
+struct unwind_rule rule_of_go_function(const struct arch *arch, const struct go_table *table,
+                                       const struct go_function *function, uint64_t address);
