@@ -256,6 +256,8 @@ static struct leaf element_of(struct translation *translation, const struct valu
 
 static struct leaf array_of(struct translation *translation, const struct value *array)
 {
+    if (array->has_selector)
+        return (struct leaf){.type = refuse(translation, "an array in tracefs has a fixed length")};
     if (array->truncated || array->child_count == 0 || array->child_count > MOST_ELEMENTS)
         return (struct leaf){.type =
                                  refuse(translation, "an array in tracefs has 1 to 64 elements")};

@@ -33,7 +33,7 @@ static void emit_text(struct fetch_emitter *emitter, const struct value *value)
     asm_alu(assembler, BPF_MOV, BPF_REG_1, REGISTER_RECORD);
     asm_address(assembler, BPF_REG_2, REGISTER_RECORD, (int32_t)value->slot_offset);
     asm_constant(assembler, BPF_REG_5, value->string_latest_start);
-    const char *routine = value->kind == VALUE_BYTES ? "bytes" : "string";
+    const char *routine = value->kind == VALUE_BYTES || value->may_hold_nuls ? "bytes" : "string";
     if (value->style == STYLE_ARGV && !value->is_from_mark)
         routine = "argv";
     asm_call_routine(assembler, pick_routine(emitter, routine, value->string_space));

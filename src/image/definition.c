@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "image/die.h"
+#include "image/die_scopes.h"
 
 /* A search reads much of the image, and every inlined copy asks the same question. */
 struct known_definition {
@@ -14,16 +15,24 @@ struct known_definition {
     bool ambiguous;
 };
 
+/* Each unit describes only the nested types and the methods that it uses. */
+static Dwarf_Die next_member(Dwarf_Die die)
+{
+    while (die.addr && (dwarf_tag(&die) != DW_TAG_member || dwarf_hasattr(&die, DW_AT_declaration)))
+        die = die_next(&die);
+    return die;
+}
+
 static bool has_same_members(Dwarf_Die *a, Dwarf_Die *b)
 {
-    Dwarf_Die left = die_first_child(a);
-    Dwarf_Die right = die_first_child(b);
-    for (; left.addr && right.addr; left = die_next(&left), right = die_next(&right)) {
+    Dwarf_Die left = next_member(die_first_child(a));
+    Dwarf_Die right = next_member(die_first_child(b));
+    for (; left.addr && right.addr;
+         left = next_member(die_next(&left)), right = next_member(die_next(&right))) {
         const char *name = dwarf_diename(&left);
-        if (dwarf_tag(&left) == DW_TAG_member &&
-            ((name && !die_is_named(&right, name)) ||
-             die_number(&left, DW_AT_data_member_location, 0) !=
-                 die_number(&right, DW_AT_data_member_location, 0)))
+        if ((name && !die_is_named(&right, name)) ||
+            die_number(&left, DW_AT_data_member_location, 0) !=
+                die_number(&right, DW_AT_data_member_location, 0))
             return false;
     }
     return true;
@@ -66,26 +75,62 @@ static bool is_same_type(Dwarf_Die a, Dwarf_Die b)
     return false;
 }
 
-static void search_unit(struct known_definition *known, Dwarf_Die *unit)
+/* C++ lets one file call a class what another calls a struct. */
+static bool has_tag(Dwarf_Die *die, int tag)
 {
-    FOR_EACH_CHILD (child, unit) {
-        if (dwarf_tag(&child) != known->tag || dwarf_hasattr(&child, DW_AT_declaration) ||
-            !die_is_named(&child, known->name))
-            continue;
-        if (!known->die.addr)
-            known->die = child;
-        else if (!is_same_type(known->die, child))
-            known->ambiguous = true;
-        return;
+    int own = dwarf_tag(die);
+    return own == tag || (tag != DW_TAG_union_type && own != DW_TAG_union_type &&
+                          (tag == DW_TAG_class_type || tag == DW_TAG_structure_type) &&
+                          die_is_class(die) && die_is_cxx(die));
+}
+
+/* Where the last part of a qualified name starts. */
+static const char *last_part(const char *name)
+{
+    const char *last = name;
+    for (size_t depth = 0; *name; name++) {
+        depth += *name == '<';
+        depth -= *name == '>' && depth;
+        last = depth == 0 && *name == ':' ? name + 1 : last;
     }
+    return last;
+}
+
+/* Only a qualified name is looked for in namespaces and classes. */
+static bool find_in(struct image *image, const struct known_definition *known, Dwarf_Die *parent,
+                    unsigned depth, Dwarf_Die *found)
+{
+    const char *own_name = last_part(known->name);
+    FOR_EACH_CHILD (child, parent) {
+        if (has_tag(&child, known->tag) && !dwarf_hasattr(&child, DW_AT_declaration) &&
+            die_is_named(&child, own_name) &&
+            (!die_is_cxx(&child) && depth == 0
+                 ? own_name == known->name
+                 : strcmp(die_qualified_name(image, &image->arena, &child), known->name) == 0)) {
+            *found = child;
+            return true;
+        }
+        if (own_name != known->name && depth < DIE_DEEPEST_NESTING &&
+            (dwarf_tag(&child) == DW_TAG_namespace || die_is_class(&child)) &&
+            find_in(image, known, &child, depth + 1, found))
+            return true;
+    }
+    return false;
 }
 
 static struct error *search(struct image *image, struct known_definition *known)
 {
     struct units units;
-    TRY(units_that_may_name(&image->units, &image->arena, known->name, &units));
-    for (size_t i = 0; i < units.count && !known->ambiguous; i++)
-        search_unit(known, &units.dies[i]);
+    TRY(units_that_may_name(&image->units, &image->arena, last_part(known->name), &units));
+    for (size_t i = 0; i < units.count && !known->ambiguous; i++) {
+        Dwarf_Die found;
+        if (!find_in(image, known, &units.dies[i], 0, &found))
+            continue;
+        if (!known->die.addr)
+            known->die = found;
+        else if (!is_same_type(known->die, found))
+            known->ambiguous = true;
+    }
     return NULL;
 }
 
@@ -117,6 +162,8 @@ struct error *definition_named(struct image *image, int tag, const char *name,
 struct error *definition_find(struct image *image, const char *type_name, Dwarf_Die *die)
 {
     const char *name = dwarf_diename(die);
+    if (name && die_is_cxx(die))
+        name = die_qualified_name(image, &image->arena, die);
     Dwarf_Die found = {0};
     TRY(definition_named(image, dwarf_tag(die), name ? name : "", type_name, &found));
     if (!found.addr)

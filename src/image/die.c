@@ -42,6 +42,12 @@ bool die_is_named(Dwarf_Die *die, const char *name)
     return own && strcmp(own, name) == 0;
 }
 
+bool die_is_class(Dwarf_Die *die)
+{
+    int tag = dwarf_tag(die);
+    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
 Dwarf_Die die_origin(Dwarf_Die *die)
 {
     Dwarf_Die origin = *die;
@@ -131,6 +137,16 @@ bool die_is_cxx(Dwarf_Die *die)
     uint64_t code = language(die);
     return code == DW_LANG_C_plus_plus || code == DW_LANG_C_plus_plus_03 ||
            code == DW_LANG_C_plus_plus_11 || code == DW_LANG_C_plus_plus_14;
+}
+
+bool die_is_rust(Dwarf_Die *die)
+{
+    return language(die) == DW_LANG_Rust;
+}
+
+bool die_is_go(Dwarf_Die *die)
+{
+    return language(die) == DW_LANG_Go;
 }
 
 bool die_is_assembly(Dwarf_Die *die)

@@ -22,6 +22,8 @@ const char *die_string(Dwarf_Die *die, unsigned attribute);
 uint64_t die_number(Dwarf_Die *die, unsigned attribute, uint64_t otherwise);
 bool die_reference(Dwarf_Die *die, unsigned attribute, Dwarf_Die *target);
 bool die_is_named(Dwarf_Die *die, const char *name);
+/* Or a struct or a union. */
+bool die_is_class(Dwarf_Die *die);
 
 /* The entry that holds the source's view of an inlined or cloned one; `die` if it is that. */
 Dwarf_Die die_origin(Dwarf_Die *die);
@@ -42,6 +44,8 @@ const char *die_shorten_path(Dwarf_Die *die, const char *file);
 
 bool die_is_c(Dwarf_Die *die);
 bool die_is_cxx(Dwarf_Die *die);
+bool die_is_rust(Dwarf_Die *die);
+bool die_is_go(Dwarf_Die *die);
 bool die_is_assembly(Dwarf_Die *die);
 
 bool die_is_from_gcc(Dwarf_Die *die);

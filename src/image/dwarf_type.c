@@ -3,15 +3,8 @@
 #include <dwarf.h>
 #include <string.h>
 
-#include "image/definition.h"
 #include "image/die.h"
-
-/* A struct or enum whose contents are still in the file. */
-struct lazy_type {
-    struct type type;
-    struct image *image;
-    Dwarf_Die die;
-};
+#include "image/dwarf_tagged.h"
 
 static struct type *read_type(struct image *image, Dwarf_Die *die, unsigned depth);
 
@@ -34,6 +27,11 @@ static struct type *read_base(struct image *image, Dwarf_Die *die)
 {
     uint64_t size = die_number(die, DW_AT_byte_size, 0);
     struct type *type = type_simple(&image->arena, TYPE_OTHER, dwarf_diename(die), size);
+    /* Rust's () is a struct without members in all but name. */
+    if (size == 0 && die_is_rust(die)) {
+        type->kind = TYPE_STRUCT;
+        type->language = LANGUAGE_RUST;
+    }
     if (size == 0 || size > 16 || (size & (size - 1)))
         return type;
     uint64_t encoding = die_number(die, DW_AT_encoding, 0);
@@ -51,114 +49,9 @@ static struct type *read_base(struct image *image, Dwarf_Die *die)
     return type;
 }
 
-/* False for a virtual base class, whose offset is computed at run time. */
-static bool read_byte_offset(Dwarf_Die *member, uint64_t *offset)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Op *ops;
-    size_t count;
-    *offset = 0;
-    if (!dwarf_attr(member, DW_AT_data_member_location, &attribute) ||
-        dwarf_formudata(&attribute, offset) == 0)
-        return true;
-    if (dwarf_getlocation(&attribute, &ops, &count) != 0 || count != 1 ||
-        ops[0].atom != DW_OP_plus_uconst)
-        return false;
-    *offset = ops[0].number;
-    return true;
-}
-
-static bool read_member(struct image *image, Dwarf_Die *die, struct member *member)
-{
-    uint64_t byte_offset;
-    int tag = dwarf_tag(die);
-    if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) ||
-        dwarf_hasattr(die, DW_AT_declaration) || !read_byte_offset(die, &byte_offset))
-        return false;
-    *member = (struct member){
-        .name = dwarf_diename(die),
-        .type = dwarf_type_of(image, die),
-        .bit_offset = 8 * byte_offset + die_number(die, DW_AT_data_bit_offset, 0),
-        .bit_size = (unsigned)die_number(die, DW_AT_bit_size, 0),
-    };
-    member->type->declared_alignment =
-        LARGER(member->type->declared_alignment, die_number(die, DW_AT_alignment, 0));
-    /* The older encoding counts from the most significant bit of the storage unit. */
-    if (dwarf_hasattr(die, DW_AT_bit_offset))
-        member->bit_offset += 8 * die_number(die, DW_AT_byte_size, member->type->size) -
-                              die_number(die, DW_AT_bit_offset, 0) - member->bit_size;
-    return true;
-}
-
-static bool is_copied_as_bytes(Dwarf_Die *die)
-{
-    uint64_t convention = die_number(die, DW_AT_calling_convention, 0);
-    if (convention)
-        return convention == DW_CC_pass_by_value;
-    /* gcc does not say. A class without methods or bases has no copy constructor of its own. */
-    FOR_EACH_CHILD (child, die) {
-        if (dwarf_tag(&child) == DW_TAG_subprogram || dwarf_tag(&child) == DW_TAG_inheritance)
-            return false;
-    }
-    return true;
-}
-
-static struct error *complete_struct(struct type *type)
-{
-    struct lazy_type *lazy = (struct lazy_type *)type;
-    if (dwarf_hasattr(&lazy->die, DW_AT_declaration))
-        TRY(definition_find(lazy->image, type->name, &lazy->die));
-    type->size = die_number(&lazy->die, DW_AT_byte_size, 0);
-    type->copied_as_bytes = is_copied_as_bytes(&lazy->die);
-    FOR_EACH_CHILD (child, &lazy->die) {
-        struct member member;
-        if (!read_member(lazy->image, &child, &member))
-            continue;
-        type->members =
-            arena_grow(&lazy->image->arena, type->members, type->member_count, sizeof member);
-        type->members[type->member_count++] = member;
-    }
-    if (dwarf_tag(&lazy->die) != DW_TAG_union_type)
-        type_open_last_member(type);
-    return NULL;
-}
-
-static struct error *complete_enum(struct type *type)
-{
-    struct lazy_type *lazy = (struct lazy_type *)type;
-    FOR_EACH_CHILD (child, &lazy->die) {
-        const char *name = dwarf_diename(&child);
-        if (dwarf_tag(&child) != DW_TAG_enumerator || !name)
-            continue;
-        type->enumerators = arena_grow(&lazy->image->arena, type->enumerators,
-                                       type->enumerator_count, sizeof(struct enumerator));
-        type->enumerators[type->enumerator_count++] =
-            (struct enumerator){name, die_number(&child, DW_AT_const_value, 0)};
-    }
-    return NULL;
-}
-
-static struct type *read_tagged(struct image *image, Dwarf_Die *die, enum type_kind kind,
-                                const char *keyword)
-{
-    const char *tag = dwarf_diename(die);
-    struct lazy_type *lazy = arena_alloc(&image->arena, sizeof *lazy);
-    lazy->image = image;
-    lazy->die = *die;
-    lazy->type = (struct type){
-        .kind = kind,
-        .name = arena_printf(&image->arena, "%s %s", keyword, tag ? tag : "{...}"),
-        .size = die_number(die, DW_AT_byte_size, 0),
-        .declared_alignment = die_number(die, DW_AT_alignment, 0),
-        .identity = die->addr,
-        .complete = kind == TYPE_ENUM ? complete_enum : complete_struct,
-    };
-    return &lazy->type;
-}
-
 static struct type *read_enum(struct image *image, Dwarf_Die *die, unsigned depth)
 {
-    struct type *type = read_tagged(image, die, TYPE_ENUM, "enum");
+    struct type *type = dwarf_tagged_type(image, die, TYPE_ENUM, "enum");
     struct type *underlying = read_referenced(image, die, depth);
     type->is_signed =
         underlying->is_signed || is_signed_encoding(die_number(die, DW_AT_encoding, 0));
@@ -200,6 +93,19 @@ static struct type *read_reference(struct image *image, Dwarf_Die *die, unsigned
     return type;
 }
 
+/* Rust and Go name their pointers. To Rust, one that starts with & is a reference. */
+static struct type *read_pointer(struct image *image, Dwarf_Die *die, unsigned depth)
+{
+    struct type *type = type_pointer_to(&image->arena, read_referenced(image, die, depth));
+    const char *name = dwarf_diename(die);
+    type->language = dwarf_language_of(die);
+    if (name && type->language >= LANGUAGE_RUST) {
+        type->name = name;
+        type->kind = *name == '&' ? TYPE_REFERENCE : TYPE_POINTER;
+    }
+    return type;
+}
+
 static struct type *read_qualified(struct image *image, Dwarf_Die *die, unsigned depth,
                                    const char *qualifier)
 {
@@ -228,16 +134,16 @@ static struct type *read_type(struct image *image, Dwarf_Die *die, unsigned dept
     case DW_TAG_base_type:
         return read_base(image, die);
     case DW_TAG_pointer_type:
-        return type_pointer_to(&image->arena, read_referenced(image, die, depth));
+        return read_pointer(image, die, depth);
     case DW_TAG_reference_type:
     case DW_TAG_rvalue_reference_type:
         return read_reference(image, die, depth);
     case DW_TAG_structure_type:
-        return read_tagged(image, die, TYPE_STRUCT, "struct");
+        return dwarf_tagged_type(image, die, TYPE_STRUCT, "struct");
     case DW_TAG_class_type:
-        return read_tagged(image, die, TYPE_STRUCT, "class");
+        return dwarf_tagged_type(image, die, TYPE_STRUCT, "class");
     case DW_TAG_union_type:
-        return read_tagged(image, die, TYPE_STRUCT, "union");
+        return dwarf_tagged_type(image, die, TYPE_STRUCT, "union");
     case DW_TAG_enumeration_type:
         return read_enum(image, die, depth);
     case DW_TAG_array_type:

@@ -106,6 +106,11 @@ struct error *named_type_find(struct image *image, Dwarf_Die function, const cha
         if (image->dwarf)
             TRY(definition_named(image, wanted.tag, name, shown, &die));
     }
+    /* C++ and Rust name a class or an enum without a keyword. */
+    bool omits_keywords =
+        !keyword && function.addr && (die_is_cxx(&function) || die_is_rust(&function));
+    for (size_t i = 0; omits_keywords && !die.addr && i < ARRAY_LENGTH(keywords); i++)
+        TRY(definition_named(image, keywords[i].tag, name, shown, &die));
     if (!die.addr)
         return explain_missing(image, shown, wanted);
     *type = dwarf_type_from(image, &die);

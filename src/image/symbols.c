@@ -5,9 +5,11 @@
 #include <string.h>
 
 #include "arch/arch.h"
+#include "base/demangle.h"
 #include "base/memory.h"
 #include "base/sorted.h"
 #include "base/text.h"
+#include "image/elf_file.h"
 #include "image/symbol_table.h"
 
 static struct symbol read_function(const struct symbol_table *table, struct arena *arena,
@@ -108,6 +110,7 @@ void symbols_sort(struct symbols *symbols)
 bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsigned section_type)
 {
     struct symbol_table table;
+    symbols->has_go |= elf_find_section(elf, ".go.buildinfo", &(GElf_Shdr){0}) != NULL;
     if (!symbol_table_open(&table, elf, section_type))
         return false;
     struct symbol *items = arena_alloc(arena, (symbols->count + table.count) * sizeof *items);
@@ -125,6 +128,7 @@ bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsign
             continue;
         struct symbol *symbol = &items[symbols->count++];
         *symbol = read_function(&table, arena, i, name, has_versions);
+        symbol->is_go = symbols->has_go;
         if (arch && arch->local_entries)
             symbol->local_entry =
                 (uint8_t)arch->local_entries->from_symbol(table.entries[i].st_other);
@@ -197,15 +201,18 @@ bool symbol_is_function(const struct symbol *symbol, const char *function)
 
 bool symbol_is_fragment(const struct symbol *symbol)
 {
-    const char *cold = strstr(symbol->name, ".cold");
+    if (text_starts_with(symbol->name, "__pfx_") || text_starts_with(symbol->name, "__cfi_"))
+        return true;
+    const char *suffix = symbol->is_go ? NULL : symbol_suffix(symbol->name);
+    const char *cold = suffix ? strstr(suffix, ".cold") : NULL;
     const char *after_cold = cold ? cold + strlen(".cold") : NULL;
-    return text_starts_with(symbol->name, "__pfx_") || text_starts_with(symbol->name, "__cfi_") ||
-           strstr(symbol->name, ".part.") || (cold && (*after_cold == '\0' || *after_cold == '.'));
+    return (suffix && strstr(suffix, ".part.")) ||
+           (cold && (*after_cold == '\0' || *after_cold == '.'));
 }
 
 bool symbol_is_clone(const struct symbol *symbol)
 {
-    return strchr(symbol->name, '.') != NULL;
+    return !symbol->is_go && symbol_suffix(symbol->name);
 }
 
 const char *elf_variable_containing(Elf *elf, uint64_t address, uint64_t *offset)

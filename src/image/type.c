@@ -5,11 +5,6 @@
 
 #include "base/text.h"
 
-enum {
-    DEEPEST_ANONYMOUS_MEMBER = 32,
-    MOST_MEMBERS = 65536
-};
-
 struct error *type_complete(struct type *type)
 {
     if (type->complete) {
@@ -17,6 +12,20 @@ struct error *type_complete(struct type *type)
         type->complete = NULL;
     }
     return NULL;
+}
+
+bool type_is_complete(struct type *type)
+{
+    struct error *error = type_complete(type);
+    bool is_complete = !error;
+    error_destroy(error);
+    return is_complete;
+}
+
+void type_add_member(struct arena *arena, struct type *type, struct member member)
+{
+    type->members = arena_grow(arena, type->members, type->member_count, sizeof member);
+    type->members[type->member_count++] = member;
 }
 
 struct type *type_simple(struct arena *arena, enum type_kind kind, const char *name, uint64_t size)
@@ -167,78 +176,4 @@ bool type_is_alike(const struct type *a, const struct type *b)
 bool type_is_integral(const struct type *type)
 {
     return type->kind == TYPE_INTEGER || type->kind == TYPE_BOOL || type->kind == TYPE_ENUM;
-}
-
-struct member_list {
-    struct arena *arena;
-    struct member *items;
-    size_t count;
-    size_t visited;
-};
-
-static bool is_listed(const struct member_list *list, const char *name)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        if (strcmp(list->items[i].name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool has_own_member(const struct type *type, const char *name)
-{
-    for (size_t i = 0; i < type->member_count; i++) {
-        if (type->members[i].name && strcmp(type->members[i].name, name) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* The enclosing structs, outermost last. Their own members hide a base class's. */
-struct enclosing {
-    const struct type *type;
-    const struct enclosing *outer;
-    unsigned depth;
-};
-
-static bool is_hidden(const struct member_list *list, const struct enclosing *outer,
-                      const char *name)
-{
-    for (const struct enclosing *scope = outer; scope; scope = scope->outer) {
-        if (has_own_member(scope->type, name))
-            return true;
-    }
-    return outer && is_listed(list, name);
-}
-
-static struct error *list_members(struct member_list *list, struct type *type, uint64_t bit_offset,
-                                  const struct enclosing *outer)
-{
-    struct enclosing here = {type, outer, outer ? outer->depth + 1 : 0};
-    TRY(type_complete(type));
-    list->visited += type->member_count;
-    if (here.depth > DEEPEST_ANONYMOUS_MEMBER || list->visited > MOST_MEMBERS)
-        return error_create(ERROR_FAILED, "%s contains itself: its debug information is damaged",
-                            type->name);
-    for (size_t i = 0; i < type->member_count; i++) {
-        struct member member = type->members[i];
-        member.bit_offset += bit_offset;
-        if (!member.name && member.type->kind == TYPE_STRUCT) {
-            TRY(list_members(list, member.type, member.bit_offset, &here));
-        } else if (member.name && !is_hidden(list, outer, member.name)) {
-            list->items = arena_grow(list->arena, list->items, list->count, sizeof member);
-            list->items[list->count++] = member;
-        }
-    }
-    return NULL;
-}
-
-struct error *type_named_members(struct type *type, struct arena *arena, struct member **members,
-                                 size_t *count)
-{
-    struct member_list list = {.arena = arena};
-    TRY(list_members(&list, type, 0, NULL));
-    *members = list.items;
-    *count = list.count;
-    return NULL;
 }

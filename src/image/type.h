@@ -23,11 +23,58 @@ enum type_kind {
     TYPE_OTHER, /* complex numbers, vectors and the like */
 };
 
+/* Where it makes a difference to a type. */
+enum language {
+    LANGUAGE_C, /* or any that is not listed */
+    LANGUAGE_CXX,
+    LANGUAGE_RUST,
+    LANGUAGE_GO,
+};
+
+#define MEMBER_SLOT_UNKNOWN UINT64_MAX
+
+/* From an object to a virtual base, whose distance is in a vtable. */
+struct virtual_step {
+    const struct virtual_step *before;
+    uint64_t bit_offset; /* of the class that has the base, after the step before */
+    uint64_t vtable_slot;
+};
+
 struct member {
     const char *name; /* NULL for an anonymous struct or union, or a base class */
     struct type *type;
     uint64_t bit_offset;
     unsigned bit_size; /* 0 unless it is a bitfield */
+    bool is_base;
+    uint64_t vtable_slot; /* 0 unless it is a virtual base; see cxx_class_vtable_slot */
+    bool is_tagged;       /* a variant that one value of the enum's tag stands for */
+    uint64_t tag;
+
+    /* Set by type_named_members. */
+    const char *base_name;              /* of the class that declares it, if that is a base */
+    const struct virtual_step *through; /* if set, `bit_offset` counts from where that leads */
+};
+
+/* Of a Rust enum with data, whose members are its variants. */
+struct variants {
+    struct member tag; /* its type is NULL if there is one variant */
+    bool is_unknown;
+};
+
+enum sequence_kind {
+    SEQUENCE_NONE,
+    SEQUENCE_LIST,
+    SEQUENCE_TEXT,
+    SEQUENCE_C_TEXT, /* a NUL follows it */
+};
+
+/* Of a struct that points to elements, and knows how many there are. The offsets are in bits. */
+struct sequence {
+    enum sequence_kind kind;
+    struct type *element;
+    uint64_t data_offset;
+    uint64_t length_offset;
+    bool has_end; /* in place of a length, a pointer past the last */
 };
 
 struct enumerator {
@@ -42,6 +89,9 @@ struct type {
     uint64_t size;    /* a struct's or an array's is known after type_complete */
     uint64_t declared_alignment;
     const void *identity; /* of a struct or enum: the same under every typedef in a unit */
+    const char *tag;      /* its own name, or NULL */
+    enum language language;
+    unsigned go_kind; /* as reflect.Kind counts */
     bool is_signed;
     bool is_plain_char;
     bool is_long_double;
@@ -53,7 +103,11 @@ struct type {
     /* Known after type_complete. */
     struct member *members;
     size_t member_count;
-    bool copied_as_bytes; /* a struct that is passed as C passes one; some C++ classes are not */
+    bool copied_as_bytes;   /* a struct that is passed as C passes one; some C++ classes are not */
+    bool passed_by_address; /* those that are known not to be */
+    struct type *first_argument; /* of a template */
+    struct sequence sequence;
+    const struct variants *variants;
     struct enumerator *enumerators;
     size_t enumerator_count;
 
@@ -74,6 +128,9 @@ struct prototype {
 };
 
 MUST_CHECK struct error *type_complete(struct type *type);
+/* Tries to make it so. */
+bool type_is_complete(struct type *type);
+void type_add_member(struct arena *arena, struct type *type, struct member member);
 
 /* `name` may be NULL. */
 NEVER_NULL struct type *type_simple(struct arena *arena, enum type_kind kind, const char *name,
@@ -99,6 +156,7 @@ NEVER_NULL struct type *type_integer(struct arena *arena, uint64_t size, bool is
 bool type_is_alike(const struct type *a, const struct type *b);
 bool type_is_integral(const struct type *type);
 
-/* The members that C lets one name, with those of anonymous members in their place. */
+/* The members that one can name, with those of anonymous members and bases in their place. One
+ * that its bare name does not mean is called Base::name. */
 MUST_CHECK struct error *type_named_members(struct type *type, struct arena *arena,
                                             struct member **members, size_t *count);

@@ -73,6 +73,13 @@ static void add_current(struct reading *reading)
               reading->abbreviation->is_declaration);
 }
 
+static bool is_wanted_name(const struct name_query *query, const char *text)
+{
+    size_t length = strlen(query->name);
+    return strncmp(text, query->name, length) == 0 &&
+           (!text[length] || (query->or_instances && text[length] == '<'));
+}
+
 /* The functions from here on return what is wrong, or NULL. */
 
 static inline const char *take_string(struct reading *reading, unsigned role, struct bytes strings,
@@ -82,7 +89,7 @@ static inline const char *take_string(struct reading *reading, unsigned role, st
         return "an entry points outside the strings";
     const char *text = (const char *)strings.data + offset;
     if (reading->may_match && role == ROLE_NAME && *text == *reading->query->name &&
-        strcmp(text, reading->query->name) == 0)
+        is_wanted_name(reading->query, text))
         add_current(reading);
     return NULL;
 }

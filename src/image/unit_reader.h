@@ -26,6 +26,7 @@ bool entry_offsets_have(const struct entry_offsets *offsets, uint64_t offset);
 struct name_query {
     const char *name; /* NULL to check for damage only */
     bool functions_only;
+    bool or_instances; /* of a template with that name */
     /* The entries that are known to have the name, sorted: in the image's file, and in dwz's. */
     struct entry_offsets known[2];
 };

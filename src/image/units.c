@@ -17,6 +17,8 @@ struct search {
     size_t bytes;
     bool has_links; /* between units */
     struct name_query query;
+    struct bytes spellings[2]; /* the name, with each character that may end it */
+    size_t spelling_count;
     struct unit_findings *findings; /* for each extent */
     struct pattern_set *patterns;
     struct unit_scratch scratch[PARALLEL_MOST_WORKERS];
@@ -115,9 +117,26 @@ static void add_offset(struct search *search, uint64_t offset)
 /* The linker stores "open" as the tail of "do_open", so every occurrence has its own offset. */
 static void add_spellings(struct search *search, struct bytes strings)
 {
-    struct bytes name = {(const uint8_t *)search->query.name, strlen(search->query.name) + 1};
-    for (size_t at = 0; (at = bytes_find(strings, at, name)) < strings.size; at += name.size)
-        add_offset(search, at);
+    for (size_t i = 0; i < search->spelling_count; i++) {
+        struct bytes name = search->spellings[i];
+        for (size_t at = 0; (at = bytes_find(strings, at, name)) < strings.size; at += name.size)
+            add_offset(search, at);
+    }
+}
+
+static void spell(struct search *search, const char *text, size_t size)
+{
+    search->spellings[search->spelling_count++] = (struct bytes){(const uint8_t *)text, size};
+    pattern_set_add(search->patterns, &search->arena, text, size);
+}
+
+static bool holds_spelling(const struct search *search, struct bytes bytes)
+{
+    for (size_t i = 0; i < search->spelling_count; i++) {
+        if (bytes_find(bytes, 0, search->spellings[i]) < bytes.size)
+            return true;
+    }
+    return false;
 }
 
 static bool holds_pattern(const struct search *search, const struct unit_extent *unit)
@@ -130,13 +149,11 @@ static bool holds_pattern(const struct search *search, const struct unit_extent 
 static bool may_name(struct search *search, const struct unit_extent *unit, unsigned worker)
 {
     const struct unit_section *section = unit->section;
-    struct bytes name = {(const uint8_t *)search->query.name, strlen(search->query.name) + 1};
     if (unit->is_skeleton)
         return false;
     /* A .dwo file has its own strings, and uses them all. */
     if (section->is_split)
-        return bytes_find(section->strings, 0, name) < section->strings.size ||
-               bytes_find(section->info, 0, name) < section->info.size;
+        return holds_spelling(search, section->strings) || holds_spelling(search, section->info);
     if (pattern_set_occurs_in(search->patterns, unit->string_offsets))
         return true;
     if (search->query.functions_only && !search->has_links)
@@ -234,7 +251,9 @@ static struct error *find(struct unit_index *index, struct arena *arena, struct 
     CLEANUP(search_deinit) struct search search = {.query = query};
     search_init(&search, index->extents, index->count);
     search.patterns = arena_alloc(&search.arena, sizeof *search.patterns);
-    pattern_set_add(search.patterns, &search.arena, query.name, strlen(query.name) + 1);
+    spell(&search, query.name, strlen(query.name) + 1);
+    if (query.or_instances)
+        spell(&search, arena_printf(&search.arena, "%s<", query.name), strlen(query.name) + 1);
     add_spellings(&search, index->own->strings);
     add_spellings(&search, index->own->line_strings);
     if (index->shared) {
@@ -260,11 +279,25 @@ struct error *units_that_may_name(struct unit_index *index, struct arena *arena,
     return find(index, arena, (struct name_query){.name = name}, units);
 }
 
+static struct error *find_functions(struct unit_index *index, struct arena *arena,
+                                    struct name_query query, struct units *units)
+{
+    query.functions_only = true;
+    TRY(find(index, arena, query, units));
+    for (size_t i = 0; query.name && i < units->count; i++)
+        TRY(unit_check_lines(index, &units->dies[i]));
+    return NULL;
+}
+
 struct error *units_with_function(struct unit_index *index, struct arena *arena, const char *name,
                                   struct units *units)
 {
-    TRY(find(index, arena, (struct name_query){.name = name, .functions_only = true}, units));
-    for (size_t i = 0; name && i < units->count; i++)
-        TRY(unit_check_lines(index, &units->dies[i]));
-    return NULL;
+    return find_functions(index, arena, (struct name_query){.name = name}, units);
+}
+
+struct error *units_with_template(struct unit_index *index, struct arena *arena, const char *name,
+                                  struct units *units)
+{
+    return find_functions(index, arena, (struct name_query){.name = name, .or_instances = true},
+                          units);
 }

@@ -10,6 +10,7 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/reader.h"
+#include "base/table.h"
 #include "image/search_paths.h"
 #include "image/symbols.h"
 
@@ -23,6 +24,12 @@ struct dwarf_files {
     const struct symbols *symbols;
     const char *program_path;
     const struct search_paths *search_paths;
+};
+
+/* Of the types that are being completed, one inside another. */
+struct completions {
+    unsigned depth;
+    unsigned count; /* since the outermost began */
 };
 
 /* A zeroed struct has no units. */
@@ -43,6 +50,8 @@ struct unit_index {
     struct unit_range *ranges; /* by address; NULL until they are needed */
     size_t range_count;
     size_t address_queries;
+    struct table scopes; /* for die_scope, by unit */
+    struct completions completions;
 };
 
 struct units {
@@ -58,6 +67,9 @@ MUST_CHECK struct error *units_that_may_name(struct unit_index *index, struct ar
                                              const char *name, struct units *units);
 /* Those that define a function called `name`, or hold a copy of it. */
 MUST_CHECK struct error *units_with_function(struct unit_index *index, struct arena *arena,
+                                             const char *name, struct units *units);
+/* The same, for instances such as name<int> too. */
+MUST_CHECK struct error *units_with_template(struct unit_index *index, struct arena *arena,
                                              const char *name, struct units *units);
 
 /* The compilation units whose line table may list a file called `base_name`. */

@@ -17,7 +17,7 @@ static void set_text(const struct value *value, const char *text, size_t length,
 {
     bool is_string = value->kind == VALUE_STRING;
     reading->text = text;
-    reading->length = is_string ? strnlen(text, length) : length;
+    reading->length = is_string && !value->may_hold_nuls ? strnlen(text, length) : length;
     reading->truncated = reading->length > value->string_limit;
     if (reading->truncated)
         reading->length =

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "output/json_record.h"
 #include "output/reading.h"
+#include "output/selection.h"
 #include "output/stack_text.h"
 
 static void add_string(struct buffer *out, const char *text)
@@ -143,11 +144,18 @@ static void add_values(struct value_writer *writer, const struct value *values, 
 
 void value_json_add(struct value_writer *writer, const struct value *value)
 {
-    if (!value_is_aggregate(value))
+    if (!value_is_aggregate(value)) {
         add_leaf(writer, value);
+        return;
+    }
+    struct selection selection = selection_of(value, writer->record);
+    if (selection.status != STATUS_OK)
+        add_null(writer, value->path, selection.status);
+    else if (selection.is_variant && variant_is_empty(selection.children))
+        add_string(writer->out, selection.children->name);
     else
-        add_values(writer, value->children, value->child_count, value->kind == VALUE_STRUCT);
-    if (value->truncated)
+        add_values(writer, selection.children, selection.count, value->kind == VALUE_STRUCT);
+    if (selection.truncated)
         value_json_add_error(writer, value->path, "truncated");
 }
 

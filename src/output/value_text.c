@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "output/numbers.h"
 #include "output/reading.h"
+#include "output/selection.h"
 #include "output/stack_text.h"
 
 static void add_name(struct buffer *out, const char *name)
@@ -95,6 +96,19 @@ static void add_leaf(struct buffer *out, const struct printer *printer, const st
     }
 }
 
+/* As Rust writes one: None, Some(5) or Move{x=1, y=2}. */
+static void add_variant(struct buffer *out, const struct printer *printer,
+                        const struct value *variant, const struct record *record)
+{
+    bool has_braces = variant->kind == VALUE_STRUCT && !variant->has_selector;
+    add_name(out, variant->name);
+    if (variant_is_empty(variant))
+        return;
+    buffer_add_text(out, has_braces ? "" : "(");
+    value_text_add(out, printer, variant, record);
+    buffer_add_text(out, has_braces ? "" : ")");
+}
+
 void value_text_add(struct buffer *out, const struct printer *printer, const struct value *value,
                     const struct record *record)
 {
@@ -103,12 +117,21 @@ void value_text_add(struct buffer *out, const struct printer *printer, const str
         add_leaf(out, printer, value, &reading);
         return;
     }
-    buffer_add_char(out, '{');
-    for (size_t i = 0; i < value->child_count; i++) {
-        buffer_add_text(out, i ? ", " : "");
-        value_text_add_named(out, printer, &value->children[i], record);
+    struct selection selection = selection_of(value, record);
+    if (selection.status != STATUS_OK) {
+        buffer_printf(out, "<%s>", status_text(selection.status));
+        return;
     }
-    buffer_add_text(out, value->truncated ? "...}" : "}");
+    if (selection.is_variant) {
+        add_variant(out, printer, selection.children, record);
+        return;
+    }
+    buffer_add_char(out, '{');
+    for (size_t i = 0; i < selection.count; i++) {
+        buffer_add_text(out, i ? ", " : "");
+        value_text_add_named(out, printer, &selection.children[i], record);
+    }
+    buffer_add_text(out, selection.truncated ? "...}" : "}");
 }
 
 void value_text_add_named(struct buffer *out, const struct printer *printer,

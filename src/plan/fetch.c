@@ -326,6 +326,8 @@ const char *status_text(enum value_status status)
         return "entry not seen";
     case STATUS_DIVERTED:
         return "replaced by a kretprobe";
+    case STATUS_OTHER_VARIANT:
+        return "another variant";
     case STATUS_NO_ROOM:
         return "no room";
     case STATUS_OPTIMIZED_OUT:
@@ -340,6 +342,8 @@ const char *status_text(enum value_status status)
         return "unsupported type";
     case STATUS_THREAD_LOCAL:
         return "thread-local";
+    case STATUS_UNKNOWN_SYMBOL:
+        return "unknown symbol";
     case STATUS_DAMAGED_DWARF:
         return "damaged debug information";
     case STATUS_NOT_AT_THIS_SITE:

@@ -7,7 +7,8 @@ static const struct fetch load_bias = {.op = FETCH_LOAD_BIAS, .nodes = 1};
 static bool is_same_text(const struct value *a, const struct value *b)
 {
     return a->kind == b->kind && (a->style == STYLE_ARGV) == (b->style == STYLE_ARGV) &&
-           a->string_space == b->string_space && a->string_read_size == b->string_read_size &&
+           a->may_hold_nuls == b->may_hold_nuls && a->string_space == b->string_space &&
+           a->string_read_size == b->string_read_size &&
            fetch_equal(a->fetch_length, b->fetch_length);
 }
 

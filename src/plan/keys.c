@@ -38,6 +38,7 @@ static bool is_alike(const struct value *a, const struct value *b)
 {
     return a->kind == b->kind && a->style == b->style && a->size == b->size &&
            a->child_count == b->child_count && a->truncated == b->truncated &&
+           a->has_selector == b->has_selector && a->may_hold_nuls == b->may_hold_nuls &&
            a->is_quad == b->is_quad && a->slot_offset == b->slot_offset &&
            a->status_offset == b->status_offset && a->string_read_size == b->string_read_size &&
            !a->fetch_length == !b->fetch_length &&

@@ -72,8 +72,11 @@ struct value {
     bool is_duration;                 /* in nanoseconds */
     bool is_quad;                     /* a 16-byte float is IEEE's, not the x87's */
 
-    bool truncated;        /* an array has more elements than children */
-    bool length_was_given; /* in string(LEN) */
+    bool truncated; /* an array has more elements than children */
+    /* Its first child tells how many of the others an array has, or which one a struct has. */
+    bool has_selector;
+    bool length_was_given; /* in string(LEN), or by a type whose text does not end in a NUL */
+    bool may_hold_nuls;    /* a string that only its length ends */
     bool is_kept;          /* at a return: it is read, fetches and all, at the call's entry */
     bool is_from_mark;
     struct value *children;
@@ -156,6 +159,7 @@ struct site {
     uint64_t address;  /* at link time */
     uint64_t file_offset;
     uint64_t semaphore_offset; /* in the file, of a USDT marker's counter; 0 without one */
+    const char *marker;        /* its PROVIDER:NAME; NULL if the site is no marker */
     struct kernel_place kernel_place;
     const struct tracepoint *tracepoint; /* if set, the site is that, and no instruction */
     bool starts_function; /* it is where calls enter `symbol`, and nothing of it has run */

@@ -1,11 +1,11 @@
 #include "resolve/capture.h"
 
+#include "resolve/capture_shapes.h"
 #include "resolve/capture_styles.h"
 #include "resolve/capture_text.h"
 #include "resolve/conversion.h"
-
-static struct error *capture_declared(const struct capture *capture, struct operand operand,
-                                      struct value *value);
+#include "resolve/member.h"
+#include "resolve/sequence.h"
 
 static struct arena *arena_of(const struct capture *capture)
 {
@@ -65,7 +65,7 @@ static struct error *capture_array(const struct capture *capture, struct operand
     add_elements(arena_of(capture), SMALLER(count, (uint64_t)CAPTURE_MOST_ELEMENTS), value);
     value->truncated = count != value->child_count || count == 0;
     for (size_t i = 0; i < value->child_count; i++)
-        TRY(capture_declared(capture, operand_element(array, i), &value->children[i]));
+        TRY(capture_part(capture, operand_element(array, i), &value->children[i]));
     return NULL;
 }
 
@@ -81,7 +81,7 @@ static struct error *capture_struct(const struct capture *capture, struct operan
         struct value *child = &value->children[i];
         child->name = members[i].name;
         child->path = arena_printf(arena, "%s.%s", value->path, child->name);
-        TRY(capture_declared(capture, operand_member(whole, &members[i]), child));
+        TRY(capture_part(capture, member_operand(capture->evaluation, whole, &members[i]), child));
     }
     return NULL;
 }
@@ -144,7 +144,10 @@ static struct error *capture_declared(const struct capture *capture, struct oper
     }
     switch (type->kind) {
     case TYPE_STRUCT:
-        return capture_struct(capture, operand, value);
+        if (type->sequence.kind != SEQUENCE_NONE)
+            return capture_sequence(capture, operand, value);
+        return type->variants ? capture_variants(capture, operand, value)
+                              : capture_struct(capture, operand, value);
     case TYPE_ARRAY:
         return capture_array(capture, operand, value);
     case TYPE_POINTER:
@@ -170,9 +173,27 @@ static struct error *capture_declared(const struct capture *capture, struct oper
     return NULL;
 }
 
+/* A reference stays an address, since structs can refer to each other, unless it is to text. */
+struct error *capture_part(const struct capture *capture, struct operand operand,
+                           struct value *value)
+{
+    struct operand referent = operand_referent(capture->evaluation, operand);
+    if (operand.type->kind == TYPE_REFERENCE && operand_is_sequence(referent) &&
+        referent.type->sequence.kind != SEQUENCE_LIST)
+        operand = referent;
+    /* A class may be defined only in the library that it is from. */
+    if (operand.type->language != LANGUAGE_CXX || type_is_complete(operand.type))
+        return capture_declared(capture, operand, value);
+    value->type_name = operand.type->name;
+    capture_unavailable(arena_of(capture), STATUS_INCOMPLETE_TYPE, value);
+    return NULL;
+}
+
 static struct error *capture_cast(const struct capture *capture, struct operand operand,
                                   const struct cast *cast, struct value *value)
 {
+    if (cast->kind > CAST_CHAR)
+        TRY(sequence_to_array(capture->evaluation, &operand));
     if (cast->kind > CAST_PATH)
         return capture_styled(capture, operand, cast, value);
     if (cast->kind > CAST_CHAR)
@@ -202,6 +223,7 @@ static struct error *capture_cast_array(const struct capture *capture, struct op
     struct arena *arena = arena_of(capture);
     struct operand array = {0};
     struct type *element;
+    TRY(sequence_to_array(capture->evaluation, &operand));
     TRY(capture_data_place(capture, operand, cast, &array.place));
     TRY(choose_element(arena, operand, cast, &element));
     array.type = type_array_of(arena, element, cast->count, false);
@@ -227,8 +249,9 @@ static void capture_as_shown(struct arena *arena, const struct value *shown, str
     for (size_t i = 0; i < shown->child_count; i++) {
         const char *name = shown->children[i].name;
         value->children[i].name = name;
-        value->children[i].path = name ? arena_printf(arena, "%s.%s", value->path, name)
-                                       : arena_printf(arena, "%s[%zu]", value->path, i);
+        value->children[i].path =
+            name ? arena_printf(arena, "%s.%s", value->path, name)
+                 : arena_printf(arena, "%s[%zu]", value->path, i - shown->has_selector);
         capture_as_shown(arena, &shown->children[i], &value->children[i]);
     }
 }

@@ -8,7 +8,8 @@
 enum {
     CAPTURE_MOST_VALUES = 8192, /* members and elements included */
     CAPTURE_MOST_READS = 512,   /* values that are not copied in a block: each takes code */
-    CAPTURE_MOST_ELEMENTS = EXPR_MOST_ELEMENTS
+    CAPTURE_MOST_ELEMENTS = EXPR_MOST_ELEMENTS,
+    CAPTURE_MOST_LISTED = 16, /* of a slice or a vector */
 };
 
 struct capture_tally {
@@ -25,10 +26,15 @@ struct capture {
     const struct evaluation *evaluation;
     uint32_t max_string;
     struct capture_tally *tally; /* at this site so far */
+    unsigned list_depth;         /* how many slices or vectors the value is in */
 };
 
 /* `value` comes with its name and path set. */
 MUST_CHECK struct error *capture_value(const struct capture *capture, struct operand operand,
                                        const struct cast *cast, struct value *value);
+
+/* A member or an element, by its declared type. */
+MUST_CHECK struct error *capture_part(const struct capture *capture, struct operand operand,
+                                      struct value *value);
 
 void capture_unavailable(struct arena *arena, enum value_status status, struct value *value);

@@ -11,8 +11,9 @@
 struct text {
     enum value_kind kind;
     struct place place;
-    uint64_t bound;             /* it has no more bytes than this */
-    const struct fetch *length; /* nor than this, if it is set */
+    uint64_t bound;              /* it has no more bytes than this */
+    const struct fetch *length;  /* nor than this, if it is set */
+    enum sequence_kind sequence; /* that it is from, if any */
 };
 
 static void capture_comm(struct arena *arena, struct text text, struct value *value)
@@ -74,6 +75,8 @@ static void capture_at(const struct capture *capture, struct text text, struct v
     value->kind = text.kind;
     value->fetch = address ? address : fetch_constant(arena, 0);
     value->fetch_length = text.length;
+    value->may_hold_nuls = text.sequence != SEQUENCE_NONE;
+    value->length_was_given = value->may_hold_nuls && text.sequence != SEQUENCE_C_TEXT;
     value->string_limit = capture->max_string;
     /* One byte past the limit tells a cut string from one that just fits. */
     value->string_read_size = (uint32_t)SMALLER(text.bound, (uint64_t)capture->max_string + 1) + 1;
@@ -112,7 +115,8 @@ void capture_declared_text(const struct capture *capture, struct operand operand
         (struct text){.kind = operand.type->target->is_plain_char ? VALUE_STRING : VALUE_BYTES,
                       .place = operand_target(capture->evaluation, operand),
                       .bound = bound_of(operand),
-                      .length = operand_length(operand)},
+                      .length = operand_length(operand),
+                      .sequence = operand.type->sequence.kind},
         value);
 }
 
@@ -165,7 +169,8 @@ struct error *capture_text(const struct capture *capture, struct operand operand
     if (cast->kind == CAST_PATH)
         return capture_path_text(capture, operand, cast, value);
     struct text text = {.kind = cast->kind == CAST_BYTES ? VALUE_BYTES : VALUE_STRING,
-                        .length = operand_length(operand)};
+                        .length = operand_length(operand),
+                        .sequence = operand.type->sequence.kind};
     TRY(capture_data_place(capture, operand, cast, &text.place));
     text.bound = text.kind == VALUE_BYTES && cast->length ? NO_BOUND : bound_of(operand);
     if (cast->length)
@@ -173,8 +178,14 @@ struct error *capture_text(const struct capture *capture, struct operand operand
     else if (text.kind == VALUE_BYTES && text.bound == NO_BOUND && !text.length)
         return error_hint(error_at(ERROR_FAILED, cast->span, "the number of bytes is not known"),
                           "give a length, as in bytes(16) or bytes(count)");
+    if (cast->length && text.sequence != SEQUENCE_NONE) {
+        struct arena *arena = evaluation_arena(capture->evaluation);
+        const struct fetch *own = operand_length(operand);
+        text.length = fetch_select(
+            arena, fetch_binary(arena, FETCH_LESS_UNSIGNED, own, text.length), own, text.length);
+    }
     capture_at(capture, text, value);
-    value->length_was_given = cast->length;
+    value->length_was_given |= cast->length != NULL;
     if (cast->kind == CAST_USER_STRING)
         value->string_space = SPACE_USER;
     return NULL;

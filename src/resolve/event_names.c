@@ -14,7 +14,9 @@ static const char *wanted_name(const struct event_namer *namer, const struct ins
         return arena_printf(namer->arena, "%s_L%" PRIu64, instance->name, point->number);
     /* A version that was escaped into the name stays part of it. */
     bool is_one_name = point->names.count == 1 && !point->names.items->is_glob;
-    return point->kind == POINT_ENTRY && is_one_name ? point->function : instance->name;
+    if (point->kind == POINT_ENTRY && is_one_name)
+        return point->function;
+    return instance->title ? instance->title : instance->name;
 }
 
 const char *event_name(struct event_namer *namer, const struct instance *instance)

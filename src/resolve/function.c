@@ -6,7 +6,9 @@
 #include "base/suggest.h"
 #include "base/table.h"
 #include "image/die.h"
+#include "image/die_scopes.h"
 #include "image/ifunc.h"
+#include "resolve/function_query.h"
 #include "resolve/patch_area.h"
 #include "resolve/source_path.h"
 
@@ -17,6 +19,8 @@ struct collector {
 
     /* The rest is about one of the point's names. */
     struct pattern name;
+    struct function_query query;
+    bool in_c; /* the unit that is being walked */
     size_t matches;
     struct strings other_files; /* that define the name, when the point asks for a certain one */
     struct table other_files_seen;
@@ -26,7 +30,7 @@ struct collector {
     size_t prototype_count;
     /* While set, the copies of this function are wanted, and go by `alias`. */
     const void *origin;
-    const char *alias;
+    struct function_match alias;
 };
 
 const char *function_of_symbol(struct arena *arena, const struct symbol *symbol)
@@ -92,16 +96,19 @@ static void add(struct collector *collector, struct instance instance)
 static void visit(void *context, struct copy *copy)
 {
     struct collector *collector = context;
-    const char *name = collector->origin ? collector->alias : dwarf_diename(&copy->die);
-    if (collector->origin ? die_origin(&copy->die).addr != collector->origin
-                          : !name || !pattern_matches(collector->name, name))
+    struct function_match match =
+        collector->origin ? collector->alias
+                          : function_query_entry(&collector->query, &copy->die, collector->in_c);
+    if (!match.name || (collector->origin && die_origin(&copy->die).addr != collector->origin))
         return;
     struct instance instance;
     if (function_entry_of(collector->search->image, copy, &instance)) {
-        instance.name = name;
+        instance.name = match.name;
+        instance.title = match.title;
         add(collector, instance);
     } else if (!copy->is_inlined && !copy->function.addr && !copy->is_discarded &&
-               !collector->name.is_glob && !dwarf_hasattr(&copy->die, DW_AT_inline) &&
+               !collector->name.is_glob && !match.title &&
+               !dwarf_hasattr(&copy->die, DW_AT_inline) &&
                die_origin(&copy->die).addr != collector->prototype.addr) {
         collector->prototype = die_origin(&copy->die);
         collector->prototype_count++;
@@ -113,14 +120,12 @@ static struct error *search_dwarf(struct collector *collector)
     struct point_search *search = collector->search;
     struct units units;
     struct unit_index *index = &search->image->units;
-    TRY(collector->name.is_glob
-            ? units_that_may_name(index, search->arena, NULL, &units)
-            : units_with_function(index, search->arena, collector->name.text, &units));
+    TRY(function_query_units(&collector->query, &units));
     for (size_t i = 0; i < units.count; i++) {
         size_t earlier = collector->found->count;
+        collector->in_c = die_is_c(&units.dies[i]);
         copies_walk(search->image, &units.dies[i], visit, collector);
-        /* units_with_function has checked the others. */
-        if (collector->name.is_glob && collector->found->count > earlier)
+        if (function_query_is_broad(&collector->query) && collector->found->count > earlier)
             TRY(unit_check_lines(index, &units.dies[i]));
         if (search->point->kind == POINT_ENTRY)
             TRY(point_check_site_count(search, collector->found->count));
@@ -129,21 +134,22 @@ static struct error *search_dwarf(struct collector *collector)
 }
 
 /* An alias, or a mangled name, is known to DWARF under another name. */
-static struct error *add_code_at(struct collector *collector, uint64_t address, const char *name,
-                                 bool with_inlined)
+static struct error *add_code_at(struct collector *collector, uint64_t address,
+                                 struct function_match match, bool with_inlined)
 {
     struct point_search *search = collector->search;
     struct copy *copies = NULL;
     size_t count = 0;
     TRY(patch_area_skip(search->image, search->arena, &address));
-    /* A function that was merged into another keeps its own prototype. */
-    if (collector->prototype_count != 1)
+    /* A function that was merged into another keeps its own prototype. An overload has another. */
+    bool has_prototype = collector->prototype_count == 1 && !match.title;
+    if (!has_prototype)
         TRY(copies_at(search->image, search->arena, address, &copies, &count));
     if (count == 0 || copies->function_entry != address) {
-        Dwarf_Die prototype =
-            collector->prototype_count == 1 ? collector->prototype : (Dwarf_Die){0};
+        Dwarf_Die prototype = has_prototype ? collector->prototype : (Dwarf_Die){0};
         add(collector, (struct instance){.kind = INSTANCE_UNDESCRIBED,
-                                         .name = name,
+                                         .name = match.name,
+                                         .title = match.title,
                                          .entry = {.address = address},
                                          .die = prototype,
                                          .function = prototype,
@@ -151,13 +157,16 @@ static struct error *add_code_at(struct collector *collector, uint64_t address, 
         return NULL;
     }
     struct instance instance = copy_instance(copies);
-    instance.name = name;
+    instance.name = match.name;
+    instance.title = match.title;
     add(collector, instance);
-    /* Calls through an alias are inlined under the other name. */
-    if (with_inlined && die_is_c(&instance.die)) {
+    /* Calls through an alias are inlined under the other name. gcc does not give the symbols of
+     * C++ functions that only their own file can call. */
+    if (with_inlined && (die_is_c(&instance.die) ||
+                         (die_is_cxx(&instance.die) && !die_mangled_name(&instance.die)))) {
         Dwarf_Die unit = die_unit(&instance.die);
         collector->origin = die_origin(&instance.die).addr;
-        collector->alias = name;
+        collector->alias = match;
         copies_walk(search->image, &unit, visit, collector);
         collector->origin = NULL;
     }
@@ -165,8 +174,9 @@ static struct error *add_code_at(struct collector *collector, uint64_t address, 
 }
 
 static struct error *add_implementations(struct collector *collector, const struct symbol *ifunc,
-                                         const char *name)
+                                         struct function_match match)
 {
+    const char *name = match.name;
     struct point_search *search = collector->search;
     if (search->point->kind == POINT_OFFSET)
         return error_hint(
@@ -186,7 +196,7 @@ static struct error *add_implementations(struct collector *collector, const stru
         strings_add(&search->warnings, search->arena,
                     arena_printf(search->arena, "%s is not traced: %s", name, error->message));
     for (size_t i = 0; !error && i < implementations.count; i++)
-        TRY(add_code_at(collector, implementations.items[i], name, false));
+        TRY(add_code_at(collector, implementations.items[i], match, false));
     error_destroy(error);
     return NULL;
 }
@@ -195,16 +205,6 @@ static bool has_wanted_version(const struct point_spec *point, const struct symb
 {
     return symbol->version && pattern_matches(point->source, symbol->version) &&
            (symbol->is_default_version || !point->default_version);
-}
-
-/* The name under which the symbol is wanted, or NULL. */
-static const char *match_symbol(const struct collector *collector, const struct symbol *symbol)
-{
-    const struct point_search *search = collector->search;
-    if (!collector->name.is_glob)
-        return symbol_is_function(symbol, collector->name.text) ? collector->name.text : NULL;
-    const char *name = function_of_symbol(search->arena, symbol);
-    return !symbol_is_fragment(symbol) && pattern_matches(collector->name, name) ? name : NULL;
 }
 
 static bool is_collected(const struct collector *collector, uint64_t address)
@@ -219,17 +219,19 @@ static struct error *search_symbols(struct collector *collector, bool ifuncs)
     const struct symbols *symbols = &search->image->symbols;
     for (size_t i = 0; i < symbols->count; i++) {
         const struct symbol *symbol = &symbols->items[i];
-        const char *name = symbol->is_ifunc == ifuncs ? match_symbol(collector, symbol) : NULL;
-        if (!name || (collector->by_version && !has_wanted_version(search->point, symbol)) ||
+        if (symbol->is_ifunc != ifuncs)
+            continue;
+        struct function_match match = function_query_symbol(&collector->query, symbol);
+        if (!match.name || (collector->by_version && !has_wanted_version(search->point, symbol)) ||
             !image_code_section(search->image, symbol->address))
             continue;
 
         if (symbol->is_ifunc)
-            TRY(add_implementations(collector, symbol, name));
+            TRY(add_implementations(collector, symbol, match));
         else if (is_collected(collector, symbol->address))
             collector->matches++;
         else
-            TRY(add_code_at(collector, symbol->address, name, !strchr(name, '.')));
+            TRY(add_code_at(collector, symbol->address, match, !strchr(match.name, '.')));
     }
     return NULL;
 }
@@ -241,7 +243,7 @@ static bool asks_for_version(const struct collector *collector, struct strings *
     const struct symbols *symbols = &search->image->symbols;
     for (size_t i = 0; search->point->source.text && i < symbols->count; i++) {
         const struct symbol *symbol = &symbols->items[i];
-        if (!symbol->version || !match_symbol(collector, symbol))
+        if (!symbol->version || !function_query_symbol(&collector->query, symbol).name)
             continue;
         if (has_wanted_version(search->point, symbol))
             return true;
@@ -268,6 +270,7 @@ static struct error *collect_name(struct collector *collector)
 {
     struct point_search *search = collector->search;
     struct strings versions = {0};
+    collector->query = function_query_for(search->image, search->arena, collector->name);
     collector->by_version = asks_for_version(collector, &versions);
     TRY(search_symbols(collector, true));
     if (search->image->dwarf && !collector->by_version)

@@ -55,7 +55,8 @@ struct approach {
 
 struct instance {
     enum instance_kind kind;
-    const char *name; /* the function's, as it was matched; NULL in code without any */
+    const char *name;  /* the function's, as it was matched; NULL in code without any */
+    const char *title; /* what a C++ or Rust function was asked for as, if not by that name */
     struct position position;
     struct code_point entry; /* into the position */
     struct approach approach;

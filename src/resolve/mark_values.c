@@ -72,7 +72,7 @@ static const struct fetch *read_part(const struct versions *versions, const stru
 static bool is_like(const struct value *a, const struct value *b)
 {
     return a->kind == b->kind && a->style == b->style && a->size == b->size &&
-           a->child_count == b->child_count;
+           a->child_count == b->child_count && a->has_selector == b->has_selector;
 }
 
 static const struct fetch *read_any_shape(const struct versions *versions,

@@ -3,8 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/suggest.h"
 #include "image/die.h"
+#include "resolve/member.h"
+#include "resolve/sequence.h"
 
 const struct fetch *operand_number(struct arena *arena, struct operand operand)
 {
@@ -62,9 +63,14 @@ static struct operand pointed_to(const struct evaluation *evaluation, struct ope
                             .place = operand_target(evaluation, pointer)};
 }
 
-static struct operand through_reference(const struct evaluation *evaluation, struct operand operand)
+struct operand operand_referent(const struct evaluation *evaluation, struct operand operand)
 {
-    return operand.type->kind == TYPE_REFERENCE ? pointed_to(evaluation, operand) : operand;
+    while (operand.type->kind == TYPE_REFERENCE) {
+        bool is_borrowed = operand.type->language == LANGUAGE_RUST;
+        operand = pointed_to(evaluation, operand);
+        operand.is_borrowed = is_borrowed;
+    }
+    return operand;
 }
 
 struct operand operand_of_variable(const struct evaluation *evaluation,
@@ -76,7 +82,7 @@ struct operand operand_of_variable(const struct evaluation *evaluation,
         operand.is_int_constant = number == extend_bits(number, 32, true) &&
                                   (operand.type->is_signed || number <= INT32_MAX);
     }
-    return through_reference(evaluation, operand);
+    return operand_referent(evaluation, operand);
 }
 
 struct operand operand_member(struct operand whole, const struct member *member)
@@ -109,28 +115,6 @@ struct error *operand_wrong_type(const struct expr *expr, struct operand operand
                     operand.type->name, consequence);
 }
 
-static struct error *find_member(const struct evaluation *evaluation, const struct expr *expr,
-                                 struct operand *operand)
-{
-    struct arena *arena = evaluation_arena(evaluation);
-    struct member *members;
-    size_t count;
-    struct error *error = type_named_members(operand->type, arena, &members, &count);
-    if (error)
-        return error_underline(error, expr->name_span);
-    struct strings names = {0};
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(members[i].name, expr->name) == 0) {
-            *operand = through_reference(evaluation, operand_member(*operand, &members[i]));
-            return NULL;
-        }
-        strings_add(&names, arena, members[i].name);
-    }
-    return suggest_among(error_at(ERROR_NOT_FOUND, expr->name_span, "no member '%s' in %s",
-                                  expr->name, operand->type->name),
-                         expr->name, "Members", &names);
-}
-
 static bool points_at(const struct type *type, enum type_kind kind)
 {
     return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type->target->kind == kind;
@@ -141,7 +125,7 @@ struct operand operand_within(struct arena *arena, struct operand array, uint64_
 {
     enum address_space space;
     uint64_t size = element.type->size;
-    if (!operand_length(array))
+    if (!operand_length(array) || size == 0)
         return element;
     const struct fetch *fits =
         fetch_binary(arena, FETCH_LESS_UNSIGNED, fetch_constant(arena, (index + 1) * size - 1),
@@ -176,6 +160,8 @@ struct error *operand_dereference(const struct evaluation *evaluation, const str
                                   struct operand *operand)
 {
     struct operand whole = *operand;
+    if (operand->is_borrowed && operand->type->kind != TYPE_POINTER)
+        return NULL;
     TRY(follow(evaluation, expr, operand));
     *operand = operand_within(evaluation_arena(evaluation), whole, 0, *operand);
     return NULL;
@@ -184,7 +170,10 @@ struct error *operand_dereference(const struct evaluation *evaluation, const str
 struct error *operand_select_member(const struct evaluation *evaluation, const struct expr *expr,
                                     struct operand *operand)
 {
-    bool arrow = expr->kind == EXPR_ARROW;
+    /* In Rust and Go, '.' goes through pointers. */
+    bool arrow = operand->is_borrowed || operand->type->language >= LANGUAGE_RUST
+                     ? operand->type->kind == TYPE_POINTER
+                     : expr->kind == EXPR_ARROW;
     bool is_struct = operand->type->kind == TYPE_STRUCT;
     bool is_pointer = points_at(operand->type, TYPE_STRUCT);
     if (operand->is_untyped || points_at(operand->type, TYPE_VOID))
@@ -201,7 +190,9 @@ struct error *operand_select_member(const struct evaluation *evaluation, const s
                           arrow ? "." : "->", expr->name);
     if (arrow)
         *operand = pointed_to(evaluation, *operand);
-    return find_member(evaluation, expr, operand);
+    TRY(member_find(evaluation, expr->name, expr->name_span, operand));
+    *operand = operand_referent(evaluation, *operand);
+    return NULL;
 }
 
 static struct error *keep_in_bounds(struct arena *arena, const struct expr *index,
@@ -245,6 +236,7 @@ struct error *operand_select_element(const struct evaluation *evaluation, const 
                                      struct operand index, bool is_read, struct operand *operand)
 {
     struct arena *arena = evaluation_arena(evaluation);
+    TRY(sequence_to_array(evaluation, operand));
     struct operand whole = *operand;
     TRY(follow(evaluation, expr->operand, operand));
     TRY(type_complete_at(operand->type, expr->operand->span));
@@ -274,6 +266,7 @@ struct error *operand_select_element(const struct evaluation *evaluation, const 
     } else {
         operand->place = pick_element(arena, whole, position);
     }
+    *operand = operand_referent(evaluation, *operand);
     return NULL;
 }
 

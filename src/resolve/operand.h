@@ -15,6 +15,7 @@ struct operand {
     bool in_hex;
     bool is_duration; /* in nanoseconds */
     bool is_result;
+    bool is_borrowed; /* it was reached through a Rust reference, so `*` and `->` are at home */
     const struct value *shown; /* if set, that is how it is captured, unless it is given a type */
     /* $event and $func are constant text, which is captured as a number. */
     const struct named_number *site_name;
@@ -46,7 +47,8 @@ struct type *evaluation_char_type(const struct evaluation *evaluation);
 /* As a string literal is: an array that ends in a NUL. */
 struct operand operand_of_text(const struct evaluation *evaluation, const char *text,
                                size_t length);
-/* A C++ reference stands for what it refers to. */
+/* A reference stands for what it refers to. Any other operand is left as it is. */
+struct operand operand_referent(const struct evaluation *evaluation, struct operand operand);
 struct operand operand_of_variable(const struct evaluation *evaluation,
                                    const struct variable *variable);
 /* The bits of `number` above the size of `type` are junk. */

@@ -85,9 +85,32 @@ struct place place_at_entry(struct arena *arena, struct place place)
         piece.is_from_entry = true;
         piece.target = NULL;
         piece.length = NULL;
+        piece.guard = piece.guard ? fetch_at_entry(arena, piece.guard) : NULL;
         place_append(&kept, arena, piece);
     }
     return kept;
+}
+
+static const struct fetch *guarded(struct arena *arena, const struct piece *piece,
+                                   const struct fetch *fetch)
+{
+    return piece->guard ? fetch_select(arena, piece->guard, fetch,
+                                       fetch_unavailable(arena, STATUS_OTHER_VARIANT))
+                        : fetch;
+}
+
+struct place place_only_if(struct arena *arena, struct place place, const struct fetch *is_held)
+{
+    place = settle(place);
+    struct place result = {.bit_offset = place.bit_offset};
+    for (size_t i = 0; i < place.count; i++) {
+        struct piece piece = place.pieces[i];
+        /* `is_held` was read through any guard that it had. */
+        piece.guard = is_held;
+        piece.target = NULL;
+        place_append(&result, arena, piece);
+    }
+    return result;
 }
 
 struct place place_advance(struct place place, uint64_t bits)
@@ -169,6 +192,7 @@ const struct fetch *place_read(struct arena *arena, struct place place, unsigned
         return fetch_unavailable(arena, STATUS_OPTIMIZED_OUT);
     unsigned low_bits = bits;
     const struct fetch *low = read_piece(arena, piece, offset, &low_bits);
+    low = low->op == FETCH_UNAVAILABLE ? low : guarded(arena, piece, low);
     if (low_bits == bits)
         return low;
     const struct fetch *high = place_read(arena, place_advance(place, low_bits), bits - low_bits);
@@ -193,7 +217,7 @@ const struct fetch *place_address(struct arena *arena, struct place place, uint6
     if (piece->is_unwritten && size)
         return fetch_unavailable(arena, STATUS_NOT_STORED_YET);
     *space = piece->space;
-    return fetch_with_constant(arena, FETCH_ADD, piece->fetch, offset / 8);
+    return fetch_with_constant(arena, FETCH_ADD, guarded(arena, piece, piece->fetch), offset / 8);
 }
 
 bool place_implicit_target(struct place pointer, struct place *target)

@@ -21,6 +21,7 @@ struct piece {
     bool is_from_entry;         /* at a return: it is read at the entry, and has no address */
     const struct place *target; /* of a pointer that the compiler removed */
     const struct fetch *length; /* in bytes, of an array whose size only a hit can tell */
+    const struct fetch *guard; /* if set, it is part of a variant that is held when this is not 0 */
 };
 
 /* Only the functions below look inside. */
@@ -48,6 +49,8 @@ void place_append_window(struct place *place, struct arena *arena, struct place 
                          uint64_t bits);
 /* What `place` held at a call's entry, for its return. */
 struct place place_at_entry(struct arena *arena, struct place place);
+/* At a hit where `is_held` is 0, it belongs to another variant, and is not read. */
+struct place place_only_if(struct arena *arena, struct place place, const struct fetch *is_held);
 struct place place_advance(struct place place, uint64_t bits);
 
 /* The first `bits` bits, 64 at most. The result's higher bits are junk. */

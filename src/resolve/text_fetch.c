@@ -16,6 +16,12 @@ static const struct fetch *length_of(struct arena *arena, const struct value *st
                   : bound;
 }
 
+const struct fetch *text_fetch_length(struct arena *arena, const struct value *string)
+{
+    const struct fetch *length = length_of(arena, string);
+    return string->is_kept ? fetch_at_entry(arena, length) : length;
+}
+
 static const struct fetch *call_on_text(struct arena *arena, const struct value *string,
                                         enum fetch_routine routine, size_t offset, uint64_t number)
 {

@@ -4,6 +4,8 @@
 #include "bpf/texts.h"
 #include "plan/plan.h"
 
+/* Of one in memory that may hold NULs. */
+const struct fetch *text_fetch_length(struct arena *arena, const struct value *string);
 /* Whether it starts with `length` given bytes, the last of which may be its NUL. */
 const struct fetch *text_fetch_starts_with(struct arena *arena, const struct value *string,
                                            const char *bytes, size_t length);

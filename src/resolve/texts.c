@@ -24,9 +24,10 @@ static struct error *capture_as(const struct evaluation *evaluation, const struc
         arg.expr = expr->operand;
     }
     struct capture_tally tally = {0};
+    struct capture capture = {
+        .evaluation = evaluation, .max_string = TEXT_LONGEST, .tally = &tally};
     *value = (struct value){.path = ""};
-    TRY(arguments_capture_expression((struct capture){evaluation, TEXT_LONGEST, &tally}, &arg,
-                                     value));
+    TRY(arguments_capture_expression(capture, &arg, value));
     if (!value->site_names || !value->enumerator_count)
         return NULL;
     struct expr name = {.kind = EXPR_STRING,
@@ -115,15 +116,28 @@ static struct error *equals(const struct evaluation *evaluation, const struct ex
     TRY(texts_capture(evaluation, left, &a));
     if (right->kind == EXPR_STRING && a.style == STYLE_IP)
         return equals_address(arena, &a, right, holds);
+    if (a.kind == VALUE_STRUCT && a.has_selector)
+        a = a.children[0];
     if (right->kind == EXPR_STRING && a.enumerator_count)
         return equals_name(arena, &a, right, holds);
     TRY(require_string(evaluation, left, &a));
     TRY(require_string(evaluation, right, &b));
     size_t length = right->kind == EXPR_STRING ? strlen(right->name) : SIZE_MAX;
+    if (a.may_hold_nuls && right->kind == EXPR_STRING && right->number != length)
+        return error_hint(error_at(ERROR_USAGE, right->span, "a comparison ends at a NUL"),
+                          "test the bytes behind it one by one, as in name[3] == 'a'");
     *holds = length < LONGEST_SPELLED_OUT
                  ? text_fetch_starts_with(arena, &a, right->name, length + 1)
                  : fetch_binary(arena, FETCH_EQUAL, text_fetch_hash(arena, &a),
                                 text_fetch_hash(arena, &b));
+    /* The routines stop at a NUL, which such a string may go on after. */
+    if (a.may_hold_nuls && (b.may_hold_nuls || right->kind == EXPR_STRING)) {
+        const struct fetch *other =
+            b.may_hold_nuls ? text_fetch_length(arena, &b) : fetch_constant(arena, length);
+        *holds = fetch_select(arena,
+                              fetch_binary(arena, FETCH_EQUAL, text_fetch_length(arena, &a), other),
+                              *holds, fetch_constant(arena, 0));
+    }
     return NULL;
 }
 

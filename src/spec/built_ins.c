@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "spec/name.h"
 #include "spec/parser.h"
 
 enum {
@@ -53,7 +54,9 @@ static struct error *parse_name(struct cursor *cursor, const char *ends, const c
 {
     cursor_skip_spaces(cursor);
     const char *text = cursor->text + cursor->position;
-    size_t length = strcspn(text, ends);
+    size_t length = 0;
+    while (!strchr(ends, text[length]))
+        length += text[length] == '(' ? LARGER(name_bracket_length(text + length), (size_t)1) : 1;
     while (length && text[length - 1] == ' ')
         length--;
     if (!length)

@@ -56,6 +56,20 @@ const char *cursor_take_identifier(struct cursor *cursor)
     return arena_strndup(cursor->arena, cursor->text + start, cursor->position - start);
 }
 
+const char *cursor_take_qualified(struct cursor *cursor)
+{
+    size_t start = cursor->position;
+    size_t end = start;
+    cursor_take(cursor, "::");
+    while (cursor_take_identifier(cursor)) {
+        end = cursor->position;
+        if (!cursor_take(cursor, "::"))
+            break;
+    }
+    cursor->position = end;
+    return end == start ? NULL : arena_strndup(cursor->arena, cursor->text + start, end - start);
+}
+
 struct span cursor_span_from(const struct cursor *cursor, size_t start)
 {
     return (struct span){cursor->text, start, cursor->position - start};

@@ -22,6 +22,8 @@ void cursor_skip_spaces(struct cursor *cursor);
 bool cursor_at_word_end(const struct cursor *cursor);
 /* Steps over a C identifier and returns it; NULL if none comes next. */
 const char *cursor_take_identifier(struct cursor *cursor);
+/* The same with the namespaces and classes before it, as in ns::count. */
+const char *cursor_take_qualified(struct cursor *cursor);
 
 struct span cursor_span_from(const struct cursor *cursor, size_t start);
 struct span cursor_rest_of_word(const struct cursor *cursor);

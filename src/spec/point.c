@@ -6,22 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/buffer.h"
 #include "base/text.h"
+#include "spec/name.h"
 
 #define DIGITS "0123456789"
-
-/* A name twice over: as people read it, and with what was quoted escaped for pattern_from. */
-struct name {
-    struct buffer plain;
-    struct buffer escaped;
-};
-
-static void name_deinit(struct name *name)
-{
-    buffer_deinit(&name->plain);
-    buffer_deinit(&name->escaped);
-}
 
 /* Takes `[GROUP:]EVENT=` if it is there. The group only means something to tracefs. */
 static void take_event_name(struct cursor *cursor, struct point_spec *point)
@@ -31,58 +19,10 @@ static void take_event_name(struct cursor *cursor, struct point_spec *point)
     const char *group = name && cursor_take(cursor, ":") ? name : NULL;
     if (group)
         name = cursor_take_identifier(cursor);
-    if (name && cursor_take(cursor, "="))
+    if (name && !name_operator_length(cursor->text + start) && cursor_take(cursor, "="))
         *point = (struct point_spec){.group = group, .event = name};
     else
         cursor->position = start;
-}
-
-static void take_character(struct cursor *cursor, struct name *name, bool quoted)
-{
-    char character = cursor->text[cursor->position++];
-    if (quoted && strchr("*?[]{},\\", character))
-        buffer_add_char(&name->escaped, '\\');
-    buffer_add_char(&name->escaped, character);
-    buffer_add_char(&name->plain, character);
-}
-
-static struct error *take_quoted_name(struct cursor *cursor, struct name *name)
-{
-    while (!cursor_take(cursor, "\"")) {
-        cursor_take(cursor, "\\");
-        if (!cursor_peek(cursor))
-            return cursor_expected(cursor, "a closing '\"'");
-        take_character(cursor, name, true);
-    }
-    return NULL;
-}
-
-static struct error *take_bare_name(struct cursor *cursor, struct name *name)
-{
-    for (unsigned depth = 0;;) {
-        const char *next = cursor->text + cursor->position;
-        if (text_starts_with(next, "::")) {
-            take_character(cursor, name, false);
-            take_character(cursor, name, false);
-        } else if (cursor_take(cursor, "\\")) {
-            if (!cursor_peek(cursor))
-                return cursor_expected(cursor, "a character after '\\'");
-            take_character(cursor, name, true);
-        } else if (*next && (is_identifier_character(*next) || strchr(".<>~/-*?[{", *next) ||
-                             (depth && strchr("]},!^", *next)))) {
-            depth += *next == '[' || *next == '{';
-            depth -= *next == ']' || *next == '}';
-            take_character(cursor, name, false);
-        } else {
-            return NULL;
-        }
-    }
-}
-
-static struct error *take_name(struct cursor *cursor, struct name *name, const char *what)
-{
-    TRY(cursor_take(cursor, "\"") ? take_quoted_name(cursor, name) : take_bare_name(cursor, name));
-    return name->plain.length ? NULL : cursor_expected(cursor, what);
 }
 
 /* perf has users write a version as f\@V1, so that it is not taken for a file. */
@@ -102,7 +42,7 @@ static struct error *take_function(struct cursor *cursor, struct point_spec *poi
 {
     size_t start = cursor->position;
     CLEANUP(name_deinit) struct name name = {0};
-    TRY(take_name(cursor, &name, "the name of a function"));
+    TRY(name_take(cursor, &name, "the name of a function"));
     point->name_span = cursor_span_from(cursor, start);
     point->function = arena_strdup(cursor->arena, buffer_text(&name.plain));
     split_off_version(cursor->arena, &name, point);
@@ -116,7 +56,7 @@ static struct error *take_source(struct cursor *cursor, struct point_spec *point
         return NULL;
     point->default_version = cursor_take(cursor, "@");
     CLEANUP(name_deinit) struct name name = {0};
-    TRY(take_name(cursor, &name, "a source file or a symbol version after '@'"));
+    TRY(name_take(cursor, &name, "a source file or a symbol version after '@'"));
     point->source =
         pattern_from(cursor->arena, arena_strdup(cursor->arena, buffer_text(&name.escaped)));
     return NULL;
@@ -312,8 +252,12 @@ struct error *point_parse(struct cursor *cursor, struct point_spec *point)
 bool point_looks_like_file(const struct point_spec *point)
 {
     const char *ending = strrchr(point->function, '.');
-    /* The last part of a clone's name is a number, or "cold". */
-    return !point->source.text &&
-           (strchr(point->function, '/') ||
-            (ending && isalpha((unsigned char)ending[1]) && strcmp(ending, ".cold") != 0));
+    /* The last part of a clone's name is a number, or "cold". Go's functions have dots and slashes
+     * too, but few files end in a long word, or in a capitalised one. */
+    size_t length = ending && !strchr(ending, '/') ? strlen(ending + 1) : 0;
+    if (point->source.text || strchr(point->function, '(') || strstr(point->function, "::") ||
+        length > strlen("cold") || (length > 1 && isupper((unsigned char)ending[1])))
+        return false;
+    return strchr(point->function, '/') ||
+           (length && isalpha((unsigned char)ending[1]) && strcmp(ending, ".cold") != 0);
 }

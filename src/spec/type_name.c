@@ -132,7 +132,7 @@ struct error *try_type_name(struct parser *parser, bool after_sizeof, struct typ
     for (; take_specifier(cursor, &specifiers); skip_qualifiers(cursor))
         end = cursor->position;
     struct type_name found = {.keyword = specifiers ? NULL : take_tag_keyword(cursor)};
-    found.name = specifiers ? name_of_specifiers(specifiers) : cursor_take_identifier(cursor);
+    found.name = specifiers ? name_of_specifiers(specifiers) : cursor_take_qualified(cursor);
     found.span = (struct span){cursor->text, start, (specifiers ? end : cursor->position) - start};
     for (skip_qualifiers(cursor); cursor_take(cursor, "*"); skip_qualifiers(cursor))
         found.stars++;

@@ -1,6 +1,7 @@
 /* One operand: a name, a literal or a bracket, with what goes before and after it. */
 #include <string.h>
 
+#include "base/text.h"
 #include "spec/parser.h"
 
 static struct error *expected_value(const struct parser *parser)
@@ -30,7 +31,7 @@ static struct error *parse_primary(struct parser *parser, const struct expr **re
     if (cursor->position != start)
         return NULL;
 
-    struct expr node = {.kind = EXPR_VARIABLE, .name = cursor_take_identifier(cursor)};
+    struct expr node = {.kind = EXPR_VARIABLE, .name = cursor_take_qualified(cursor)};
     if (!node.name)
         return expected_value(parser);
     node.name_span = cursor_span_from(cursor, start);
@@ -43,7 +44,12 @@ static struct error *parse_member_name(struct parser *parser, struct expr *node)
     TRY(parser_count_operator(parser));
     parser_skip_spaces(parser);
     size_t start = parser->cursor->position;
-    node->name = cursor_take_identifier(parser->cursor);
+    /* The fields of Rust's tuples are numbers. */
+    size_t digits = strspn(parser->cursor->text + start, TEXT_DIGITS);
+    digits *= node->kind == EXPR_MEMBER && node->operand->kind != EXPR_NUMBER;
+    parser->cursor->position += digits;
+    node->name = digits ? arena_strndup(parser->cursor->arena, parser->cursor->text + start, digits)
+                        : cursor_take_qualified(parser->cursor);
     if (!node->name)
         return cursor_expected(parser->cursor, node->kind == EXPR_ARROW
                                                    ? "the name of a member after '->'"

@@ -1,0 +1,33 @@
+/* The names that C++ and Rust symbols stand for. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+static inline bool is_mangled(const char *symbol)
+{
+    return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');
+}
+
+/* Where a compiler's suffix starts, as in f.isra.0 and f.cold; NULL without one. Rust's older
+ * symbols have dots of their own. */
+const char *symbol_suffix(const char *symbol);
+
+/* Without a result's type, a hash or a suffix. NULL unless it is a sound mangled name. */
+const char *demangle(struct arena *arena, const char *symbol, bool with_parameters);
+/* The same for people: with the suffix, and `symbol` itself in place of NULL. */
+NEVER_NULL const char *demangle_for_display(struct arena *arena, const char *symbol,
+                                            bool with_parameters);
+
+/* Writes std::string and std::string_view for what they stand for, and drops ABI tags. */
+NEVER_NULL const char *demangle_shorten(struct arena *arena, const char *name);
+
+enum structor {
+    STRUCTOR_OTHER,
+    STRUCTOR_DELETING, /* the destructor that also frees the object */
+    STRUCTOR_COMPLETE, /* the one that also destroys virtual bases */
+    STRUCTOR_UNIFIED,  /* gcc's constructor or destructor that the others share */
+};
+
+enum structor demangle_structor(const char *symbol);

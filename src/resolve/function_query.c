@@ -1,0 +1,150 @@
+#include "resolve/function_query.h"
+
+#include "base/demangle.h"
+#include "base/text.h"
+#include "image/die.h"
+#include "image/die_scopes.h"
+#include "resolve/function.h"
+#include "spec/name.h"
+
+static void find_stem(struct function_query *query)
+{
+    const char *word = qualified_name_last(&query->qualified)->word;
+    bool is_operator = name_operator_length(word) || text_starts_with(word, "operator ");
+    query->stem_is_whole = !is_operator && *word != '{';
+    query->stem = query->stem_is_whole ? word : is_operator ? "operator" : "{";
+}
+
+struct function_query function_query_for(struct image *image, struct arena *arena,
+                                         struct pattern name)
+{
+    struct function_query query = {.image = image, .arena = arena, .name = name};
+    query.is_go = image->symbols.has_go && (name.is_glob || strchr(name.text, '.'));
+    if (query.is_go)
+        query.go = go_name_wanted(arena, name);
+    /* A kernel is searched for C alone, and quickly, unless the name says otherwise. */
+    query.is_qualified = !query.is_go && (!image->is_kernel || strstr(name.text, "::"));
+    if (name.is_glob || !query.is_qualified)
+        return query;
+    const char *demangled = symbol_suffix(name.text) ? NULL : demangle(arena, name.text, true);
+    query.is_mangled = demangled != NULL;
+    query.qualified =
+        qualified_name_parse(arena, demangled ? demangled : demangle_shorten(arena, name.text));
+    find_stem(&query);
+    return query;
+}
+
+bool function_query_is_broad(const struct function_query *query)
+{
+    return query->name.is_glob || query->is_go || (query->stem && !query->stem_is_whole);
+}
+
+struct error *function_query_units(const struct function_query *query, struct units *units)
+{
+    struct unit_index *index = &query->image->units;
+    if (function_query_is_broad(query))
+        return units_that_may_name(index, query->arena, NULL, units);
+    return query->stem ? units_with_template(index, query->arena, query->stem, units)
+                       : units_with_function(index, query->arena, query->name.text, units);
+}
+
+/* Rust's older symbols leave out the generic arguments, which `own_name` from DWARF has. Returns
+ * the title, or NULL. */
+static const char *match_qualified(const struct function_query *query, struct arena *scratch,
+                                   const char *full_name, const char *own_name)
+{
+    struct qualified_name name = qualified_name_parse(scratch, full_name);
+    struct name_part *last = qualified_name_last(&name);
+    if (own_name && !last->arguments) {
+        struct qualified_name own = qualified_name_parse(scratch, own_name);
+        last->arguments = qualified_name_last(&own)->arguments;
+    }
+    bool matches = query->name.is_glob
+                       ? qualified_name_fits_glob(scratch, query->name.text, full_name)
+                       : qualified_name_matches(scratch, &query->qualified, &name);
+    if (!matches)
+        return NULL;
+    return query->name.is_glob ? qualified_name_plain(query->arena, &name) : query->name.text;
+}
+
+static bool has_stem(const struct function_query *query, const char *name)
+{
+    return !query->stem || (text_starts_with(name, query->stem) &&
+                            (!query->stem_is_whole || strchr("<", name[strlen(query->stem)])));
+}
+
+static const char *match_entry(struct function_query *query, Dwarf_Die *function, const char *name)
+{
+    if (query->is_mangled) {
+        const char *symbol = die_mangled_name(function);
+        return symbol && strcmp(symbol, query->name.text) == 0 ? symbol : NULL;
+    }
+    Dwarf_Die origin = die_origin(function);
+    void **verdict = table_at(&query->verdicts, query->arena, &origin.addr, sizeof origin.addr);
+    if (!*verdict) {
+        CLEANUP(arena_deinit) struct arena scratch = {0};
+        const char *title = match_qualified(
+            query, &scratch, die_function_name(query->image, &scratch, &origin, true), name);
+        *verdict = (void *)(title ? title : "");
+    }
+    return *(const char *)*verdict ? *verdict : NULL;
+}
+
+struct function_match function_query_entry(struct function_query *query, Dwarf_Die *function,
+                                           bool is_c)
+{
+    const char *name = dwarf_diename(function);
+    if (!name)
+        return (struct function_match){0};
+    if (query->is_go)
+        return (struct function_match){go_name_matches(&query->go, name) ? name : NULL, NULL};
+    /* DWARF's name may have :: too, among template arguments. */
+    if (pattern_matches(query->name, name) &&
+        (!query->name.is_glob || !strstr(query->name.text, "::")))
+        return (struct function_match){.name = name};
+    if (!query->is_qualified || (is_c && !query->qualified.is_absolute) || !has_stem(query, name))
+        return (struct function_match){0};
+    const char *title = match_entry(query, function, name);
+    return (struct function_match){title ? name : NULL, title};
+}
+
+/* Demangling is slow, and a symbol spells its last word out, but for a few classes in std. */
+static bool may_hold_stem(const struct function_query *query, const char *symbol)
+{
+    if (!query->stem_is_whole)
+        return true;
+    const char *word = query->stem + (*query->stem == '~');
+    return strstr(symbol, word) || text_starts_with(word, "basic_") ||
+           strcmp(word, "allocator") == 0 || word[strspn(word, TEXT_LETTERS TEXT_DIGITS)];
+}
+
+static struct function_match match_mangled(const struct function_query *query,
+                                           const struct symbol *symbol)
+{
+    /* A thunk only leads to the function that it is named after. */
+    if (text_starts_with(symbol->name, "_ZT") || text_starts_with(symbol->name, "_ZG") ||
+        !may_hold_stem(query, symbol->name) || symbol_is_fragment(symbol))
+        return (struct function_match){0};
+    CLEANUP(arena_deinit) struct arena scratch = {0};
+    const char *full_name = demangle(&scratch, symbol->name, true);
+    const char *title = full_name ? match_qualified(query, &scratch, full_name, NULL) : NULL;
+    return (struct function_match){title ? function_of_symbol(query->arena, symbol) : NULL, title};
+}
+
+struct function_match function_query_symbol(const struct function_query *query,
+                                            const struct symbol *symbol)
+{
+    if (query->is_go)
+        return (struct function_match){
+            go_name_matches(&query->go, symbol->name) ? symbol->name : NULL, NULL};
+    if (query->is_qualified && !query->is_mangled && is_mangled(symbol->name) &&
+        !is_mangled(query->name.text))
+        return match_mangled(query, symbol);
+    if (!query->name.is_glob) {
+        const char *name = query->name.text + (query->qualified.is_absolute ? 2 : 0);
+        return (struct function_match){symbol_is_function(symbol, name) ? name : NULL, NULL};
+    }
+    const char *name = function_of_symbol(query->arena, symbol);
+    bool matches = !symbol_is_fragment(symbol) && pattern_matches(query->name, name);
+    return (struct function_match){matches ? name : NULL, NULL};
+}
