@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "base/table.h"
 #include "resolve/function.h"
+#include "resolve/go_scope.h"
 #include "resolve/source_path.h"
 
 /* No source file is longer. A larger number is damage, or a generator's #line. */
@@ -126,10 +127,16 @@ static struct error *load_unit(struct finder *finder, Dwarf_Die unit,
     return NULL;
 }
 
-static struct error *explain_no_lines(const struct point_search *search)
+static struct error *explain_no_lines(const struct point_search *search,
+                                      const struct instance *instance)
 {
     const struct point_spec *point = search->point;
     const char *path = search->image->file.path;
+    if (go_is_compiled(search->image, instance))
+        return error_hint(error_at(ERROR_FAILED, point->span,
+                                   "Go's DWARF does not say where '%s' is declared",
+                                   point->function),
+                          "name the file instead of the function, as in main.go:12");
     if (!search->image->dwarf)
         return image_hint_no_dwarf(search->image,
                                    error_at(ERROR_FAILED, point->span,
@@ -159,7 +166,8 @@ static struct error *find_functions(struct finder *finder)
         if (unit.file && wanted.dwarf_name && wanted.first_line)
             add_unit(finder, wanted, unit);
     }
-    return stated.count && !finder->passages->count ? explain_no_lines(finder->search) : NULL;
+    return stated.count && !finder->passages->count ? explain_no_lines(finder->search, stated.items)
+                                                    : NULL;
 }
 
 static void note_namesake(struct finder *finder, struct pattern name, const char *path)
