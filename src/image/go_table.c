@@ -162,8 +162,11 @@ void go_table_add_symbols(const struct go_table *table, struct arena *arena,
         return;
     size_t count = symbols->count;
     struct symbol *items = arena_alloc(arena, (count + table->count) * sizeof *items);
-    if (count)
-        memcpy(items, symbols->items, count * sizeof *items);
+    /* In the names of C functions, a dot still starts a compiler's suffix. */
+    for (size_t i = 0; i < count; i++) {
+        items[i] = symbols->items[i];
+        items[i].is_go = go_function_at(table, items[i].address, &(struct go_function){0});
+    }
     for (size_t i = 0; i < table->count; i++) {
         uint64_t start = start_of(table, i);
         struct go_function function;
@@ -172,7 +175,8 @@ void go_table_add_symbols(const struct go_table *table, struct arena *arena,
             items[count++] = (struct symbol){.name = function.name,
                                              .address = start,
                                              .size = function.end - start,
-                                             .is_global = true};
+                                             .is_global = true,
+                                             .is_go = true};
     }
     symbols->items = items;
     symbols->count = count;

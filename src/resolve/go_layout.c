@@ -18,12 +18,6 @@ struct walk {
     unsigned empty_arrays; /* around this type, which then gives only its alignment */
 };
 
-bool die_is_go(Dwarf_Die *die)
-{
-    Dwarf_Die unit = die_unit(die);
-    return die_number(&unit, DW_AT_language, 0) == DW_LANG_Go;
-}
-
 static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
 {
     return die_reference(die, DW_AT_type, type) && dwarf_peel_type(type, type) == 0;

@@ -17,7 +17,5 @@ struct go_layout {
     size_t part_count;
 };
 
-bool die_is_go(Dwarf_Die *die);
-
 /* Of a variable's or a parameter's type. */
 struct go_layout go_layout_of(struct arena *arena, Dwarf_Die *variable);

@@ -5,11 +5,11 @@
 
 #include "base/text.h"
 #include "bpf/calls.h"
+#include "image/die.h"
 #include "image/extents.h"
 #include "resolve/code.h"
 #include "resolve/event_names.h"
 #include "resolve/function.h"
-#include "resolve/go_layout.h"
 #include "resolve/inlined_returns.h"
 #include "resolve/kernel_place.h"
 #include "resolve/marks.h"

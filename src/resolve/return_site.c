@@ -4,7 +4,6 @@
 #include "image/die.h"
 #include "resolve/approach.h"
 #include "resolve/exits.h"
-#include "resolve/go_layout.h"
 #include "resolve/self_contained.h"
 
 static const char crashes_under_seccomp[] =
