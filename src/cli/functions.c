@@ -108,7 +108,8 @@ static void add_loaded_modules(struct job *job, struct functions *functions)
     const struct module_survey *survey = targets_survey(&job->targets);
     for (size_t i = 0; i < survey->count; i++) {
         struct target *module;
-        struct error *error = targets_module(&job->targets, survey->modules[i].name, &module);
+        struct error *error =
+            targets_module_at_hand(&job->targets, survey->modules[i].name, &module);
         error = error ? error : add_functions(job, module, functions);
         if (error)
             report_warning("module %s is not listed: %s", survey->modules[i].name, error->message);
