@@ -30,8 +30,7 @@ const char *debuginfod_cache_folder(struct arena *arena)
 }
 
 /* The library's names for sources differ between its versions. It expires any "source*". */
-const char *debuginfod_cache_path(const char *cache, const struct served_file *file,
-                                  struct arena *arena)
+char *debuginfod_cache_path(const char *cache, const struct served_file *file, struct arena *arena)
 {
     if (file->kind != SERVED_SOURCE)
         return arena_printf(arena, "%s/%s/%s", cache, file->build_id,

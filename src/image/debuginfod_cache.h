@@ -8,8 +8,8 @@
 
 /* As libdebuginfod picks it. It need not exist. */
 NEVER_NULL const char *debuginfod_cache_folder(struct arena *arena);
-NEVER_NULL const char *debuginfod_cache_path(const char *cache, const struct served_file *file,
-                                             struct arena *arena);
+NEVER_NULL char *debuginfod_cache_path(const char *cache, const struct served_file *file,
+                                       struct arena *arena);
 
 /* A private folder inside the cache. */
 struct staging {

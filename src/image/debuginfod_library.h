@@ -26,6 +26,6 @@ bool debuginfod_is_built_in(void);
 const char *debuginfod_library_problem(void);
 
 /* Asks as the environment says. Returns 0 and a `path` in the library's cache, to be freed, or else
- * an errno. `transferred` may be NULL. */
+ * an errno. `transferred` and `path` may be NULL. */
 int debuginfod_library_find(const struct served_file *file, struct transferred *transferred,
                             char **path);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,18 @@ static int ask(const struct served_file *file, const char *urls, const char *cac
     return debuginfod_library_find(file, transferred, path);
 }
 
+/* Any request makes the library do that, as the user has set it to. This one goes to no server, and
+ * leaves the record of a miss. */
+static void expire_old_files(const char *cache)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    const struct served_file none = {.kind = SERVED_DEBUGINFO, .build_id = "00"};
+    ask(&none, " ", cache, NULL, NULL);
+    char *miss = debuginfod_cache_path(cache, &none, &arena);
+    unlink(miss);
+    rmdir(dirname(miss));
+}
+
 static int work(const struct download *download, struct shared *shared)
 {
     const char *problem = debuginfod_library_problem();
@@ -43,10 +56,8 @@ static int work(const struct download *download, struct shared *shared)
         snprintf(shared->library_problem, sizeof shared->library_problem, "%s", problem);
         return ELIBACC;
     }
-    /* With a list of no servers, the library only expires old files, as the user has set it to. */
+    expire_old_files(download->cache);
     char *path = NULL;
-    if (ask(&download->file, " ", download->cache, NULL, &path) == 0)
-        free(path);
     int result = ask(&download->file, download->urls, download->staging->folder,
                      &shared->transferred, &path);
     if (result)

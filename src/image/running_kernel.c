@@ -137,5 +137,10 @@ const char *kernel_dwarf_cure(const struct image *image, struct arena *arena)
     const char *cure = local_cure(image, arena);
     if (!image->is_running && !image->file.build_id.size)
         return cure;
+    if (image->module && image->paths->debuginfod)
+        return arena_printf(
+            arena,
+            "%s; nothing came from DEBUGINFOD_URLS (a search through many modules downloads none: name one with -m)",
+            cure);
     return arena_printf(arena, "%s; %s", cure, debuginfod_advice(image->paths->debuginfod));
 }

@@ -114,7 +114,8 @@ static struct error *hint_at_servers(const struct image *image, const char *path
     if (!image->file.build_id.size)
         return error;
     if (image->paths->debuginfod && path[0] != '/')
-        return error_hint(error, "debuginfod does not serve a source whose path is relative");
+        return error_hint(
+            error, "debuginfod did not send it; a server seldom can when the path is relative");
     return error_hint(error, "%s", debuginfod_advice(image->paths->debuginfod));
 }
 

@@ -44,6 +44,20 @@ packager_make() {
 	contains "$(readelf -n "$BATS_FILE_TMPDIR/build/xprobe")" 'Build ID: feedc0de'
 }
 
+@test "NO_LIBDEBUGINFOD=1 builds without the header and without a warning, and says so when it matters" {
+	mkdir -p include/elfutils
+	echo '#error it is not installed' >include/elfutils/debuginfod.h
+	run -0 packager_make NO_LIBDEBUGINFOD=1 CPPFLAGS="-I $PWD/include"
+	same "$output" ''
+	objcopy --strip-debug "$fixtures/flood" flood
+	DEBUGINFOD_URLS=file:///nowhere DEBUGINFOD_CACHE_PATH=$PWD/cache \
+		run -0 "$BATS_FILE_TMPDIR/build/xprobe" -n -x ./flood -p hit
+	contains "$output" hit+0 'no debuginfod server is asked: this xprobe was built with NO_LIBDEBUGINFOD=1'
+	packager_make
+	DEBUGINFOD_URLS=file:///nowhere run "$BATS_FILE_TMPDIR/build/xprobe" --check
+	matches "$output" 'debuginfod +yes'
+}
+
 @test "make check would use CC, CFLAGS and LDFLAGS too" {
 	run -0 packager_make -n check
 	matches "$output" $'packager-cc [^\n]*-DFROM_CFLAGS [^\n]* -c [^\n]*tests/unit/'
