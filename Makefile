@@ -26,7 +26,7 @@ BPFTOOL ?= $(or $(shell PATH="$$PATH:/usr/sbin:/sbin"; command -v bpftool),bpfto
 
 WITHOUT_DEBUGINFOD := $(filter-out 0,$(NO_LIBDEBUGINFOD))
 HEADERS := Zydis/Defines.h $(if $(WITHOUT_DEBUGINFOD),,elfutils/debuginfod.h)
-LIBRARIES := libbpf libdw libelf liblzma libmd libzstd zlib
+LIBRARIES := json-c libbpf libdw libelf liblzma libmd libzstd zlib
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 
 # Kept apart from CFLAGS and LDLIBS, which a command line replaces.
