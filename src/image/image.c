@@ -122,7 +122,10 @@ static struct error *load(struct image *image, const struct module_source *modul
         TRY(link_module(image, module));
     TRY(open_dwarf(image));
     image->eh_frame = dwarf_getcfi_elf(image->file.elf);
-    return load_symbols(image);
+    TRY(load_symbols(image));
+    image->go = go_table_of(&image->file);
+    go_table_add_symbols(&image->go, &image->arena, &image->symbols);
+    return NULL;
 }
 
 static struct error *create(struct elf_file *file, const struct module_source *module,
