@@ -9,6 +9,7 @@
 
 #include "base/path.h"
 #include "base/system.h"
+#include "base/text.h"
 #include "base/text_file.h"
 #include "image/debuginfod.h"
 #include "image/die.h"
@@ -28,35 +29,62 @@ static const char *path_at_build(struct arena *arena, Dwarf_Die *unit, const cha
     return arena_printf(arena, "%s/%s", folder, path);
 }
 
-/* Longer tails come first, so that lib/util.c is not taken for another folder's util.c. */
-static void add_tails(struct strings *candidates, struct arena *arena,
-                      const struct strings *folders, const char *path)
+/* Whether its ".." lead out of the folder that it is put under. */
+static bool climbs_out(const char *path)
 {
+    long depth = 0;
+    for (; *(path += strspn(path, "/")) && depth >= 0; path += strcspn(path, "/")) {
+        if (text_starts_with(path, "../"))
+            depth--;
+        else if (!text_starts_with(path, "./"))
+            depth++;
+    }
+    return depth < 0;
+}
+
+/* A container's DWARF must not lead to any other file of the host. */
+static void add_under(struct strings *candidates, struct image *image, const char *folder,
+                      const char *path)
+{
+    if (!image->paths->root || !climbs_out(path))
+        strings_add(candidates, &image->arena, arena_printf(&image->arena, "%s/%s", folder, path));
+}
+
+/* Longer tails come first, so that lib/util.c is not taken for another folder's util.c. */
+static void add_tails(struct strings *candidates, struct image *image, const char *path)
+{
+    const struct strings *folders = &image->paths->source_folders;
     for (const char *tail = path; tail; tail = strchr(tail, '/')) {
         tail += strspn(tail, "/");
         for (size_t i = 0; i < folders->count; i++)
-            strings_add(candidates, arena, arena_printf(arena, "%s/%s", folders->items[i], tail));
+            add_under(candidates, image, folders->items[i], tail);
     }
+}
+
+static const char *in_own_root(struct image *image, const char *path)
+{
+    const char *root = image->paths->root;
+    return root ? arena_printf(&image->arena, "%s/%s", root, path + (path[0] == '/')) : path;
 }
 
 static struct strings list_candidates(struct image *image, const char *path)
 {
     struct arena *arena = &image->arena;
     struct strings candidates = {0};
-    add_tails(&candidates, arena, &image->paths->source_folders, path);
+    add_tails(&candidates, image, path);
     if (image->paths->symfs)
-        strings_add(&candidates, arena, arena_printf(arena, "%s/%s", image->paths->symfs, path));
-    strings_add(&candidates, arena, path);
-    if (path[0] != '/') {
-        const char *folder = dirname(path_absolute(arena, image->file.path));
+        add_under(&candidates, image, image->paths->symfs, path);
+    strings_add(&candidates, arena, in_own_root(image, path));
+    const char *folder = dirname(path_absolute(arena, image->file.path));
+    if (path[0] != '/' && (!image->paths->root || path_root_length(image->file.path)))
         strings_add(&candidates, arena, arena_printf(arena, "%s/%s", folder, path));
-    }
     return candidates;
 }
 
-static struct error *explain_absence(const struct image *image, const char *path)
+static struct error *explain_absence(struct image *image, const char *path)
 {
-    if (access(path, F_OK) == 0)
+    struct stat status;
+    if (path_stat(in_own_root(image, path), &status))
         return error_hint(error_create(ERROR_FAILED, "the source %s is not a regular file", path),
                           "name the folder that has the real one with -s DIR");
     struct error *error = errno == EACCES
@@ -69,7 +97,7 @@ static struct error *explain_absence(const struct image *image, const char *path
 
 static struct error *read_text(struct arena *arena, const char *path, struct bytes *text)
 {
-    CLEANUP(fd_close) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    CLEANUP(fd_close) int fd = path_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
     if (fd >= 0 && text_file_read(fd, (size_t)LARGEST_SOURCE_MB << 20, arena, text))
         return NULL;
     struct error *error = errno == EFBIG
@@ -127,8 +155,7 @@ struct error *source_load(struct image *image, Dwarf_Die *unit, const char *path
     struct strings candidates = list_candidates(image, path);
     struct error *first_error = NULL;
     for (size_t i = 0; i < candidates.count; i++) {
-        struct stat status;
-        if (stat(candidates.items[i], &status) != 0 || !S_ISREG(status.st_mode))
+        if (!file_is_regular(candidates.items[i]))
             continue;
         struct error *error = load(image, unit, path_in_dwarf, candidates.items[i], source);
         if (!error) {
@@ -140,8 +167,9 @@ struct error *source_load(struct image *image, Dwarf_Die *unit, const char *path
         else
             first_error = error;
     }
-    const char *download =
-        debuginfod_source_file(image->paths->debuginfod, image->file.build_id, path);
+    const char *download = climbs_out(path) ? NULL
+                                            : debuginfod_source_file(image->paths->debuginfod,
+                                                                     image->file.build_id, path);
     if (!download)
         return first_error ? first_error
                            : hint_at_servers(image, path, explain_absence(image, path));

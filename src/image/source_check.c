@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/path.h"
 #include "image/die.h"
 #include "image/source_digest.h"
 
@@ -159,7 +160,7 @@ static bool is_newer(const char *path, const struct elf_file *program)
 {
     struct stat source;
     struct stat built;
-    if (stat(path, &source) != 0 || fstat(program->fd, &built) != 0)
+    if (!path_stat(path, &source) || fstat(program->fd, &built) != 0)
         return false;
     return source.st_mtim.tv_sec == built.st_mtim.tv_sec
                ? source.st_mtim.tv_nsec > built.st_mtim.tv_nsec
