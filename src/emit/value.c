@@ -11,7 +11,7 @@ static void emit_text_extent(struct fetch_emitter *emitter, const struct value *
         emit_fetch(emitter, value->fetch_length);
         asm_store(assembler, BPF_DW, REGISTER_RECORD, slot, BPF_REG_0);
     }
-    emit_fetch(emitter, value->fetch);
+    emit_address(emitter, value->fetch);
     asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
     if (!value->fetch_length) {
         asm_constant(assembler, BPF_REG_4, value->string_read_size);
@@ -79,7 +79,7 @@ void emit_block(const struct site_emitter *emitter, const struct block *block)
     asm_constant(assembler, BPF_REG_0, 0);
     asm_store(assembler, BPF_DW, BPF_REG_1, 0, BPF_REG_0);
 
-    emit_fetch(&fetches, block->address);
+    emit_address(&fetches, block->address);
     asm_alu(assembler, BPF_MOV, BPF_REG_3, BPF_REG_0);
     asm_address(assembler, BPF_REG_1, REGISTER_RECORD, (int32_t)block->offset);
     asm_constant(assembler, BPF_REG_2, block->size);

@@ -9,7 +9,6 @@
 #include "base/memory.h"
 #include "base/sorted.h"
 #include "base/text.h"
-#include "image/elf_file.h"
 #include "image/symbol_table.h"
 
 static struct symbol read_function(const struct symbol_table *table, struct arena *arena,
@@ -110,7 +109,6 @@ void symbols_sort(struct symbols *symbols)
 bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsigned section_type)
 {
     struct symbol_table table;
-    symbols->has_go |= elf_find_section(elf, ".go.buildinfo", &(GElf_Shdr){0}) != NULL;
     if (!symbol_table_open(&table, elf, section_type))
         return false;
     struct symbol *items = arena_alloc(arena, (symbols->count + table.count) * sizeof *items);
@@ -128,7 +126,6 @@ bool symbols_load(struct symbols *symbols, struct arena *arena, Elf *elf, unsign
             continue;
         struct symbol *symbol = &items[symbols->count++];
         *symbol = read_function(&table, arena, i, name, has_versions);
-        symbol->is_go = symbols->has_go;
         if (arch && arch->local_entries)
             symbol->local_entry =
                 (uint8_t)arch->local_entries->from_symbol(table.entries[i].st_other);

@@ -16,7 +16,7 @@ struct symbol {
     bool is_global;
     bool is_ifunc; /* the address is of code that picks an implementation */
     bool is_default_version;
-    bool is_go;          /* or beside Go code: a dot is part of its name */
+    bool is_go;          /* so a dot is part of its name */
     uint8_t local_entry; /* its distance from `address`; see `struct local_entries` */
 };
 
@@ -24,7 +24,6 @@ struct symbols {
     struct symbol *items; /* sorted by address, then by name */
     size_t count;
     uint64_t largest_size;
-    bool has_go;
 };
 
 /* Adds what is new in the table of `section_type`, SHT_SYMTAB or SHT_DYNSYM, to `symbols`, which

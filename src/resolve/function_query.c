@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "image/die.h"
 #include "image/die_scopes.h"
+#include "image/go_table.h"
 #include "resolve/function.h"
 #include "spec/name.h"
 
@@ -19,7 +20,8 @@ struct function_query function_query_for(struct image *image, struct arena *aren
                                          struct pattern name)
 {
     struct function_query query = {.image = image, .arena = arena, .name = name};
-    query.is_go = image->symbols.has_go && (name.is_glob || strchr(name.text, '.'));
+    query.is_go = !image->is_kernel && (name.is_glob || strchr(name.text, '.')) &&
+                  !strstr(name.text, "::") && elf_has_go(image->file.elf);
     if (query.is_go)
         query.go = go_name_wanted(arena, name);
     /* A kernel is searched for C alone, and quickly, unless the name says otherwise. */

@@ -11,6 +11,7 @@
 #include "resolve/code.h"
 #include "resolve/entry_places.h"
 #include "resolve/global.h"
+#include "resolve/go_scope.h"
 #include "resolve/locals.h"
 #include "resolve/missing_dwarf.h"
 #include "resolve/system_call.h"
@@ -159,7 +160,8 @@ static void read_dwarf(struct scope *scope, const struct instance *instance)
     const struct frame *frame = &scope->frame;
     Dwarf_Die die = instance->die;
     Dwarf_Die prototype = die.addr ? die_origin(&die) : die;
-    if (!prototype.addr || !lists_parameters(&prototype))
+    bool is_go = go_is_compiled(frame->image, instance);
+    if (!prototype.addr || !(is_go || lists_parameters(&prototype)))
         return;
     scope->prototype = prototype;
     scope->is_described = true;
@@ -178,6 +180,8 @@ static void read_dwarf(struct scope *scope, const struct instance *instance)
     struct locals locals = locals_in_scope(instance, frame->arena);
     for (size_t i = 0; i < locals.count; i++)
         add_local(scope, instance, &locals.items[i]);
+    if (is_go)
+        go_scope_correct(scope, instance);
 }
 
 void scope_init(struct scope *scope, const struct frame *frame, const struct instance *instance,
