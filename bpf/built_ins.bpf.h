@@ -52,12 +52,6 @@ ROUTINE long site_name(__u32 site, __u64 of_function)
     return of_function ? names->function : names->event;
 }
 
-/* The kernel's struct upid. */
-struct id_in_namespace {
-    __s32 number;
-    __u64 namespace;
-};
-
 /* What the struct pid at `pid` is in xprobe's PID namespace: 0 if it has no number there. */
 ROUTINE long pid_number(__u64 pid, __u64 packed_layout)
 {
@@ -71,9 +65,9 @@ ROUTINE long pid_number(__u64 pid, __u64 packed_layout)
             return 0;
         if (bpf_probe_read_kernel(&id, sizeof id, (void *)pid + layout.numbers + level * sizeof id))
             return -STATUS_BAD_ADDRESS;
-        if (settings.pid_namespace_inode)
+        if (settings.pid_namespace.inode)
             bpf_probe_read_kernel(&inode, sizeof inode, (void *)id.namespace + layout.inode);
-        if (inode == settings.pid_namespace_inode)
+        if (inode == settings.pid_namespace.inode)
             return (__u32)id.number;
     }
     return -status;

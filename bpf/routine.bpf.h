@@ -40,13 +40,45 @@ static __always_inline __u64 kernel_word(__u64 address, __u64 index)
     return word;
 }
 
-/* The current process and thread as xprobe's `ps` shows them; both 0 in another namespace. */
+/* The kernel's struct upid. */
+struct id_in_namespace {
+    __s32 number;
+    __u64 namespace;
+};
+
+/* Of the struct pid at `pid`, which may have no such level. */
+static __always_inline struct id_in_namespace id_at_own_level(__u64 pid)
+{
+    struct id_in_namespace id;
+    bpf_probe_read_kernel(&id, sizeof id,
+                          (void *)pid + settings.scope.pids_layout.numbers +
+                              control.own_level * sizeof id);
+    return id;
+}
+
+static __always_inline struct bpf_pidns_info ids_from_task(void)
+{
+    const volatile struct pids_layout *layout = &settings.scope.pids_layout;
+    __u64 task = bpf_get_current_task();
+    __u64 thread = kernel_word(task + layout->pid, 0);
+    struct id_in_namespace id = id_at_own_level(thread);
+    if ((__u32)kernel_word(thread + layout->level, 0) < control.own_level ||
+        id.namespace != control.own_namespace)
+        return (struct bpf_pidns_info){0};
+    __u64 leader = kernel_word(kernel_word(task + layout->leader, 0) + layout->pid, 0);
+    return (struct bpf_pidns_info){.pid = id.number, .tgid = id_at_own_level(leader).number};
+}
+
+/* The current process and thread as xprobe's `ps` shows them; both 0 if it does not. */
 static __always_inline struct bpf_pidns_info current_ids(void)
 {
     struct bpf_pidns_info ids = {0};
-    if (settings.pid_namespace_inode) {
-        bpf_get_ns_current_pid_tgid(settings.pid_namespace_device, settings.pid_namespace_inode,
-                                    &ids, sizeof ids);
+    if (settings.pid_namespace.inode) {
+        /* The helper fails in a namespace below xprobe's too. */
+        if (bpf_get_ns_current_pid_tgid(settings.pid_namespace.device, settings.pid_namespace.inode,
+                                        &ids, sizeof ids) &&
+            settings.scope.pids_layout.numbers)
+            return ids_from_task();
         return ids;
     }
     __u64 both = bpf_get_current_pid_tgid();

@@ -1,4 +1,4 @@
-/* The one BPF object that xprobe embeds: its maps, the programs that follow a COMMAND's
+/* The one BPF object that xprobe embeds: its maps, the programs that follow a process's
  * descendants, and the routines that generated probe programs call. It uses no CO-RE, so it
  * loads on kernels without BTF. */
 #include "vmlinux.h"

@@ -55,6 +55,14 @@ static const char *single_spaced(struct arena *arena, const char *text)
     return arena_strdup(arena, buffer_text(&out));
 }
 
+static const char *files_of(struct arena *arena, const struct probe *probe)
+{
+    struct tally files = {0};
+    for (size_t i = 0; i < probe->site_count; i++)
+        tally_add(&files, arena, probe->sites[i].object->path);
+    return tally_text(&files, arena);
+}
+
 /* Shows the probe as it arrived, since the shell may have eaten a `$params`. */
 static void report_probe(const struct job *job, const struct tracer *tracer,
                          const struct probe *probe)
@@ -78,7 +86,7 @@ static void report_probe(const struct job *job, const struct tracer *tracer,
     report_note(verbosity, probe->is_landing ? VERBOSITY_DETAILED : VERBOSITY_NORMAL,
                 "tracing '%s'%s at %zu site%s in %s", single_spaced(&arena, probe->text),
                 probe->inside_number ? " for $in" : "", sites, sites == 1 ? "" : "s",
-                kernel ? "the kernel" : probe->object->path);
+                kernel ? "the kernel" : files_of(&arena, probe));
     report_note(verbosity, VERBOSITY_DETAILED, "%s: resolved in %s, attached through %s%s",
                 probe->event, probe->object->path, tally_text(&ways, &arena),
                 !kernel && job->targets.features->sleepable_uprobes ? ", sleepable" : "");

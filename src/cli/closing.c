@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "run/runtime.h"
+#include "run/scope_maps.h"
 
 static void warn_of(uint64_t count, const char *noun, const char *fate)
 {
@@ -38,8 +38,8 @@ void closing_report(const struct options *options, const struct plan *plan,
                     "this kernel does not count the hits that it skips while handling another");
     if (summary->unfollowed_tasks)
         report_warning("%" PRIu64
-                       " of the command's threads were not traced: the limit is %d at once",
-                       summary->unfollowed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
+                       " of the followed threads were not traced: the limit is %d at once",
+                       summary->unfollowed_tasks, SCOPE_MOST_FOLLOWED_TASKS);
     if (plan->aggregate_count)
         report_note(options->verbosity, VERBOSITY_NORMAL,
                     "%" PRIu64 " hit%s aggregated, %" PRIu64 " dropped", summary->gathered_hits,

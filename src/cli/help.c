@@ -41,10 +41,10 @@ static const char probe_help[] =
     "\n";
 
 /* C promises only 4,095 characters in one literal. */
-static const char options_help[] =
+static const char actions_help[] =
     "What to do (-n, -L, -V, -F and -D read files only, and attach nothing):\n"
     "  -p, --probe PROBE       trace it; may be repeated\n"
-    "  -P, --probe-everywhere PROBE  the same, but also outside the COMMAND\n"
+    "  -P, --probe-everywhere PROBE  the same, but for every process\n"
     "      --probes FILE       trace a PROBE from each line of FILE; - is stdin\n"
     "  -n, --dry-run           print each site and where its values live; attach nothing.\n"
     "                          With -a or -d: change nothing\n"
@@ -63,8 +63,10 @@ static const char options_help[] =
     "      --check             show what this kernel and these privileges allow\n"
     "  -h, --help              show this help\n"
     "      --version           show the version\n"
-    "\n"
-    "Where the code is (by default in COMMAND if it has the point, else in the kernel):\n"
+    "\n";
+
+static const char options_help[] =
+    "Where the code is (by default in the traced program if it has the point, else in the kernel):\n"
     "  -x, --exec FILE         a program or shared library, for the probes that follow\n"
     "  -m, --module NAME|PATH  a kernel module, for the probes that follow\n"
     "      --kernel            the kernel and its loaded modules, for the probes that follow\n"
@@ -73,12 +75,21 @@ static const char options_help[] =
     "  -s, --source DIR        look for source files here first; may be repeated\n"
     "      --debug-dir DIR     look for debug files here too; may be repeated\n"
     "      --symfs DIR         look for files under DIR, as if it were /\n"
+    "      --target-ns PID     look -x up as that process sees it\n"
+    "      --no-debuginfod     download nothing, although DEBUGINFOD_URLS is set\n"
+    "      --no-demangle       show C++ and Rust names as they are in the symbol table\n"
+    "      --demangle          show them as they are in the source (the default)\n"
     "      --no-inlines        leave out inlined copies\n"
     "      --attach WAY        attach only through fentry, multi or perf (default auto)\n"
     "      --max-probes N      refuse a probe with more than N sites (default 100000)\n"
     "\n"
     "Whose calls count (by default every process but xprobe), and for how long:\n"
     "  -- COMMAND [ARG]...     run it, and trace it and its descendants until it exits\n"
+    "      --pid PID[,PID]...  these processes, until they exit; -x takes the copy they map\n"
+    "      --follow-forks      with --pid: their new children too\n"
+    "      --container NAME    a container, by name or id; -x is looked up inside it\n"
+    "      --cgroup PATH       that cgroup and those below it\n"
+    "      --comm GLOB         threads of that name\n"
     "  -c, --count N           stop after N events; with only aggregates, N intervals\n"
     "      --for DURATION      stop after a time such as 10s, 500ms or 2m\n"
     "                          A COMMAND that is still running then gets SIGTERM.\n"
@@ -99,20 +110,20 @@ static const char options_help[] =
     "Exit status: 0; 1 if xprobe could not do the job; 2 for a usage or syntax error;\n"
     "with a COMMAND that started, the command's own.\n";
 
-static struct error *print(const char *first, const char *second)
+static struct error *print(const char *first, const char *second, const char *third)
 {
     CLEANUP(sink_deinit) struct sink sink = {0};
     TRY(sink_open(&sink, NULL));
-    buffer_printf(&sink.pending, "%s%s", first, second);
+    buffer_printf(&sink.pending, "%s%s%s", first, second, third);
     return sink_finish(&sink);
 }
 
 struct error *action_help(void)
 {
-    return print(probe_help, options_help);
+    return print(probe_help, actions_help, options_help);
 }
 
 struct error *action_version(void)
 {
-    return print("xprobe ", XPROBE_VERSION "\n");
+    return print("xprobe ", XPROBE_VERSION, "\n");
 }

@@ -25,11 +25,16 @@ struct error *job_prepare(struct job *job, const struct options *options,
     job->targets.paths = &options->paths;
     job->targets.features = features;
     job->kernel_types.targets = &job->targets;
-    job->built_ins.has_target = options->command != NULL;
+    job->built_ins.has_target =
+        options->command || options->scope.pids.count || options->scope.container;
     job->built_ins.in_pid_namespace = runtime_is_in_pid_namespace();
     if (options->command)
         TRY(command_find(&job->plan.arena, options->command[0], &job->command_path));
     job->targets.command = job->command_path;
+    job->targets.verbosity = options->verbosity;
+    TRY(trace_scope_init(&job->scope, options));
+    if (job->scope.view.title)
+        targets_take_view(&job->targets, &job->scope.view);
     return NULL;
 }
 
@@ -52,4 +57,5 @@ void job_deinit(struct job *job)
     tracepoint_target_deinit(&job->tracepoints);
     kernel_types_deinit(&job->kernel_types);
     targets_deinit(&job->targets);
+    trace_scope_deinit(&job->scope);
 }

@@ -5,6 +5,7 @@
 #include "cli/kernel_types.h"
 #include "cli/options.h"
 #include "cli/targets.h"
+#include "cli/trace_scope.h"
 #include "cli/tracepoints.h"
 #include "output/sink.h"
 #include "resolve/built_in.h"
@@ -15,6 +16,7 @@ struct job {
     const struct options *options;
     struct probe_spec *specs;
     const char *command_path;
+    struct trace_scope scope;
     struct targets targets;
     struct tracepoint_target tracepoints;
     struct kernel_types kernel_types;

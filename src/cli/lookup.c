@@ -3,7 +3,6 @@
 #include "cli/kernel_lookup.h"
 #include "cli/module_target.h"
 #include "image/data_symbols.h"
-#include "image/libraries.h"
 #include "resolve/function.h"
 
 struct error *lookup_search(struct targets *targets, struct lookup *lookup)
@@ -70,20 +69,21 @@ static bool exports(const char *path, struct pattern function, struct arena *are
     return false;
 }
 
-static const char *find_library(struct arena *arena, const struct target *program,
+static const char *find_library(struct targets *targets, const struct target *program,
                                 struct pattern function)
 {
     struct strings paths = {0};
-    libraries_needed_by(&program->image->file, arena, &paths);
+    struct strings names = {0};
+    targets_libraries(targets, program, &paths, &names);
     for (size_t i = 0; i < paths.count; i++) {
-        if (exports(paths.items[i], function, arena))
-            return paths.items[i];
+        if (exports(paths.items[i], function, &targets->arena))
+            return names.items[i];
     }
     return NULL;
 }
 
 /* Adds the hint that points at what the user probably meant, if there is one. */
-static bool hint_at_alternative(struct error *error, struct arena *arena,
+static bool hint_at_alternative(struct error *error, struct targets *targets,
                                 const struct target *target, struct absence absence)
 {
     struct pattern name = {absence.name, absence.subject == SUBJECT_GLOB};
@@ -96,9 +96,10 @@ static bool hint_at_alternative(struct error *error, struct arena *arena,
         return true;
     }
     const char *library =
-        target->object.kind == OBJECT_PROGRAM ? find_library(arena, target, name) : NULL;
-    const char *similar =
-        library || name.is_glob ? NULL : function_suggest(target->image, arena, name.text);
+        target->object.kind == OBJECT_PROGRAM ? find_library(targets, target, name) : NULL;
+    const char *similar = library || name.is_glob
+                              ? NULL
+                              : function_suggest(target->image, &targets->arena, name.text);
     if (library)
         error_hint(error, "a library that it uses has one: add -x %s", library);
     else if (similar)
@@ -119,7 +120,7 @@ static const char *usual_cure(enum subject subject, bool kernel)
     return "check the spelling; a macro has no code, nor has a function that is unused or was merged with an identical one";
 }
 
-static struct error *explain_absence(struct arena *arena, const struct target *target,
+static struct error *explain_absence(struct targets *targets, const struct target *target,
                                      struct absence absence)
 {
     const char *module = target->image->module;
@@ -127,19 +128,17 @@ static struct error *explain_absence(struct arena *arena, const struct target *t
     struct error *error =
         module ? state_absence(absence, "module ", module)
                : state_absence(absence, kernel ? "the kernel" : target->image->file.path, "");
-    bool has_alternative = hint_at_alternative(error, arena, target, absence);
+    bool has_alternative = hint_at_alternative(error, targets, target, absence);
     if (!target->image->dwarf && absence.subject != SUBJECT_ADDRESS)
         return image_hint_no_dwarf(
             target->image, error_hint(error, "it has no DWARF, so only its symbols were searched"));
     return has_alternative ? error : error_hint(error, "%s", usual_cure(absence.subject, kernel));
 }
 
-static struct error *search_only(struct targets *targets, struct lookup *lookup)
+static struct error *explain_if_absent(struct targets *targets, const struct lookup *lookup)
 {
-    TRY(lookup_search(targets, lookup));
-    return lookup->search.missing
-               ? explain_absence(&targets->arena, lookup->target, absence_in(lookup))
-               : NULL;
+    return lookup->search.missing ? explain_absence(targets, lookup->target, absence_in(lookup))
+                                  : NULL;
 }
 
 static struct error *search_kernel(struct targets *targets, struct lookup *lookup)
@@ -149,7 +148,7 @@ static struct error *search_kernel(struct targets *targets, struct lookup *looku
     if (!lookup->search.missing)
         return NULL;
     struct absence absence = absence_in(lookup);
-    struct error *error = explain_absence(&targets->arena, lookup->target, absence);
+    struct error *error = explain_absence(targets, lookup->target, absence);
     return absence.subject == SUBJECT_ADDRESS ? error : kernel_lookup_hint(targets, error);
 }
 
@@ -165,7 +164,8 @@ static struct error *search_module(struct targets *targets, struct lookup *looku
         moved->number += text.sh_addr;
         lookup->search.point = moved;
     }
-    return search_only(targets, lookup);
+    TRY(lookup_search(targets, lookup));
+    return explain_if_absent(targets, lookup);
 }
 
 /* Neither the COMMAND nor the kernel has the point. Leads with the likelier cause.
@@ -176,10 +176,10 @@ static struct error *explain_both(struct targets *targets, const struct target *
     const char *path = program->image->file.path;
     bool kernel_searched = !kernel_error;
     struct error *error = state_absence(absence, path, kernel_searched ? " or in the kernel" : "");
-    bool program_has_alternative = hint_at_alternative(error, &targets->arena, program, absence);
+    bool program_has_alternative = hint_at_alternative(error, targets, program, absence);
     bool has_alternative = program_has_alternative;
     if (!has_alternative && kernel_searched)
-        has_alternative = hint_at_alternative(error, &targets->arena, targets->kernel, absence);
+        has_alternative = hint_at_alternative(error, targets, targets->kernel, absence);
     if (!has_alternative && !program->image->dwarf)
         image_hint_no_dwarf(
             program->image,
@@ -226,10 +226,40 @@ void lookup_add_finding(struct targets *targets, struct lookup *lookup, struct t
         (struct finding){target->image, &target->object, instances};
 }
 
+/* Leaves the first copy that has the point in `lookup`, or else the first of all. */
+static struct error *search_copies(struct targets *targets, struct target_list copies,
+                                   struct lookup *lookup)
+{
+    struct lookup best = *lookup;
+    struct strings lacking = {0};
+    for (size_t i = 0; i < copies.count; i++) {
+        struct lookup one = *lookup;
+        one.target = copies.items[i];
+        one.search.warnings = best.search.warnings;
+        one.findings = best.findings;
+        TRY(lookup_search(targets, &one));
+        if (one.search.missing)
+            strings_add(&lacking, &targets->arena, one.target->object.path);
+        else
+            lookup_add_finding(targets, &one, one.target, one.search.found);
+        if (i == 0 || (best.search.missing && !one.search.missing))
+            best = one;
+        best.search.warnings = one.search.warnings;
+        best.findings = one.findings;
+    }
+    *lookup = best;
+    for (size_t i = 0; !lookup->search.missing && i < lacking.count; i++)
+        strings_add(&lookup->search.warnings, &targets->arena,
+                    arena_printf(&targets->arena, "%s has no '%s', so nothing is traced in it",
+                                 lacking.items[i], lookup->search.point->function));
+    return NULL;
+}
+
 static struct error *search_command_then_kernel(struct targets *targets, struct lookup *lookup)
 {
     /* A script has no functions of its own, and neither has a program that xprobe cannot read. */
-    struct error *program_error = targets_command(targets, &lookup->target);
+    struct target_list copies;
+    struct error *program_error = targets_copies(targets, NULL, &copies);
     if (program_error) {
         struct error *error = search_kernel(targets, lookup);
         if (error)
@@ -237,7 +267,7 @@ static struct error *search_command_then_kernel(struct targets *targets, struct 
         error_destroy(program_error);
         return error;
     }
-    TRY(lookup_search(targets, lookup));
+    TRY(search_copies(targets, copies, lookup));
     if (!lookup->search.missing)
         return NULL;
 
@@ -259,8 +289,10 @@ static struct error *search_target(struct targets *targets, struct target_option
         return search_module(targets, lookup);
     }
     if (option.kind == TARGET_PROGRAM) {
-        TRY(targets_program(targets, option.program, &lookup->target));
-        return search_only(targets, lookup);
+        struct target_list copies;
+        TRY(targets_copies(targets, option.program, &copies));
+        TRY(search_copies(targets, copies, lookup));
+        return explain_if_absent(targets, lookup);
     }
     if (option.kind == TARGET_DEFAULT && targets->command)
         return search_command_then_kernel(targets, lookup);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/option_words.h"
 #include "cli/settings.h"
 
@@ -53,7 +54,9 @@ void options_add_probe(struct options *options, struct arena *arena, struct prob
 
 bool options_have_scope(const struct options *options)
 {
-    return options->command != NULL;
+    const struct scope_options *scope = &options->scope;
+    return options->command || scope->pids.count || scope->container || scope->cgroup ||
+           scope->comm;
 }
 
 static struct error *conflict(const char *first, const char *second)
@@ -107,6 +110,10 @@ static struct error *explain_stray_word(const struct parser *parser, const char 
     struct error *error = error_create(ERROR_USAGE, "unexpected word '%s'", word);
     if (options->force && options->action != ACTION_ADD_EVENTS)
         return error_hint(error, "-f is --force; did you mean '--format %s'?", word);
+    if (options->scope.pids.count && !word[strspn(word, TEXT_DIGITS)])
+        return error_hint(
+            error,
+            "if it is another pid, join them with commas, or quote them: --pid \"$(pidof NAME)\"");
     if (chooses_events(options))
         return error_hint(error, "%s takes one name or glob: quote it, or repeat the option",
                           parser->action_option);
@@ -157,6 +164,13 @@ static struct error *apply(struct parser *parser, int option, const char *value)
     case OPTION_FILTER:
         parser->has_filter_option = true;
         return filter_widen(&options->filter, parser->arena, value);
+    case OPTION_PID:
+    case OPTION_FOLLOW_FORKS:
+    case OPTION_CONTAINER:
+    case OPTION_CGROUP:
+    case OPTION_COMM:
+    case OPTION_TARGET_NS:
+        return scope_options_apply(&options->scope, parser->arena, option, value);
     case OPTION_CHECK:
         parser->check = true;
         return NULL;
@@ -210,7 +224,7 @@ static struct error *check_whole(struct parser *parser)
         if (options->probe_count || options->command)
             return error_hint(error_create(ERROR_USAGE, "--check takes no probe or command"),
                               "to check a probe without attaching it, use -n");
-        return NULL;
+        return scope_options_check(options, "--check");
     }
     if (options->probe_count == 0 && !chooses_events(options))
         return error_hint(error_create(ERROR_USAGE, "no probe given"),
@@ -222,6 +236,7 @@ static struct error *check_whole(struct parser *parser)
             "leave -n out: %s attaches nothing anyway", parser->action_option);
     if (options->dry_run && options->action == ACTION_TRACE)
         options->action = ACTION_DRY_RUN;
+    TRY(scope_options_check(options, parser->action_option));
     return finish_target(parser);
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/filter.h"
 #include "cli/report.h"
+#include "cli/scope_options.h"
 #include "image/search_paths.h"
 #include "output/format.h"
 #include "run/ways.h"
@@ -26,7 +27,7 @@ enum action {
 };
 
 enum target_kind {
-    TARGET_DEFAULT, /* the COMMAND's own executable if it has the function, else the kernel */
+    TARGET_DEFAULT, /* the scope's own executable if it has the function, else the kernel */
     TARGET_PROGRAM,
     TARGET_KERNEL,
     TARGET_MODULE,
@@ -60,6 +61,7 @@ struct options {
     bool no_debuginfod;
     uint64_t max_probes;
     char **command; /* NULL if there is none */
+    struct scope_options scope;
 
     const struct filter *filter; /* NULL unless one was given */
     bool externs;

@@ -19,10 +19,12 @@ struct error *stack_names_init(struct stack_names *names, const struct tracer *t
                                struct targets *targets, bool command_only)
 {
     const struct points *points = &tracer->points;
-    *names = (struct stack_names){.tracer = tracer,
-                                  .kernel = {.targets = targets, .arena = &names->arena},
-                                  .user = {.paths = targets->paths, .arena = &names->arena},
-                                  .tidied_ns = clock_ns(CLOCK_MONOTONIC)};
+    *names = (struct stack_names){
+        .tracer = tracer,
+        .kernel = {.targets = targets, .arena = &names->arena},
+        .user = {.paths = targets_paths_in(targets, targets->view ? view_root(targets->view) : ""),
+                 .arena = &names->arena},
+        .tidied_ns = clock_ns(CLOCK_MONOTONIC)};
     if (!stack_maps_are_used(points))
         return NULL;
     struct learner_options options = {

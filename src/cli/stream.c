@@ -107,7 +107,8 @@ static struct error *print_until_ending(struct stream *stream)
         module_watch_report(&stream->modules, false);
         int patience_ms =
             more_waiting ? 0 : intervals_patience_ms(&stream->intervals, IDLE_POLL_MS);
-        if (stream->sink->reader_gone || watch_wait(stream->watch, patience_ms))
+        if (stream->sink->reader_gone || scope_watch_update(&stream->scope) ||
+            watch_wait(stream->watch, patience_ms))
             return NULL;
     }
 }
@@ -191,6 +192,7 @@ struct error *stream_finish(struct stream *stream)
 
 void stream_deinit(struct stream *stream)
 {
+    scope_watch_deinit(&stream->scope);
     intervals_deinit(&stream->intervals);
     stack_names_deinit(&stream->stacks);
     printer_deinit(&stream->printer);

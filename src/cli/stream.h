@@ -5,6 +5,7 @@
 #include "cli/intervals.h"
 #include "cli/module_watch.h"
 #include "cli/options.h"
+#include "cli/scope_watch.h"
 #include "cli/stack_names.h"
 #include "output/sink.h"
 #include "run/consumer.h"
@@ -19,6 +20,7 @@ struct stream {
     struct watch *watch;
 
     struct module_watch modules;
+    struct scope_watch scope;
     struct stack_names stacks;
     struct consumer consumer;
     struct printer printer;

@@ -5,8 +5,10 @@
 #include "base/path.h"
 #include "base/system.h"
 #include "cli/module_survey.h"
+#include "cli/running_targets.h"
 #include "image/debug_file.h"
 #include "image/libraries.h"
+#include "image/library_names.h"
 #include "resolve/object.h"
 
 void targets_deinit(struct targets *targets)
@@ -40,8 +42,16 @@ struct error *targets_open(struct targets *targets, const char *path, enum objec
     *result = find_opened(targets, path);
     if (*result && (*result)->object.kind == kind)
         return NULL;
+    struct image *image;
+    TRY(image_open(path, targets->paths, &image));
+    return targets_add(targets, image, kind, result);
+}
+
+struct error *targets_add(struct targets *targets, struct image *image, enum object_kind kind,
+                          struct target **result)
+{
     struct target *target = arena_alloc(&targets->arena, sizeof *target);
-    TRY(image_open(path, targets->paths, &target->image));
+    target->image = image;
     struct error *error = resolve_object(target->image, kind, &target->object);
     if (error) {
         image_destroy(target->image);
@@ -104,7 +114,7 @@ static struct error *find_program(struct targets *targets, const char *name, con
     return apply_symfs(targets, path);
 }
 
-struct error *targets_program(struct targets *targets, const char *name, struct target **target)
+static struct error *open_program(struct targets *targets, const char *name, struct target **target)
 {
     const char *path;
     TRY(find_program(targets, name, &path));
@@ -116,7 +126,39 @@ struct error *targets_program(struct targets *targets, const char *name, struct 
     return targets_open(targets, path ? path : name, OBJECT_PROGRAM, target);
 }
 
+struct error *targets_copies(struct targets *targets, const char *name, struct target_list *copies)
+{
+    if (targets->view && (name || targets->view->leaders.count))
+        return running_targets_open(targets, name, copies);
+    *copies = (struct target_list){arena_alloc(&targets->arena, sizeof(struct target *)), 1};
+    return open_program(targets, name ? name : targets->command, copies->items);
+}
+
+struct error *targets_program(struct targets *targets, const char *name, struct target **target)
+{
+    struct target_list copies;
+    TRY(targets_copies(targets, name, &copies));
+    *target = copies.items[0];
+    return NULL;
+}
+
 struct error *targets_command(struct targets *targets, struct target **target)
 {
-    return targets_program(targets, targets->command, target);
+    return targets_program(targets, NULL, target);
+}
+
+void targets_libraries(struct targets *targets, const struct target *program, struct strings *paths,
+                       struct strings *names)
+{
+    if (!targets->view) {
+        libraries_needed_by(&program->image->file, &targets->arena, paths);
+        *names = *paths;
+        return;
+    }
+    struct running_files files = view_mapped_files(targets->view);
+    *paths = *names = (struct strings){0};
+    for (const struct running_file *file = files.items; file < files.items + files.count; file++) {
+        strings_add(paths, &targets->arena, file->opened_by);
+        strings_add(names, &targets->arena, file->path + strlen(file->root));
+    }
 }

@@ -8,6 +8,7 @@
 #include "cli/job.h"
 #include "cli/kernel_target.h"
 #include "cli/stream.h"
+#include "image/debuginfod.h"
 #include "run/command.h"
 
 enum {
@@ -77,8 +78,15 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
                             .watch = &watch};
     TRY(module_watch_init(&stream.modules, &job->targets, &job->plan));
     TRY(stack_names_init(&stream.stacks, tracer, &job->targets, job->command_path != NULL));
+    TRY(scope_watch_init(&stream.scope, &job->scope, &job->targets, tracer));
+    watch_add_news(&watch, stream.scope.exits_fd);
+    if (job->scope.held_count)
+        tracer->runtime.control->target_pid = job->scope.held[0].pid;
     TRY(stream_enable(&stream));
     /* Scripts wait for these lines, so every hit after them must count. */
+    const char *scope = trace_scope_describe(&job->scope);
+    if (scope)
+        report_note(job->options->verbosity, VERBOSITY_NORMAL, "counting only %s", scope);
     attached_report(job, tracer);
     TRY(stream_announce(&stream));
     CLEANUP(command_deinit) struct command command = {0};
@@ -136,6 +144,27 @@ static struct error *check_output(const struct job *job)
     return NULL;
 }
 
+static struct error *attach(struct job *job, const struct features *features, struct tracer *tracer)
+{
+    const struct options *options = job->options;
+    TRY(job_resolve(job, features));
+    struct kernel_scope scope;
+    TRY(trace_scope_for_kernel(&job->scope, &job->kernel_types, &job->plan, &scope));
+    /* Naming a stack's frames opens more files, and must not hold up the trace. */
+    debuginfod_allow_asking(options->paths.debuginfod, false);
+    return tracer_init(tracer, &job->plan,
+                       &(struct tracer_options){
+                           .features = features,
+                           .way = options->attach,
+                           .kallsyms = kallsyms_at_hand(job),
+                           .ring_size = options->buffer_size,
+                           .stores = {options->max_keys, options->interval_ns != 0,
+                                      options->cumulative || options->format->is_exposition},
+                           .scope = &scope,
+                           .is_verbose = options->verbosity == VERBOSITY_DETAILED,
+                       });
+}
+
 struct error *action_trace(const struct options *options, int *exit_status)
 {
     /* Each site can take a descriptor, and before Linux 5.11 maps count as locked memory. */
@@ -146,20 +175,8 @@ struct error *action_trace(const struct options *options, int *exit_status)
     struct features features;
     features_detect(&features);
     TRY(features_require_bpf(&features));
-    TRY(job_resolve(&job, &features));
-
     CLEANUP(tracer_deinit) struct tracer tracer = {0};
-    TRY(tracer_init(&tracer, &job.plan,
-                    &(struct tracer_options){
-                        .features = &features,
-                        .way = options->attach,
-                        .kallsyms = kallsyms_at_hand(&job),
-                        .ring_size = options->buffer_size,
-                        .stores = {options->max_keys, options->interval_ns != 0,
-                                   options->cumulative || options->format->is_exposition},
-                        .command_only = options->command != NULL,
-                        .is_verbose = options->verbosity == VERBOSITY_DETAILED,
-                    }));
+    TRY(trace_scope_check_target(&job.scope, attach(&job, &features, &tracer)));
     TRY(job_open_output(&job));
     return run(&job, &tracer, limits, exit_status);
 }

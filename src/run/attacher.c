@@ -35,3 +35,11 @@ const char *attacher_file_path(struct arena *arena, const struct object *object)
 {
     return arena_printf(arena, "/proc/self/fd/%d", object->fd);
 }
+
+struct pids attacher_processes(const struct attacher *attacher, const struct point *point)
+{
+    bool is_narrow = attacher->scope->spares_others && point_object(point)->kind == OBJECT_PROGRAM;
+    for (size_t i = 0; i < point->site_count; i++)
+        is_narrow &= point->sites[i]->probe->reach == REACH_SCOPE;
+    return is_narrow ? attacher->scope->pids : (struct pids){0};
+}

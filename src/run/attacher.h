@@ -5,6 +5,7 @@
 #include "image/kallsyms.h"
 #include "run/links.h"
 #include "run/programs.h"
+#include "run/scope_maps.h"
 
 struct attacher {
     const struct features *features;
@@ -12,6 +13,7 @@ struct attacher {
     struct links *links;
     enum attach_way way;             /* that the user asked for */
     const struct kallsyms *kallsyms; /* the running kernel's, if they have been read */
+    const struct kernel_scope *scope;
 };
 
 static inline bool attacher_may_use_kprobes(const struct attacher *attacher)
@@ -28,6 +30,9 @@ typedef struct error *half_attacher(struct attacher *attacher, const struct poin
 MUST_CHECK struct error *attacher_attach(struct attacher *attacher, const struct point *point,
                                          half_attacher *attach_half, const void *details,
                                          enum link_kind kind, int *refusal);
+
+/* The processes that the point's uprobe can be kept to; none if it has to be everyone's. */
+struct pids attacher_processes(const struct attacher *attacher, const struct point *point);
 
 /* Fails once a signal asks xprobe to stop. */
 MUST_CHECK struct error *attacher_check_interruption(void);

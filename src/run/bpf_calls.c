@@ -123,28 +123,32 @@ static int or_errno(long result)
     return result < 0 ? -errno : (int)result;
 }
 
-static int open_event(struct perf_event_attr event)
+static int open_event(struct perf_event_attr event, pid_t pid)
 {
     event.size = sizeof event;
     /* An event must name a CPU or a task, but its program runs on all of them. */
-    return or_errno(syscall(SYS_perf_event_open, &event, -1, 0, -1, PERF_FLAG_FD_CLOEXEC));
+    return or_errno(syscall(SYS_perf_event_open, &event, pid ? pid : -1, pid ? -1 : 0, -1,
+                            PERF_FLAG_FD_CLOEXEC));
 }
 
 int perf_open_probe(int source_type, const struct perf_site *site)
 {
-    return open_event((struct perf_event_attr){
-        .type = (uint32_t)source_type,
-        .config = site->semaphore_offset << SEMAPHORE_SHIFT | (site->at_return ? RETURN_FLAG : 0),
-        .config1 = (uintptr_t)site->target,
-        .config2 = site->offset,
-    });
+    return open_event(
+        (struct perf_event_attr){
+            .type = (uint32_t)source_type,
+            .config =
+                site->semaphore_offset << SEMAPHORE_SHIFT | (site->at_return ? RETURN_FLAG : 0),
+            .config1 = (uintptr_t)site->target,
+            .config2 = site->offset,
+        },
+        site->pid);
 }
 
 /* The program runs although the event is disabled, which saves counting the hits. */
 int perf_open_tracepoint(uint64_t id)
 {
     return open_event(
-        (struct perf_event_attr){.type = PERF_TYPE_TRACEPOINT, .config = id, .disabled = true});
+        (struct perf_event_attr){.type = PERF_TYPE_TRACEPOINT, .config = id, .disabled = true}, 0);
 }
 
 /* An errno, or 0. The probe is for this process alone, and is gone on return. */
@@ -211,6 +215,7 @@ int bpf_attach_multi(int program, const struct multi_sites *sites)
         .semaphore_offsets = (uintptr_t)sites->semaphore_offsets,
         .cookies = (uintptr_t)sites->cookies,
         .count = (uint32_t)sites->count,
+        .pid = (uint32_t)sites->pid,
         .flags = sites->at_return ? RETURN_FLAG : 0,
     };
     return or_errno(syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request));

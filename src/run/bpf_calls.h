@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/buffer.h"
 #include "emit/assembler.h"
@@ -41,6 +42,7 @@ struct perf_site {
     const char *target; /* a kernel symbol or a file's path; NULL if `offset` is an address */
     uint64_t offset;
     uint64_t semaphore_offset;
+    pid_t pid; /* 0 for every process */
     bool at_return;
 };
 
@@ -57,8 +59,9 @@ struct multi_sites {
     const uint64_t *places; /* offsets in the file, or kernel addresses */
     const uint64_t *cookies;
     size_t count;
-    bool at_return;
     const uint64_t *semaphore_offsets; /* may be NULL */
+    pid_t pid;                         /* 0 for every process */
+    bool at_return;
 };
 
 int bpf_attach_multi(int program, const struct multi_sites *sites);

@@ -63,18 +63,20 @@ static int try_loading(struct program_flavour flavour, void (*emit_body)(struct 
     return program < 0 ? -program : 0;
 }
 
-static bool has_uprobe_multi(void)
+static void try_uprobe_multi(struct features *features)
 {
     CLEANUP(fd_close)
     int program = load_trial(
         (struct program_flavour){.type = BPF_PROG_TYPE_KPROBE, .attach_type = ATTACH_UPROBE_MULTI},
         NULL);
     uint64_t zero = 0;
+    struct multi_sites sites = {.path = "/", .places = &zero, .cookies = &zero, .count = 1};
     /* Only a kernel that knows this kind of link gets as far as seeing that "/" is no file. */
-    return program >= 0 && bpf_attach_multi(program, &(struct multi_sites){.path = "/",
-                                                                           .places = &zero,
-                                                                           .cookies = &zero,
-                                                                           .count = 1}) == -EBADF;
+    features->uprobe_multi = program >= 0 && bpf_attach_multi(program, &sites) == -EBADF;
+    /* The fix, in Linux 6.10, came with this check. */
+    sites.pid = -1;
+    features->uprobe_multi_by_process =
+        features->uprobe_multi && bpf_attach_multi(program, &sites) == -EINVAL;
 }
 
 static bool has_kprobe_multi(void)
@@ -108,7 +110,7 @@ void features_detect(struct features *features)
                                                                        .flags = BPF_F_SLEEPABLE},
                                               read_with_faults) == 0;
     features->compare_and_swap = try_loading(plain, compare_and_swap) == 0;
-    features->uprobe_multi = has_uprobe_multi();
+    try_uprobe_multi(features);
     features->kprobe_multi = has_kprobe_multi();
     features->is_locked_down = try_loading(plain, read_kernel) == EINVAL;
 }

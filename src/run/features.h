@@ -12,6 +12,7 @@ struct features {
     bool attach_cookies;
     bool sleepable_uprobes;
     bool uprobe_multi;
+    bool uprobe_multi_by_process; /* at first, its filter took only one thread */
     bool kprobe_multi;
     bool compare_and_swap;
     bool is_locked_down; /* so that no program may read the kernel's memory */

@@ -1,12 +1,15 @@
 #include "run/multi.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "run/refusal.h"
 
 struct run {
     const struct multi_member *members;
     size_t count;
+    pid_t pid; /* 0 for every process */
 };
 
 static bool is_in_kernel(const struct point *point)
@@ -35,7 +38,31 @@ static struct error *attach_half(struct attacher *attacher, const struct point *
                                                    .cookies = cookies,
                                                    .count = run->count,
                                                    .at_return = at_return,
-                                                   .semaphore_offsets = semaphores});
+                                                   .semaphore_offsets = semaphores,
+                                                   .pid = run->pid});
+    return NULL;
+}
+
+/* The kernel can refuse an instruction only if it is mapped in a process that is probed, so xprobe
+ * stands in for those that have yet to map the file. */
+static struct error *attach_for_each_process(struct attacher *attacher, struct run run,
+                                             int *refusal)
+{
+    const struct point *first = run.members->point;
+    struct pids pids = attacher_processes(attacher, first);
+    if (pids.count == 0 || !attacher->features->uprobe_multi_by_process)
+        return attacher_attach(attacher, first, attach_half, &run,
+                               is_in_kernel(first) ? LINK_KPROBE_MULTI : LINK_PLAIN, refusal);
+    size_t earlier = attacher->links->count;
+    *refusal = 0;
+    for (size_t i = 0; i < pids.count + attacher->scope->has_unmapped_file && !*refusal; i++) {
+        run.pid = i < pids.count ? pids.items[i] : getpid();
+        TRY(attacher_attach(attacher, first, attach_half, &run, LINK_PLAIN, refusal));
+        /* It has exited, which the trace will say. */
+        *refusal = *refusal == ESRCH ? 0 : *refusal;
+    }
+    if (*refusal)
+        links_truncate(attacher->links, earlier);
     return NULL;
 }
 
@@ -44,8 +71,7 @@ static struct error *attach_run(struct attacher *attacher, struct run run)
 {
     struct point *first = run.members->point;
     int refusal;
-    TRY(attacher_attach(attacher, first, attach_half, &run,
-                        is_in_kernel(first) ? LINK_KPROBE_MULTI : LINK_PLAIN, &refusal));
+    TRY(attach_for_each_process(attacher, run, &refusal));
     if (!refusal) {
         for (size_t i = 0; i < run.count; i++)
             run.members[i].point->way = WAY_MULTI;
@@ -64,8 +90,8 @@ static struct error *attach_run(struct attacher *attacher, struct run run)
         return NULL;
     }
     size_t half = run.count / 2;
-    TRY(attach_run(attacher, (struct run){run.members, half}));
-    return attach_run(attacher, (struct run){run.members + half, run.count - half});
+    TRY(attach_run(attacher, (struct run){run.members, half, 0}));
+    return attach_run(attacher, (struct run){run.members + half, run.count - half, 0});
 }
 
 static struct error *load_programs(struct attacher *attacher, struct multi_member *member)
@@ -106,7 +132,7 @@ struct error *multi_attach(struct attacher *attacher, struct multi_member *membe
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && by_programs(&members[first], &members[end]) == 0)
             end++;
-        TRY(attach_run(attacher, (struct run){&members[first], end - first}));
+        TRY(attach_run(attacher, (struct run){&members[first], end - first, 0}));
     }
     return NULL;
 }

@@ -3,8 +3,17 @@
 #include "base/system.h"
 #include "run/refusal.h"
 
-static int open_event(const struct features *features, const struct point *point, bool at_return)
+/* A uretprobe would fire once for each of several processes' events. And the kernel can refuse an
+ * instruction only if it is mapped in a process that is probed. */
+static pid_t only_process(const struct attacher *attacher, const struct point *point)
 {
+    struct pids pids = attacher_processes(attacher, point);
+    return pids.count == 1 && !attacher->scope->has_unmapped_file ? pids.items[0] : 0;
+}
+
+static int open_event(const struct attacher *attacher, const struct point *point, bool at_return)
+{
+    const struct features *features = attacher->features;
     const struct site *site = point->sites[0];
     if (site->tracepoint)
         return perf_open_tracepoint(point_tracepoint(point, at_return)->id);
@@ -15,6 +24,7 @@ static int open_event(const struct features *features, const struct point *point
             &(struct perf_site){.target = attacher_file_path(&arena, site->object),
                                 .offset = site->file_offset,
                                 .semaphore_offset = point_semaphore(point),
+                                .pid = only_process(attacher, point),
                                 .at_return = at_return});
     }
     /* A module is resolved where it is loaded, and some kernels refuse "module:symbol" here. */
@@ -29,7 +39,7 @@ static struct error *attach_half(struct attacher *attacher, const struct point *
                                  bool at_return, const void *details, int *link)
 {
     (void)details;
-    CLEANUP(fd_close) int event = open_event(attacher->features, point, at_return);
+    CLEANUP(fd_close) int event = open_event(attacher, point, at_return);
     *link = event;
     if (event < 0)
         return NULL;

@@ -9,7 +9,6 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "bpf/record.h"
 #include "run/bpf_calls.h"
 #include "run/features.h"
@@ -37,11 +36,22 @@ enum {
     SCRATCH_GAP = 128
 };
 
+bool runtime_pid_namespace(const char *path, struct namespace_id *id)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    /* The kernel's own encoding of a device number, which is not stat's. */
+    *id = (struct namespace_id){(uint64_t)major(status.st_dev) << 20 | minor(status.st_dev),
+                                status.st_ino};
+    return true;
+}
+
 bool runtime_is_in_pid_namespace(void)
 {
-    struct stat namespace;
-    return stat("/proc/self/ns/pid", &namespace) == 0 &&
-           namespace.st_ino != INITIAL_PID_NAMESPACE_INODE;
+    struct namespace_id id;
+    return runtime_pid_namespace("/proc/self/ns/pid", &id) &&
+           id.inode != INITIAL_PID_NAMESPACE_INODE;
 }
 
 static struct error *choose_settings(struct settings *settings,
@@ -53,23 +63,19 @@ static struct error *choose_settings(struct settings *settings,
         .wake_at_bytes = options->ring_size / WAKE_AT_FRACTION,
         .scratch_size = SMALLER(options->largest_record, (size_t)RECORD_SCRATCH_SIZE),
         .own_pid = (uint32_t)getpid(),
-        .command_only = options->command_only,
+        .scope = options->scope->settings,
     };
     if (getrandom(settings->digest_secret, sizeof settings->digest_secret, GRND_INSECURE) < 0)
         return error_from_errno(errno, "cannot get random numbers");
     /* A kernel without PID namespaces has the folder, but not this file. */
-    struct stat namespace;
-    if (stat("/proc/self/ns/pid", &namespace) != 0)
+    struct namespace_id namespace;
+    if (!runtime_pid_namespace("/proc/self/ns/pid", &namespace))
         return access("/proc/self/ns", F_OK) == 0
                    ? NULL
                    : error_hint(error_create(ERROR_FAILED, "xprobe cannot see itself in /proc"),
                                 "mount the proc file system of this PID namespace on /proc");
-    if (namespace.st_ino != INITIAL_PID_NAMESPACE_INODE) {
-        /* The kernel's own encoding of a device number, which is not stat's. */
-        settings->pid_namespace_device =
-            (uint64_t)major(namespace.st_dev) << 20 | minor(namespace.st_dev);
-        settings->pid_namespace_inode = namespace.st_ino;
-    }
+    if (namespace.inode != INITIAL_PID_NAMESPACE_INODE)
+        settings->pid_namespace = namespace;
     return NULL;
 }
 
@@ -127,16 +133,13 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
         (uint32_t)(sizeof(struct scratch) + skeleton->rodata->settings.scratch_size + SCRATCH_GAP));
     if (options->largest_group)
         bpf_map__set_value_size(skeleton->maps.blank_group, (uint32_t)options->largest_group);
-    if (options->command_only)
-        bpf_map__set_max_entries(skeleton->maps.followed_tasks, RUNTIME_MOST_FOLLOWED_TASKS);
     site_names_size(skeleton->maps.site_names, options->points);
     side_maps_size(skeleton->obj, options->plan, options->points, options->max_marks);
     returns_configure(skeleton->obj, &skeleton->rodata->settings, options->points);
     struct bpf_program *program;
     bpf_object__for_each_program (program, skeleton->obj)
-        bpf_program__set_autoload(program,
-                                  options->command_only &&
-                                      text_starts_with(bpf_program__name(program), "follow_"));
+        bpf_program__set_autoload(program, false);
+    scope_maps_configure(skeleton->obj, options->scope);
     stack_maps_configure(skeleton->obj, &skeleton->rodata->settings, options->points);
 
     int failure = runtime_bpf__load(skeleton);
@@ -147,6 +150,7 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
             "raise it (ulimit -l unlimited), or ask for less with --buffer-size");
     if (failure)
         return explain(-failure, "create the BPF maps");
+    TRY(scope_maps_fill(skeleton->obj, options->scope));
     TRY(stack_maps_find_registers(skeleton->obj, &skeleton->bss->user_registers));
     bpf_program__set_autoattach(skeleton->progs.find_user_registers, false);
     failure = runtime_bpf__attach(skeleton);
@@ -165,6 +169,11 @@ struct error *runtime_init(struct runtime *runtime, const struct runtime_options
 int runtime_map_fd(const struct runtime *runtime, const char *name)
 {
     return bpf_object__find_map_fd_by_name(runtime->skeleton->obj, name);
+}
+
+void runtime_forget_process(const struct runtime *runtime, pid_t pid)
+{
+    scope_maps_remove(runtime->skeleton->obj, pid);
 }
 
 uint64_t runtime_lost_marks(const struct runtime *runtime)

@@ -1,5 +1,5 @@
 /* The embedded BPF object, loaded: the maps that all probe programs share, the routines bound
- * to them, and the programs that follow a COMMAND's descendants. */
+ * to them, and the programs that follow a process's descendants. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,10 +10,7 @@
 #include "bpf/gather.h"
 #include "emit/routines.h"
 #include "run/points.h"
-
-enum {
-    RUNTIME_MOST_FOLLOWED_TASKS = 32768
-};
+#include "run/scope_maps.h"
 
 struct runtime_options {
     const struct plan *plan;
@@ -22,7 +19,7 @@ struct runtime_options {
     size_t largest_record;
     size_t largest_group; /* of an aggregate with keys */
     uint64_t max_marks;   /* 0 for the default */
-    bool command_only;    /* count only the children that xprobe starts, and their descendants */
+    const struct kernel_scope *scope;
 };
 
 struct runtime {
@@ -45,5 +42,9 @@ int runtime_map_fd(const struct runtime *runtime, const char *name);
 /* Those that were pushed out, or could not be set. Only once the probes are idle. */
 uint64_t runtime_lost_marks(const struct runtime *runtime);
 
+void runtime_forget_process(const struct runtime *runtime, pid_t pid);
+
+/* `path` is a /proc/PID/ns/pid. */
+bool runtime_pid_namespace(const char *path, struct namespace_id *id);
 /* Whether xprobe is in another than the initial one. */
 bool runtime_is_in_pid_namespace(void);

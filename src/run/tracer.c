@@ -60,6 +60,7 @@ static struct error *make_stores(struct tracer *tracer, const struct plan *plan,
 struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                           const struct tracer_options *options)
 {
+    tracer->scope = *options->scope;
     points_init(&tracer->points, &tracer->arena, plan);
     TRY(check_ring_size(&tracer->points, options->ring_size));
     TRY(runtime_init(&tracer->runtime, &(struct runtime_options){
@@ -69,14 +70,14 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                                            .ring_size = options->ring_size,
                                            .largest_record = largest_record(&tracer->points),
                                            .largest_group = largest_group(plan),
-                                           .command_only = options->command_only,
+                                           .scope = options->scope,
                                        }));
     tracer->programs = (struct programs){.routines = &tracer->runtime.routines,
                                          .features = options->features,
                                          .show_verifier_log = options->is_verbose};
     TRY(make_stores(tracer, plan, options->stores));
     TRY(attach_points(&(struct attacher){options->features, &tracer->programs, &tracer->links,
-                                         options->way, options->kallsyms},
+                                         options->way, options->kallsyms, options->scope},
                       &tracer->points));
     return untraced_report(&tracer->points, plan, options->is_verbose, &tracer->arena,
                            &tracer->warnings);

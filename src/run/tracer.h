@@ -17,7 +17,7 @@ struct tracer_options {
     const struct kallsyms *kallsyms; /* the running kernel's, if they have been read */
     size_t ring_size;
     struct store_options stores;
-    bool command_only;
+    const struct kernel_scope *scope;
     bool is_verbose;
 };
 
@@ -25,6 +25,7 @@ struct tracer_options {
 struct tracer {
     struct arena arena;
     struct points points;
+    struct kernel_scope scope;
     struct runtime runtime;
     struct store *stores; /* in command-line order */
     size_t store_count;

@@ -70,10 +70,23 @@ void watch_add_command(struct watch *watch, int pidfd)
     add(watch->endings_fd, pidfd, EPOLLIN);
 }
 
+void watch_add_news(struct watch *watch, int fd)
+{
+    watch->news_fd = fd;
+    add(watch->endings_fd, fd, EPOLLIN);
+}
+
 void watch_add_output(struct watch *watch, int fd)
 {
     /* Errors and hang-ups are always reported. A regular file has neither, and is refused. */
     add(watch->endings_fd, fd, 0);
+}
+
+static bool is_ending(const struct watch *watch)
+{
+    struct epoll_event events[2];
+    int count = epoll_wait(watch->endings_fd, events, ARRAY_LENGTH(events), 0);
+    return count > 1 || (count == 1 && events[0].data.fd != watch->news_fd);
 }
 
 bool watch_wait(struct watch *watch, int timeout_ms)
@@ -82,7 +95,7 @@ bool watch_wait(struct watch *watch, int timeout_ms)
     int count = epoll_wait(watch->wakeups_fd, events, ARRAY_LENGTH(events), timeout_ms);
     for (int i = 0; i < count; i++) {
         if (events[i].data.fd == watch->endings_fd)
-            return true;
+            return is_ending(watch);
     }
     return false;
 }

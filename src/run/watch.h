@@ -11,7 +11,8 @@
 struct watch {
     int signal_fd;
     int timer_fd;
-    int endings_fd; /* readable once the trace should end */
+    int news_fd;
+    int endings_fd; /* readable once the trace should end, or there is news */
     int wakeups_fd; /* that, or the ring reaching its mark */
     sigset_t earlier_mask;
 };
@@ -24,7 +25,7 @@ struct received_signal {
 /* For a watch that watch_init has not seen yet. */
 #define WATCH_CLOSED                                                                               \
     {                                                                                              \
-        .signal_fd = -1, .timer_fd = -1, .endings_fd = -1, .wakeups_fd = -1                        \
+        .signal_fd = -1, .timer_fd = -1, .news_fd = -1, .endings_fd = -1, .wakeups_fd = -1         \
     }
 
 /* The signals stay blocked for the rest of the process, so that one cannot cut the output short. */
@@ -33,6 +34,8 @@ void watch_deinit(struct watch *watch);
 
 void watch_set_time_limit(struct watch *watch, int64_t duration_ns);
 void watch_add_command(struct watch *watch, int pidfd);
+/* When it is readable, the wait ends and the trace does not. */
+void watch_add_news(struct watch *watch, int fd);
 void watch_add_output(struct watch *watch, int fd);
 
 /* Returns true if the trace should end. */

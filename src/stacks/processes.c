@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/system.h"
+#include "live/process.h"
 
 /* A stack is looked at within moments of its hit. */
 #define KEPT_AFTER_END_NS (10 * (uint64_t)NS_PER_SECOND)
@@ -104,35 +105,15 @@ static void add_mapping(struct processes *processes, struct process *process,
     process->mappings[process->mapping_count++] = (struct dated_mapping){mapping, since_ns};
 }
 
-/* START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH. False unless it is of code. */
-static bool parse_mapping(char *line, struct code_mapping *mapping)
-{
-    mapping->start = strtoull(line, &line, 16);
-    mapping->end = strtoull(line + (*line == '-'), &line, 16);
-    if (strlen(line) < sizeof " r-xp" || line[3] != 'x')
-        return false;
-    mapping->offset = strtoull(line + sizeof " r-xp", &line, 16);
-    mapping->device = strtoull(line, &line, 16);
-    mapping->device |= strtoull(line + (*line == ':'), &line, 16) << 32;
-    mapping->inode = strtoull(line, &line, 10);
-    mapping->path = line + strspn(line, " ");
-    return true;
-}
-
 static void inspect(struct processes *processes, struct process *process)
 {
-    CLEANUP(buffer_deinit) struct buffer path = {0};
-    CLEANUP(buffer_deinit) struct buffer maps = {0};
+    CLEANUP(arena_deinit) struct arena arena = {0};
     process->inspected_ns = (uint64_t)clock_ns(CLOCK_MONOTONIC);
-    buffer_printf(&path, "/proc/%u/maps", process->pid);
-    if (process->ended_ns || !file_read(buffer_text(&path), &maps))
+    if (process->ended_ns)
         return;
-    buffer_text(&maps);
-    for (char *rest = maps.data, *line; (line = strsep(&rest, "\n"));) {
-        struct code_mapping mapping;
-        if (parse_mapping(line, &mapping))
-            add_mapping(processes, process, mapping, process->since_ns);
-    }
+    struct code_mappings mappings = maps_read(&arena, process_live_thread((pid_t)process->pid));
+    for (size_t i = 0; i < mappings.count; i++)
+        add_mapping(processes, process, mappings.items[i], process->since_ns);
 }
 
 void processes_inspect_all(struct processes *processes)

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "live/maps.h"
 
 enum report_kind {
     REPORT_MAPPING,
@@ -15,15 +16,6 @@ enum report_kind {
     REPORT_EXIT,
     REPORT_NAMESPACES,
     REPORT_LOSS,
-};
-
-struct code_mapping {
-    uint64_t start;
-    uint64_t end;
-    uint64_t offset;
-    uint64_t device;
-    uint64_t inode; /* 0 unless it is of a file */
-    const char *path;
 };
 
 /* Of whole processes. Threads are left out. */

@@ -1,0 +1,141 @@
+#include "cli/scope_watch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+#include "base/system.h"
+#include "live/same_code.h"
+
+#define LOOK_INTERVAL_NS (200 * NS_PER_MS)
+
+struct watched_process {
+    const struct held_process *held;
+    int maps_fd; /* reads as empty once the address space is gone; negative if it is not watched */
+    bool seemed_leaderless;
+};
+
+static const struct site *first_site_in(const struct points *points, const struct object *object)
+{
+    for (const struct point *point = points->items; point < points->items + points->count;
+         point++) {
+        if (point_is_attached(point) && point_object(point) == object)
+            return point->sites[0];
+    }
+    return NULL;
+}
+
+/* As when overlayfs has copied the file up since, or the program has made its code writable. */
+static bool check_probes_are_set(const struct targets *targets, const struct points *points)
+{
+    bool has_uprobes = false;
+    for (const struct target *target = targets->opened; target; target = target->next) {
+        const struct running_file *file = &target->running;
+        const struct site *site = first_site_in(points, &target->object);
+        has_uprobes |= site && target->object.kind == OBJECT_PROGRAM;
+        if (site && file->thread &&
+            code_is_untouched(file->thread, &file->mapping, target->object.fd, site->file_offset))
+            report_warning("the kernel has set no probe in the copy of %s that process %d runs, so "
+                           "its calls are missed: the file was changed under an overlay since it "
+                           "started, or its code is writable",
+                           file->path, file->thread);
+    }
+    return has_uprobes;
+}
+
+struct error *scope_watch_init(struct scope_watch *watch, struct trace_scope *scope,
+                               const struct targets *targets, const struct tracer *tracer)
+{
+    const struct scope_options *options = &scope->options->scope;
+    *watch = (struct scope_watch){
+        .scope = scope,
+        .tracer = tracer,
+        .exits_fd = epoll_create1(EPOLL_CLOEXEC),
+        .processes = arena_alloc(&scope->arena, scope->held_count * sizeof *watch->processes),
+    };
+    /* With both, the mappings may be those of a process that is spared. */
+    bool has_uprobes = (options->target_ns && options->pids.count) ||
+                       check_probes_are_set(targets, &tracer->points);
+    for (; watch->living < scope->held_count; watch->living++) {
+        const struct held_process *held = &scope->held[watch->living];
+        struct watched_process *process = &watch->processes[watch->living];
+        *process = (struct watched_process){.held = held, .maps_fd = -1};
+        if (epoll_ctl(watch->exits_fd, EPOLL_CTL_ADD, held->pidfd,
+                      &(struct epoll_event){.events = EPOLLIN | EPOLLONESHOT, .data.ptr = process}))
+            return error_hint(error_from_errno(errno, "cannot watch %s", held->title),
+                              "raise the limit on open files (ulimit -n)");
+        if (has_uprobes && tracer->scope.spares_others)
+            process->maps_fd =
+                open(arena_printf(&scope->arena, "/proc/%d/maps", held->pid), O_RDONLY | O_CLOEXEC);
+    }
+    return NULL;
+}
+
+void scope_watch_deinit(struct scope_watch *watch)
+{
+    if (!watch->scope)
+        return;
+    for (size_t i = 0; i < watch->scope->held_count && watch->processes[i].held; i++)
+        fd_close(&watch->processes[i].maps_fd);
+    fd_close(&watch->exits_fd);
+}
+
+static void take_exit(struct scope_watch *watch, struct watched_process *process)
+{
+    const struct trace_scope *scope = watch->scope;
+    runtime_forget_process(&watch->tracer->runtime, process->held->pid);
+    fd_close(&process->maps_fd);
+    watch->living--;
+    if (report_would_block())
+        return;
+    report_note(scope->options->verbosity, VERBOSITY_NORMAL, "%s has %s", process->held->title,
+                scope->container.id ? "stopped; if it is restarted, run xprobe again" : "exited");
+}
+
+/* The kernel keeps a uprobe to one process through the main thread that it had then. That thread
+ * also goes first when the whole process exits, so it takes two looks to be sure. */
+static void look_at(struct watched_process *process)
+{
+    pid_t pid = process->held->pid;
+    char byte;
+    bool has_run_exec = pread(process->maps_fd, &byte, 1, 0) == 0;
+    pid_t thread = process_live_thread(pid);
+    bool is_leaderless = thread && thread != pid;
+    if (thread && (has_run_exec || (is_leaderless && process->seemed_leaderless))) {
+        report_warning("%s has %s, so calls may be missed from now on; run xprobe again, or add "
+                       "--follow-forks",
+                       process->held->title,
+                       has_run_exec ? "started a program in its place" : "ended its main thread");
+        fd_close(&process->maps_fd);
+    }
+    process->seemed_leaderless = is_leaderless;
+}
+
+static bool cgroup_has_gone(const struct trace_scope *scope)
+{
+    if (!scope->options->scope.cgroup || cgroup_exists(&scope->cgroup))
+        return false;
+    report_warning("cgroup %s was removed; if it is made again, as when a service restarts, run "
+                   "xprobe again",
+                   scope->cgroup.path);
+    return true;
+}
+
+bool scope_watch_update(struct scope_watch *watch)
+{
+    const struct trace_scope *scope = watch->scope;
+    for (struct epoll_event event; watch->living && epoll_wait(watch->exits_fd, &event, 1, 0) == 1;)
+        take_exit(watch, event.data.ptr);
+    if (scope->held_count && !watch->living && !watch->tracer->runtime.control->living_tasks)
+        return true;
+    if ((!scope->held_count && !scope->cgroup.path) ||
+        clock_ns(CLOCK_MONOTONIC) < watch->next_look_ns || report_would_block())
+        return false;
+    watch->next_look_ns = clock_ns(CLOCK_MONOTONIC) + LOOK_INTERVAL_NS;
+    for (size_t i = 0; i < scope->held_count; i++) {
+        if (watch->processes[i].maps_fd >= 0)
+            look_at(&watch->processes[i]);
+    }
+    return cgroup_has_gone(scope);
+}
