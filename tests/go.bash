@@ -50,12 +50,14 @@ check_go_calls() {
 	EOF
 }
 
-# check_go_stack PROGRAM, with or without DWARF. `huge` has to grow its stack in each of 20 calls.
+# check_go_stack PROGRAM, with or without DWARF. `huge` has to grow its stack in each of the 20 calls
+# from `fill`, which then stores through a pointer into that stack.
 check_go_stack() {
 	trace --format json -p 'entry=main.huge $ustack if $arg1:s64 == 20' \
 		-p 'calls=main.huge if $arg1:s64 > 4 => count()' \
-		-p 'returns=main.huge%return if $arg1:s64 > 4 && $retval:s64 == $arg1:s64 => count()' -- "$1"
-	same "$(jq -r 'select(.type == "aggregate") | "\(.event) \(.count)"' trace)" $'calls 16\nreturns 16'
+		-p 'returns=main.huge%return if $arg1:s64 > 4 && $retval:s64 == $arg1:s64 => count()' \
+		-p 'moved=main.fill%return if +0($arg1):s64 == $arg5:s64 => count()' -- "$1"
+	same "$(jq -r 'select(.type == "aggregate") | "\(.event) \(.count)"' trace)" $'calls 16\nreturns 16\nmoved 20'
 	matches "$(jq -r 'select(.event == "entry") | .errors // ([.args[][].symbol] | join(" "))' trace)" \
 		'^main.huge main.fill main.growStacks.func2 main.together.func1 main.together.[a-z0-9]+ runtime.goexit$'
 }

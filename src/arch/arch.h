@@ -110,6 +110,9 @@ struct go_convention {
     unsigned float_count;
     unsigned stack_offset; /* from the frame address to the first value that is in no register */
     unsigned goroutine;    /* the register that points to the running one */
+    /* The register, as a set, through which the assembler makes several instructions of one. A
+     * goroutine that is preempted among those starts them again. */
+    uint64_t restart_scratch;
 };
 
 struct arch {

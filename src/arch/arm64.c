@@ -43,7 +43,7 @@ const struct arch arch_arm64 = {
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
     .go = {go_registers, ARRAY_LENGTH(go_registers), .float_count = 16, .stack_offset = 8,
-           .goroutine = 28},
+           .goroutine = 28, .restart_scratch = UINT64_C(1) << 27},
     .argument_bits = 32,
     .long_double_bits = 128,
     .preserved_registers = UINT64_C(0x7ff) << 19, /* x19 to x29 */

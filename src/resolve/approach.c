@@ -2,6 +2,7 @@
 
 #include "image/extents.h"
 #include "resolve/code.h"
+#include "resolve/go_entry.h"
 #include "resolve/patch_area.h"
 
 uint64_t approach_site_address(const struct image *image, const struct instance *instance,
@@ -13,9 +14,11 @@ uint64_t approach_site_address(const struct image *image, const struct instance 
     if (instance->position.kind == POSITION_CALL && instance->kind != INSTANCE_INLINED &&
         address == instance->function_entry)
         return code_local_entry(image, patch_area_start(image, address));
-    bool moves = instance->position.kind != POSITION_INSTRUCTION &&
-                 code_is_entry(image, instance->function_entry, address);
-    return moves ? code_local_entry(image, instance->function_entry) : address;
+    if (instance->position.kind == POSITION_INSTRUCTION)
+        return address;
+    return code_is_entry(image, instance->function_entry, address)
+               ? code_local_entry(image, instance->function_entry)
+               : go_past_restartable(image, address);
 }
 
 struct approach approach_past_entry(const struct image *image, uint64_t entry)

@@ -60,6 +60,19 @@ static uint64_t registers_passed(const struct arch *arch)
     return passed;
 }
 
+uint64_t go_past_restartable(const struct image *image, uint64_t address)
+{
+    uint64_t scratch = image->arch->go.restart_scratch;
+    if (!scratch || !go_function_at(&image->go, address, &(struct go_function){0}))
+        return address;
+    struct instruction next;
+    for (int i = 0; i < LONGEST_CHECK && code_instruction_at(image, address, &next) &&
+                    next.written_registers == scratch && !next.writes_memory && !next.reserves;
+         i++)
+        address += next.length;
+    return address;
+}
+
 /* On ppc64le, a prologue first copies the link register to one that a uprobe must not write. */
 uint64_t go_first_site(const struct image *image, uint64_t address)
 {
@@ -71,7 +84,7 @@ uint64_t go_first_site(const struct image *image, uint64_t address)
                     !(next.written_registers & registers_passed(image->arch));
          i++)
         address += next.length;
-    return address;
+    return go_past_restartable(image, address);
 }
 
 /* The wrapper of a generic function has other type arguments than the code that it calls. */

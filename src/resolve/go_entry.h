@@ -10,6 +10,9 @@ uint64_t go_after_stack_check(const struct image *image, uint64_t start);
 /* In Go code, the first from `address` on that can be probed, with the arguments and the stack as
  * they were. */
 uint64_t go_first_site(const struct image *image, uint64_t address);
+/* The last instruction of a run from `address` that preemption would start again; else `address`.
+ * Those before it change no variable. */
+uint64_t go_past_restartable(const struct image *image, uint64_t address);
 
 /* Removes the wrappers whose calls go on to another of `instances`, under the same name. */
 void go_drop_wrappers(const struct image *image, struct instances *instances);
