@@ -108,17 +108,26 @@ const char *demangle_shorten(struct arena *arena, const char *name)
     return arena_strdup(arena, buffer_text(&text));
 }
 
+const char *demangle_function(struct arena *arena, const char *symbol)
+{
+    static const char marker[] = "thunk to ";
+    const char *name = demangle(arena, symbol, true);
+    const char *thunk = name && text_starts_with(symbol, "_ZT") ? strstr(name, marker) : NULL;
+    return thunk ? thunk + strlen(marker) : name;
+}
+
 enum structor demangle_structor(const char *symbol)
 {
     /* These two put a few words on the stack for each character, unchecked. */
     if (!text_starts_with(symbol, "_Z") || strlen(symbol) > DEMANGLE_RECURSION_LIMIT)
         return STRUCTOR_OTHER;
-    enum gnu_v3_dtor_kinds kind = is_gnu_v3_mangled_dtor(symbol);
-    if (kind == gnu_v3_deleting_dtor)
+    enum gnu_v3_dtor_kinds destructor = is_gnu_v3_mangled_dtor(symbol);
+    enum gnu_v3_ctor_kinds constructor = is_gnu_v3_mangled_ctor(symbol);
+    if (destructor == gnu_v3_deleting_dtor)
         return STRUCTOR_DELETING;
-    if (kind == gnu_v3_complete_object_dtor)
+    if (destructor == gnu_v3_complete_object_dtor || constructor == gnu_v3_complete_object_ctor)
         return STRUCTOR_COMPLETE;
-    return kind == gnu_v3_unified_dtor || is_gnu_v3_mangled_ctor(symbol) == gnu_v3_unified_ctor
-               ? STRUCTOR_UNIFIED
+    return destructor == gnu_v3_base_object_dtor || constructor == gnu_v3_base_object_ctor
+               ? STRUCTOR_BASE
                : STRUCTOR_OTHER;
 }

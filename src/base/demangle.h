@@ -23,11 +23,15 @@ NEVER_NULL const char *demangle_for_display(struct arena *arena, const char *sym
 /* Writes std::string and std::string_view for what they stand for, and drops ABI tags. */
 NEVER_NULL const char *demangle_shorten(struct arena *arena, const char *name);
 
+/* With its parameters. For a thunk, it is the function that the thunk leads to. */
+const char *demangle_function(struct arena *arena, const char *symbol);
+
+/* The variants of a constructor or destructor. Each may call those after it. */
 enum structor {
-    STRUCTOR_OTHER,
-    STRUCTOR_DELETING, /* the destructor that also frees the object */
-    STRUCTOR_COMPLETE, /* the one that also destroys virtual bases */
-    STRUCTOR_UNIFIED,  /* gcc's constructor or destructor that the others share */
+    STRUCTOR_DELETING, /* it also frees the object */
+    STRUCTOR_COMPLETE, /* it also sees to virtual bases */
+    STRUCTOR_BASE,
+    STRUCTOR_OTHER, /* gcc's that the others share, or any other function */
 };
 
 enum structor demangle_structor(const char *symbol);

@@ -4,6 +4,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "resolve/qualified_name.h"
+#include "spec/name.h"
+
 enum {
     LONGEST_FILTER = 4096, /* which also bounds the recursion */
 };
@@ -51,7 +54,11 @@ static size_t glob_length(const char *text)
            !isspace((unsigned char)text[length])) {
         bool is_pair = (text[length] == '\\' && text[length + 1]) ||
                        (text[length] == '[' && text[length + 1] == '!');
-        length += is_pair ? 2 : 1;
+        /* The receiver of a Go method, as in main.(*T).Run. */
+        size_t receiver = text[length] == '.' && text[length + 1] == '('
+                              ? name_bracket_length(text + length + 1)
+                              : 0;
+        length += is_pair ? 2 : 1 + receiver;
     }
     return length;
 }
@@ -114,26 +121,49 @@ bool filter_has_initial(const struct filter *filter, char character)
                       filter_has_initial(filter->right, character));
 }
 
-static bool accepts(const struct filter *filter, const char *name, const char *short_name)
+static bool accepts(const struct filter *filter, const char *name,
+                    bool (*fits)(const char *glob, const char *name))
 {
     switch (filter->sign) {
     case '!':
-        return !accepts(filter->left, name, short_name);
+        return !accepts(filter->left, name, fits);
     case '&':
-        return accepts(filter->left, name, short_name) && accepts(filter->right, name, short_name);
+        return accepts(filter->left, name, fits) && accepts(filter->right, name, fits);
     case '|':
-        return accepts(filter->left, name, short_name) || accepts(filter->right, name, short_name);
+        return accepts(filter->left, name, fits) || accepts(filter->right, name, fits);
     default:
-        return fnmatch(filter->glob, strchr(filter->glob, ':') ? name : short_name, 0) == 0;
+        return fits(filter->glob, name);
     }
+}
+
+static bool fits_whole(const char *glob, const char *name)
+{
+    return fnmatch(glob, name, 0) == 0;
+}
+
+static bool fits_event(const char *glob, const char *name)
+{
+    return fits_whole(glob, strchr(glob, ':') ? name : strchr(name, ':') + 1);
+}
+
+static bool fits_function(const char *glob, const char *name)
+{
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    return fits_whole(glob, name) ||
+           (strpbrk(name, ":(<") && qualified_name_fits_glob(&arena, glob, name));
+}
+
+bool filter_accepts_function(const struct filter *filter, const char *name)
+{
+    return accepts(filter, name, fits_function);
 }
 
 bool filter_accepts(const struct filter *filter, const char *name)
 {
-    return accepts(filter, name, name);
+    return accepts(filter, name, fits_whole);
 }
 
 bool filter_accepts_event(const struct filter *filter, const char *name)
 {
-    return accepts(filter, name, strchr(name, ':') + 1);
+    return accepts(filter, name, fits_event);
 }

@@ -15,3 +15,5 @@ bool filter_has_initial(const struct filter *filter, char character);
 bool filter_accepts(const struct filter *filter, const char *name);
 /* For GROUP:EVENT. A glob without a colon is about the EVENT. */
 bool filter_accepts_event(const struct filter *filter, const char *name);
+/* A glob fits a C++ or Rust function as it would in a probe, too. */
+bool filter_accepts_function(const struct filter *filter, const char *name);

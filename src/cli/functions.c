@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/demangle.h"
 #include "base/escape.h"
 #include "cli/kernel_target.h"
 #include "cli/looking.h"
@@ -10,7 +11,7 @@
 #include "cli/module_target.h"
 #include "output/json_record.h"
 #include "resolve/function.h"
-#include "spec/cursor.h"
+#include "spec/name.h"
 
 static struct error *open_target(struct job *job, struct target_option option,
                                  struct target **target)
@@ -27,10 +28,7 @@ static struct error *open_target(struct job *job, struct target_option option,
 /* As -p takes it. */
 static void print_text(struct buffer *out, const char *name)
 {
-    bool is_plain = true;
-    for (const char *next = name; *next; next++)
-        is_plain &= is_identifier_character(*next) || *next == '.';
-    (is_plain ? escape_plain : escape_quoted)(out, name, strlen(name));
+    (name_needs_quotes(name) ? escape_quoted : escape_plain)(out, name, strlen(name));
     buffer_add_char(out, '\n');
 }
 
@@ -85,7 +83,9 @@ static struct error *add_functions(struct job *job, const struct target *target,
 {
     struct arena *arena = &job->plan.arena;
     struct strings names;
-    TRY(function_names(target->image, arena, !job->options->no_inlines, &names));
+    TRY(function_names(
+        target->image, arena,
+        (struct function_listing){!job->options->no_inlines, !job->options->no_demangle}, &names));
     for (size_t i = 0; i < names.count; i++, functions->count++) {
         functions->items =
             arena_grow(arena, functions->items, functions->count, sizeof *functions->items);
@@ -119,6 +119,11 @@ static void add_loaded_modules(struct job *job, struct functions *functions)
         qsort(functions->items, functions->count, sizeof *functions->items, by_name);
 }
 
+static bool is_reserved(const char *name)
+{
+    return *name == '_' && !is_mangled(name);
+}
+
 static struct error *list(struct job *job, struct target_option option, struct buffer *out)
 {
     const struct options *options = job->options;
@@ -138,7 +143,7 @@ static struct error *list(struct job *job, struct target_option option, struct b
         if (options->format != &format_json && i && strcmp(name, functions.items[i - 1].name) == 0)
             continue;
         known++;
-        if (options->filter ? !filter_accepts(options->filter, name) : name[0] == '_')
+        if (options->filter ? !filter_accepts_function(options->filter, name) : is_reserved(name))
             continue;
         listed++;
         if (options->format == &format_json)

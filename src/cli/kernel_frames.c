@@ -99,7 +99,8 @@ static struct stack_frames find_frames(struct kernel_frames *kernel, uint64_t ad
         struct target *target = find_target(kernel, entry->module);
         uint64_t slide;
         if (target && find_slide(kernel, &target->object, &slide))
-            frames = image_frames_at(target->image, kernel->arena, address - slide, is_exact);
+            frames =
+                image_frames_at(target->image, kernel->arena, address - slide, is_exact, false);
         if (frames.count && frames.items[frames.count - 1].symbol)
             return frames;
         /* Behind a module's last name may be a BPF program, which is not listed. */

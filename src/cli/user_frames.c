@@ -65,7 +65,8 @@ static struct stack_frames find_frames(struct user_frames *user,
     struct image *image = located->file ? image_of(user, located->file) : NULL;
     struct stack_frames frames = {0};
     if (image)
-        frames = image_frames_at(image, user->arena, located->address, located->is_exact);
+        frames = image_frames_at(image, user->arena, located->address, located->is_exact,
+                                 !user->no_demangle);
     else
         stack_frames_add(
             &frames, user->arena,

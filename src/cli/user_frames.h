@@ -4,10 +4,11 @@
 #include "stacks/image_frames.h"
 #include "stacks/located.h"
 
-/* The caller sets the first two; the rest starts zeroed. */
+/* The caller sets the first three; the rest starts zeroed. */
 struct user_frames {
     const struct search_paths *paths;
     struct arena *arena;
+    bool no_demangle;
     struct table by_frame;
     struct table texts;
     struct frame_source *sources;

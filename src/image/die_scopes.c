@@ -167,3 +167,14 @@ const char *die_function_name(struct image *image, struct arena *arena, Dwarf_Di
         add_signature(&name, image, function);
     return demangle_shorten(arena, buffer_text(&name));
 }
+
+const char *die_shown_name(struct image *image, struct arena *arena, Dwarf_Die *function,
+                           bool demangles)
+{
+    const char *name = dwarf_diename(function);
+    if (!name || !(die_is_cxx(function) || die_is_rust(function)))
+        return name;
+    if (demangles)
+        return die_function_name(image, arena, function, false);
+    return die_mangled_name(function) ? die_mangled_name(function) : name;
+}

@@ -20,3 +20,7 @@ const char *die_mangled_name(Dwarf_Die *die);
 /* As a demangler would give it, even for a function whose symbol DWARF does not name. */
 NEVER_NULL const char *die_function_name(struct image *image, struct arena *arena,
                                          Dwarf_Die *function, bool with_parameters);
+
+/* A function's name in any language, without its parameters. NULL if it has none. */
+const char *die_shown_name(struct image *image, struct arena *arena, Dwarf_Die *function,
+                           bool demangles);

@@ -1,5 +1,6 @@
 #include "resolve/arguments.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "plan/kept.h"
@@ -24,7 +25,9 @@ static const char *last_member(const struct expr *expr)
     while (expr->kind == EXPR_INDEX || expr->kind == EXPR_DEREFERENCE ||
            expr->kind == EXPR_ADDRESS || expr->kind == EXPR_CONVERSION || expr->kind == EXPR_TYPED)
         expr = expr->operand;
-    return expr->kind == EXPR_MEMBER || expr->kind == EXPR_ARROW ? expr->name : NULL;
+    bool is_member = expr->kind == EXPR_MEMBER || expr->kind == EXPR_ARROW;
+    /* A tuple's field is a number, which names nothing. */
+    return is_member && !isdigit((unsigned char)*expr->name) ? expr->name : NULL;
 }
 
 static const char *name_of(struct arena *arena, const struct argument *argument, enum naming naming)

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
+#include "base/demangle.h"
 #include "bpf/built_ins.h"
+#include "image/die.h"
+#include "image/die_scopes.h"
 #include "resolve/kernel_structs.h"
 #include "resolve/resolve.h"
 
@@ -79,12 +82,25 @@ static struct operand comm_operand(const struct evaluation *evaluation)
     return comm;
 }
 
+static const char *function_name(const struct evaluation *evaluation)
+{
+    const struct instance *instance = evaluation->instance;
+    struct arena *arena = evaluation_arena(evaluation);
+    Dwarf_Die die = instance->die;
+    bool demangles = !evaluation->request->no_demangle;
+    if (instance->kind != INSTANCE_UNDESCRIBED && die.addr &&
+        (die_is_cxx(&die) || die_is_rust(&die)))
+        return die_shown_name(evaluation->scope->frame.image, arena, &die, demangles);
+    return instance->name && demangles ? demangle_for_display(arena, instance->name, false)
+                                       : instance->name;
+}
+
 /* It is a constant at each site. It is captured as a number, so that sites share a program. */
 static struct operand site_name(const struct evaluation *evaluation, enum hit_fact fact)
 {
     struct arena *arena = evaluation_arena(evaluation);
     struct site *site = evaluation->site;
-    const char *name = fact == FACT_EVENT ? site->event : evaluation->instance->name;
+    const char *name = fact == FACT_EVENT ? site->event : function_name(evaluation);
     if (!name) {
         struct operand nameless = operand_of_text(evaluation, "", 0);
         nameless.place = place_unavailable(arena, STATUS_NOT_AT_THIS_SITE);

@@ -6,6 +6,7 @@
 #include "resolve/arithmetic.h"
 #include "resolve/built_in.h"
 #include "resolve/conversion.h"
+#include "resolve/implied.h"
 #include "resolve/mark_values.h"
 #include "resolve/raw_operand.h"
 #include "resolve/return_values.h"
@@ -15,6 +16,9 @@
 static struct error *find_variable(const struct evaluation *evaluation, const struct expr *expr,
                                    struct operand *operand)
 {
+    TRY(implied_find(evaluation, expr, operand));
+    if (operand->type)
+        return NULL;
     const struct variable *variable;
     struct error *error =
         scope_find(evaluation->scope, expr->name, expr->name_span, evaluation->where, &variable);
@@ -59,8 +63,9 @@ bool evaluation_names_type(const struct evaluation *evaluation, const char *name
     struct span span = {name, 0, strlen(name)};
     struct operand operand;
     struct type *type;
-    return !succeeded(find_variable(evaluation, &(struct expr){.name = name, .name_span = span},
-                                    &operand)) &&
+    return !succeeded(find_variable(
+               evaluation, &(struct expr){.kind = EXPR_VARIABLE, .name = name, .name_span = span},
+               &operand)) &&
            succeeded(find_type(evaluation, &(struct type_name){.name = name, .span = span}, &type));
 }
 
@@ -173,9 +178,10 @@ struct error *evaluate(const struct evaluation *evaluation, const struct expr *e
     case EXPR_SINCE:
         return mark_values_operand(evaluation, expr, operand);
     case EXPR_MEMBER:
-        return mark_values_include(evaluation, expr)
-                   ? mark_values_operand(evaluation, expr, operand)
-                   : evaluate_operator(evaluation, expr, operand);
+        if (mark_values_include(evaluation, expr))
+            return mark_values_operand(evaluation, expr, operand);
+        TRY(implied_find(evaluation, expr, operand));
+        return operand->type ? NULL : evaluate_operator(evaluation, expr, operand);
     case EXPR_BINARY:
         *operand = (struct operand){0};
         if (operation_compares(expr->operation))

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/demangle.h"
 #include "base/suggest.h"
 #include "base/table.h"
 #include "image/die.h"
@@ -11,6 +12,7 @@
 #include "resolve/function_query.h"
 #include "resolve/patch_area.h"
 #include "resolve/source_path.h"
+#include "resolve/wrappers.h"
 
 struct collector {
     struct point_search *search;
@@ -89,7 +91,10 @@ static void add(struct collector *collector, struct instance instance)
     if (!is_in_wanted_file(collector, &instance.die))
         return;
     collector->matches++;
-    if (table_add(&collector->seen, arena, key, sizeof key))
+    /* A mangled name picks one variant, whatever that does. */
+    if (table_add(&collector->seen, arena, key, sizeof key) &&
+        (is_mangled(collector->name.text) ||
+         !instance_is_wrapper(collector->search->image, &instance)))
         instances_add(collector->found, arena, instance);
 }
 
@@ -145,6 +150,9 @@ static struct error *add_code_at(struct collector *collector, uint64_t address,
     bool has_prototype = collector->prototype_count == 1 && !match.title;
     if (!has_prototype)
         TRY(copies_at(search->image, search->arena, address, &copies, &count));
+    /* gcc copies a function into its thunk without a word of DWARF. clang describes the copy. */
+    if (count && symbol_is_thunk(match.name) && match.title)
+        return NULL;
     if (count == 0 || copies->function_entry != address) {
         Dwarf_Die prototype = has_prototype ? collector->prototype : (Dwarf_Die){0};
         add(collector, (struct instance){.kind = INSTANCE_UNDESCRIBED,

@@ -17,9 +17,14 @@ bool function_entry_of(const struct image *image, struct copy *copy, struct inst
 MUST_CHECK struct error *function_find(struct image *image, struct arena *arena, const char *name,
                                        struct instances *instances);
 
+struct function_listing {
+    bool with_inlined;
+    bool demangles;
+};
+
 /* The names that can be probed, sorted and each once. */
-MUST_CHECK struct error *function_names(struct image *image, struct arena *arena, bool with_inlined,
-                                        struct strings *names);
+MUST_CHECK struct error *function_names(struct image *image, struct arena *arena,
+                                        struct function_listing how, struct strings *names);
 
 /* The name of a function in `image` that is close to `name`, or NULL. */
 const char *function_suggest(struct image *image, struct arena *arena, const char *name);

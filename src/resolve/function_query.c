@@ -123,12 +123,10 @@ static bool may_hold_stem(const struct function_query *query, const char *symbol
 static struct function_match match_mangled(const struct function_query *query,
                                            const struct symbol *symbol)
 {
-    /* A thunk only leads to the function that it is named after. */
-    if (text_starts_with(symbol->name, "_ZT") || text_starts_with(symbol->name, "_ZG") ||
-        !may_hold_stem(query, symbol->name) || symbol_is_fragment(symbol))
+    if (!may_hold_stem(query, symbol->name) || symbol_is_fragment(symbol))
         return (struct function_match){0};
     CLEANUP(arena_deinit) struct arena scratch = {0};
-    const char *full_name = demangle(&scratch, symbol->name, true);
+    const char *full_name = demangle_function(&scratch, symbol->name);
     const char *title = full_name ? match_qualified(query, &scratch, full_name, NULL) : NULL;
     return (struct function_match){title ? function_of_symbol(query->arena, symbol) : NULL, title};
 }

@@ -5,6 +5,7 @@
 
 #include "image/data_symbols.h"
 #include "image/die.h"
+#include "image/die_scopes.h"
 #include "image/dwarf_type.h"
 #include "resolve/module_global.h"
 
@@ -26,27 +27,19 @@ static void add_namesake(struct namesakes *found, struct arena *arena, struct na
 }
 
 /* In C++, what a class or a namespace declares is defined among the unit's own entries too. */
-static bool is_declared_at_top(Dwarf_Die *die)
+static bool is_declared_at_top(struct image *image, Dwarf_Die *die)
 {
-    Dwarf_Die declared;
-    if (!die_is_cxx(die))
-        return true;
-    if (!die_reference(die, DW_AT_specification, &declared))
-        declared = die_origin(die);
-    Dwarf_Die unit = die_unit(&declared);
-    FOR_EACH_CHILD (child, &unit) {
-        if (child.addr == declared.addr)
-            return true;
-    }
-    return false;
+    return !die_is_cxx(die) || !die_scope(image, die).addr;
 }
 
-static void search_unit(Dwarf_Die *unit, const char *name, struct namesakes *found,
-                        struct arena *arena)
+static void search_unit(const struct scope *scope, Dwarf_Die *unit, const char *name,
+                        struct namesakes *found)
 {
+    struct arena *arena = scope->frame.arena;
     FOR_EACH_CHILD (child, unit) {
         int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_variable && die_is_named(&child, name) && is_declared_at_top(&child))
+        if (tag == DW_TAG_variable && die_is_named(&child, name) &&
+            is_declared_at_top(scope->frame.image, &child))
             add_namesake(found, arena, (struct namesake){.die = child});
         if (tag != DW_TAG_enumeration_type)
             continue;
@@ -55,21 +48,6 @@ static void search_unit(Dwarf_Die *unit, const char *name, struct namesakes *fou
                 add_namesake(found, arena, (struct namesake){enumerator, child});
         }
     }
-}
-
-/* Whether a class or a namespace under `parent` has something of this name. */
-static bool is_qualified_name(Dwarf_Die *parent, const char *name, unsigned depth)
-{
-    FOR_EACH_CHILD (child, parent) {
-        int tag = dwarf_tag(&child);
-        bool encloses = tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
-                        tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-                        (depth && tag == DW_TAG_enumeration_type);
-        if (encloses ? depth < DIE_DEEPEST_NESTING && is_qualified_name(&child, name, depth + 1)
-                     : depth && tag != DW_TAG_subprogram && die_is_named(&child, name))
-            return true;
-    }
-    return false;
 }
 
 /* A search reads much of the image, and every site asks the same question. */
@@ -85,7 +63,7 @@ static struct error *search_image(const struct scope *scope, const char *name,
         *found = (struct namesakes){0};
         TRY(units_that_may_name(&scope->frame.image->units, arena, name, &units));
         for (size_t i = 0; i < units.count; i++)
-            search_unit(&units.dies[i], name, found, arena);
+            search_unit(scope, &units.dies[i], name, found);
         *known = arena_copy(arena, found, sizeof *found);
     }
     *found = *(struct namesakes *)*known;
@@ -147,7 +125,7 @@ static struct namesake search_own_unit(const struct scope *scope, const char *na
     Dwarf_Die unit = die_unit(&prototype);
     struct namesakes found = {0};
     struct namesake best = {0};
-    search_unit(&unit, name, &found, scope->frame.arena);
+    search_unit(scope, &unit, name, &found);
     for (size_t i = 0; i < found.count; i++)
         keep_better(&best, &found.items[i]);
     return best;
@@ -227,10 +205,6 @@ struct error *global_find(const struct scope *scope, const char *name, struct sp
     Dwarf_Die prototype = scope->prototype;
     Dwarf_Die unit = prototype.addr ? die_unit(&prototype) : prototype;
     *variable = NULL;
-    if (unit.addr && !is_declared_at_top(&prototype) && is_qualified_name(&unit, name, 0))
-        return error_hint(
-            error_at(ERROR_FAILED, span, "'%s' may be a member, or a namespace's variable", name),
-            "xprobe does not look those up: write this->%s, or read it by its @SYMBOL", name);
     struct namesake found = unit.addr ? search_own_unit(scope, name) : (struct namesake){0};
     if (found.die.addr && !is_located(&found.die))
         TRY(find_definition(scope, name, &found));
@@ -261,7 +235,8 @@ struct error *global_list(const struct scope *scope, struct variable **variables
     Dwarf_Die unit = die_unit(&prototype);
     FOR_EACH_CHILD (child, &unit) {
         const char *name = dwarf_tag(&child) == DW_TAG_variable ? dwarf_diename(&child) : NULL;
-        if (!name || !is_declared_at_top(&child) || !table_add(&listed, arena, name, strlen(name)))
+        if (!name || !is_declared_at_top(scope->frame.image, &child) ||
+            !table_add(&listed, arena, name, strlen(name)))
             continue;
         struct namesake found = {.die = child};
         /* A kernel's unit declares hundreds, and an external's symbol is quicker to find. */

@@ -128,6 +128,11 @@ const char *qualified_name_plain(struct arena *arena, const struct qualified_nam
     return spell(arena, name->path, false);
 }
 
+const char *qualified_name_with_arguments(struct arena *arena, const struct qualified_name *name)
+{
+    return spell(arena, name->path, true);
+}
+
 static bool fits(struct arena *arena, const char *wanted, const char *types)
 {
     return !wanted || (types && type_spelling_matches(arena, wanted, types));

@@ -32,6 +32,8 @@ static inline struct name_part *qualified_name_last(const struct qualified_name 
 
 /* Without template arguments, a signature or a trait. */
 NEVER_NULL const char *qualified_name_plain(struct arena *arena, const struct qualified_name *name);
+NEVER_NULL const char *qualified_name_with_arguments(struct arena *arena,
+                                                     const struct qualified_name *name);
 
 bool qualified_name_matches(struct arena *arena, const struct qualified_name *wanted,
                             const struct qualified_name *name);

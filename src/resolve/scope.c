@@ -9,11 +9,13 @@
 #include "image/dwarf_type.h"
 #include "resolve/btf_scope.h"
 #include "resolve/code.h"
+#include "resolve/enclosed.h"
 #include "resolve/entry_places.h"
 #include "resolve/global.h"
 #include "resolve/go_scope.h"
 #include "resolve/locals.h"
 #include "resolve/missing_dwarf.h"
+#include "resolve/spills.h"
 #include "resolve/system_call.h"
 
 /* An instance lists its parameters in any order, and a clone may move some into a block. */
@@ -177,6 +179,8 @@ static void read_dwarf(struct scope *scope, const struct instance *instance)
     }
     if (instance->kind != INSTANCE_INLINED && frame->at_entry)
         entry_places_correct(scope);
+    if (frame->at_entry && die_is_rust(&prototype))
+        spills_trace_back(scope, instance);
     struct locals locals = locals_in_scope(instance, frame->arena);
     for (size_t i = 0; i < locals.count; i++)
         add_local(scope, instance, &locals.items[i]);
@@ -247,21 +251,39 @@ static void hint_at_other_scope(struct error *error, const struct scope *scope, 
         error_hint(error, "it is a library's, and its type is not known here: try @%s:TYPE", name);
 }
 
+const struct variable *scope_find_local(const struct scope *scope, const char *name)
+{
+    const struct variable *variable = find_in(scope->variables, scope->variable_count, name);
+    variable = variable ? variable : find_in(scope->borrowed, scope->borrowed_count, name);
+    return variable ? variable : find_in(scope->unborn, scope->unborn_count, name);
+}
+
+/* `others` gets the qualified names that it may have been meant for. */
+static struct error *find_outside(const struct scope *scope, const char *name, struct span span,
+                                  const struct variable **variable, struct strings *others)
+{
+    /* Whoever names one of the function's own locals does not mean some other file's global. */
+    Dwarf_Die prototype = scope->prototype;
+    bool anywhere = !local_declared_on(&prototype, name);
+    if (!die_is_cxx(&prototype) && !die_is_rust(&prototype) && !strchr(name, ':'))
+        return global_find(scope, name, span, anywhere, variable);
+    TRY(enclosed_find(scope, name, variable));
+    return *variable || !anywhere ? NULL : enclosed_find_by_end(scope, name, variable, others);
+}
+
 struct error *scope_find(const struct scope *scope, const char *name, struct span span,
                          const char *where, const struct variable **variable)
 {
     if (!scope->is_described)
         return scope_explain_no_dwarf(scope, span, where);
-    *variable = find_in(scope->variables, scope->variable_count, name);
-    *variable = *variable ? *variable : find_in(scope->borrowed, scope->borrowed_count, name);
-    *variable = *variable ? *variable : find_in(scope->unborn, scope->unborn_count, name);
-    /* Whoever names one of the function's own locals does not mean some other file's global. */
+    *variable = scope_find_local(scope, name);
+    struct strings qualified = {0};
     Dwarf_Die prototype = scope->prototype;
     bool is_from_btf = !prototype.addr && !scope->tracepoint && scope->frame.image->btf;
     if (!*variable && is_from_btf)
         TRY(btf_scope_find_enumerator(scope, name, variable));
     if (!*variable && prototype.addr)
-        TRY(global_find(scope, name, span, !local_declared_on(&prototype, name), variable));
+        TRY(find_outside(scope, name, span, variable, &qualified));
     if (*variable)
         return NULL;
 
@@ -271,6 +293,8 @@ struct error *scope_find(const struct scope *scope, const char *name, struct spa
             strings_add(&names, scope->frame.arena, scope->variables[i].name);
     }
     struct error *error = error_at(ERROR_NOT_FOUND, span, "no variable '%s' at %s", name, where);
+    if (qualified.count)
+        return suggest_among(error, "", "In other scopes", &qualified);
     if (prototype.addr)
         hint_at_other_scope(error, scope, name);
     else if (!scope->tracepoint &&

@@ -54,8 +54,11 @@ void scope_init(struct scope *scope, const struct frame *frame, const struct ins
 /* Replaces the variables with the prototype's parameters, which the caller has yet to place. */
 void scope_declare(struct scope *scope, const struct prototype *prototype);
 
-/* Looks `name` up as C would. If there is none, the error is ERROR_NOT_FOUND, and says what there
- * is. `span` and `where` are for that message. */
+/* Among what the function itself declares; NULL if there is none. */
+const struct variable *scope_find_local(const struct scope *scope, const char *name);
+
+/* Looks `name` up as the function's language would. If there is none, the error is ERROR_NOT_FOUND,
+ * and says what there is. `span` and `where` are for that message. */
 MUST_CHECK struct error *scope_find(const struct scope *scope, const char *name, struct span span,
                                     const char *where, const struct variable **variable);
 

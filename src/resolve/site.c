@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/demangle.h"
 #include "image/die.h"
 #include "plan/walk.h"
 #include "resolve/approach.h"
@@ -9,8 +10,8 @@
 #include "resolve/site_frame.h"
 #include "resolve/site_values.h"
 
-static void place_site(struct site *site, const struct instance *instance,
-                       const struct frame *frame)
+static void place_site(const struct site_resolver *resolver, struct site *site,
+                       const struct instance *instance, const struct frame *frame)
 {
     struct arena *arena = frame->arena;
     const struct image *image = frame->image;
@@ -20,7 +21,10 @@ static void place_site(struct site *site, const struct instance *instance,
     site->starts_function = site_starts_function(image, instance, address);
     site->symbol = symbol ? symbol->name : "";
     site->symbol_offset = symbol ? address - symbol->address : address;
-    site->name = symbol ? arena_printf(arena, "%s+%" PRIu64, site->symbol, site->symbol_offset)
+    const char *shown = resolver->request->no_demangle
+                            ? site->symbol
+                            : demangle_for_display(arena, site->symbol, true);
+    site->name = symbol ? arena_printf(arena, "%s+%" PRIu64, shown, site->symbol_offset)
                         : arena_printf(arena, "0x%" PRIx64, address);
     elf_file_code_offset(&image->file, address, &site->file_offset);
 }
@@ -60,7 +64,7 @@ static struct error *resolve_return(struct site_resolver *resolver, const struct
     if (has_args)
         scope_init(&scope, &frame, instance, &resolver->searched_names);
     describe_source(site, instance);
-    place_site(site, instance, &frame);
+    place_site(resolver, site, instance, &frame);
     site->at_return = true;
     site->return_address = frame_return_address_at_entry(&frame);
     struct operand result = has_args ? result_of(&scope, instance) : (struct operand){0};
@@ -109,7 +113,7 @@ struct error *site_resolve(struct site_resolver *resolver, const struct instance
         TRY(site_values_resolve(resolver, instance, &scope, NULL, site));
     if (instance->approach.address)
         approach_apply(&instance->approach, resolver->arena, site);
-    place_site(site, instance, &scope.frame);
+    place_site(resolver, site, instance, &scope.frame);
     return site_values_lay_out(resolver, site);
 }
 
@@ -125,5 +129,5 @@ void site_scope(struct site_resolver *resolver, const struct instance *instance,
     if (waits)
         move_past_prologue(resolver, instance, scope);
     describe_source(site, instance);
-    place_site(site, instance, &scope->frame);
+    place_site(resolver, site, instance, &scope->frame);
 }

@@ -6,7 +6,7 @@
 #include "resolve/patch_area.h"
 
 /* Unoptimised code stores every parameter before its first statement. A probe may wait for that,
- * unless the first statement is the top of a loop. */
+ * unless the first statement is the top of a loop. rustc does not say whether it optimised. */
 bool site_prologue_end(const struct image *image, const struct instance *instance,
                        uint64_t *address)
 {
@@ -14,7 +14,8 @@ bool site_prologue_end(const struct image *image, const struct instance *instanc
     uint64_t entry = instance->entry.address;
     const struct symbol *symbol = symbols_containing(&image->symbols, entry, "");
     return instance->kind == INSTANCE_OUT_OF_LINE && symbol &&
-           symbol->address == patch_area_start(image, entry) && die_is_unoptimized(&function) &&
+           symbol->address == patch_area_start(image, entry) &&
+           (die_is_unoptimized(&function) || die_is_rust(&function)) &&
            lines_prologue_end(&function, entry, address) &&
            code_runs_once_per_call(image, symbol, *address);
 }

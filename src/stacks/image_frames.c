@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/demangle.h"
+#include "image/die_scopes.h"
 #include "resolve/copies.h"
 #include "resolve/lines.h"
 
@@ -55,7 +57,7 @@ static void name_variable(const struct image *image, uint64_t address, struct st
 }
 
 struct stack_frames image_frames_at(struct image *image, struct arena *arena, uint64_t address,
-                                    bool is_exact)
+                                    bool is_exact, bool demangles)
 {
     uint64_t inside = address - !is_exact;
     CLEANUP(arena_deinit) struct arena scratch = {0};
@@ -80,11 +82,13 @@ struct stack_frames image_frames_at(struct image *image, struct arena *arena, ui
     } else if (is_exact) {
         name_variable(image, address, &frame);
     }
+    if (frame.symbol && demangles)
+        frame.symbol = demangle_for_display(arena, frame.symbol, false);
     struct stack_frames frames = {0};
     while (count-- && copies[count].is_inlined) {
         Dwarf_Die *die = &copies[count].die;
         struct stack_frame inlined = frame;
-        inlined.symbol = dwarf_diename(die);
+        inlined.symbol = die_shown_name(image, arena, die, demangles);
         inlined.is_inlined = true;
         if (inlined.symbol)
             stack_frames_add(&frames, arena, inlined);

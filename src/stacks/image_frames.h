@@ -13,4 +13,4 @@ void stack_frames_add(struct stack_frames *frames, struct arena *arena, struct s
 
 /* `address` is at link time. A return address belongs to the call before it. */
 struct stack_frames image_frames_at(struct image *image, struct arena *arena, uint64_t address,
-                                    bool is_exact);
+                                    bool is_exact, bool demangles);
