@@ -3,6 +3,7 @@
 #include "cli/module_target.h"
 #include "cli/report.h"
 #include "resolve/kernel_place.h"
+#include "resolve/marker_search.h"
 
 static bool address_of_file_offset(const struct image *image, uint64_t offset, uint64_t *address)
 {
@@ -43,6 +44,13 @@ static struct error *describe_line(struct targets *targets, const struct definit
         TRY(targets_kernel(targets, &target));
     if (!address_in(target, line, &address))
         return NULL;
+    const char *marker =
+        line->path ? marker_at(target->image, &targets->arena, address, line->group, line->event)
+                   : NULL;
+    if (marker) {
+        description->point = arena_printf(&targets->arena, "%%%s", marker);
+        return NULL;
+    }
     /* The kernel moves a bare name to where calls enter, so only an offset is exact. */
     const struct symbol *symbol =
         symbols_containing(&target->image->symbols, address, line->symbol);

@@ -2,10 +2,13 @@
 #include "cli/job.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "cli/inputs.h"
 #include "cli/lookup.h"
+#include "cli/markers.h"
 #include "resolve/landings.h"
+#include "resolve/marker.h"
 #include "resolve/tracepoint.h"
 #include "run/seccomp.h"
 
@@ -29,9 +32,12 @@ static struct error *resolve_tracepoint(struct job *job, const struct probe_spec
 {
     enum action action = job->options->action;
     if (action != ACTION_TRACE && action != ACTION_DRY_RUN)
-        return error_hint(error_at(ERROR_FAILED, spec->point.span,
-                                   "a tracepoint is an event already, and needs no definition"),
-                          "trace it with -p, or give its name to perf record -e");
+        return markers_explain_instead(
+            &job->targets, target, &spec->point,
+            error_hint(
+                error_at(ERROR_FAILED, spec->point.span,
+                         "a tracepoint is an event already, and needs no definition"),
+                "trace it with -p, or give its name to perf record -e; for a USDT marker, add -x FILE"));
     struct tracepoint_search search = {.point = &spec->point,
                                        .most_sites = job->options->max_probes};
     TRY(tracepoint_target_search(&job->tracepoints, &job->targets, target, &search));
@@ -41,11 +47,24 @@ static struct error *resolve_tracepoint(struct job *job, const struct probe_spec
     return resolve_tracepoints(&request, &search, &job->tracepoints.kernel, &job->plan);
 }
 
+static struct error *resolve_marker_or_tracepoint(struct job *job, const struct probe_spec *spec,
+                                                  struct target_option option)
+{
+    struct marker_search search;
+    TRY(markers_lookup(job, option, &spec->point, &search));
+    if (search.finding_count == 0)
+        return resolve_tracepoint(job, spec, option);
+    if (job->targets.features)
+        TRY(features_require_probes(job->targets.features, OBJECT_PROGRAM));
+    struct resolve_request request = request_for(job, spec);
+    return resolve_markers(&request, &search, request.will_attach ? (uint64_t)getpagesize() : 0);
+}
+
 static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
                                  struct target_option target)
 {
     if (spec->point.kind == POINT_TRACEPOINT)
-        return resolve_tracepoint(job, spec, target);
+        return resolve_marker_or_tracepoint(job, spec, target);
     struct lookup lookup = {.search = {.point = &spec->point,
                                        .no_inlines = job->options->no_inlines,
                                        .most_sites = job->options->max_probes}};
@@ -199,5 +218,6 @@ struct error *job_resolve(struct job *job, const struct features *features)
             plan->probes[count++] = plan->probes[i];
     }
     memcpy(plan->probes + count, given, options->probe_count * sizeof(struct probe *));
+    markers_share_semaphores(plan);
     return NULL;
 }

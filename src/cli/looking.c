@@ -7,8 +7,9 @@ struct error *looking_parse_point(struct arena *arena, const char *option, const
 {
     TRY(spec_parse(arena, text, spec));
     if (spec->point.kind == POINT_TRACEPOINT && strcmp(option, "-L") == 0)
-        return error_hint(error_at(ERROR_USAGE, spec->point.span, "a tracepoint has no lines"),
-                          "-V lists its fields");
+        return error_hint(
+            error_at(ERROR_USAGE, spec->point.span, "a marker or a tracepoint has no lines"),
+            "-V lists its arguments or fields, and -n -p shows a marker's line");
     if (spec->clauses.length)
         return error_hint(error_at(ERROR_USAGE, spec->clauses, "%s takes only a point", option),
                           "leave the rest out; -n -p checks a whole probe");

@@ -4,6 +4,7 @@
 
 #include "arch/kernel_abi.h"
 #include "base/system.h"
+#include "cli/markers.h"
 #include "image/tracefs_mount.h"
 
 void tracepoint_target_deinit(struct tracepoint_target *target)
@@ -45,10 +46,7 @@ struct error *tracepoint_target_open(struct tracepoint_target *target, struct ta
                                      struct target_option option)
 {
     if (option.kind == TARGET_PROGRAM)
-        return error_hint(
-            error_create(ERROR_FAILED,
-                         "this version does not support the USDT markers of programs"),
-            "for one of the kernel's tracepoints, put --kernel before it");
+        return error_create(ERROR_FAILED, "a program has markers, not tracepoints");
     if (target->targets)
         return NULL;
     struct utsname system;
@@ -73,9 +71,9 @@ struct error *tracepoint_target_search(struct tracepoint_target *target, struct 
                                        struct tracepoint_search *search)
 {
     struct error *error = tracepoint_target_open(target, targets, option);
-    if (error)
-        return error_underline(error, search->point->span);
     search->tracefs = target->object.path;
     search->arena = &targets->arena;
-    return tracepoints_find(search);
+    error = error ? error_underline(error, search->point->span) : tracepoints_find(search);
+    return error && !search->count ? markers_explain_instead(targets, option, search->point, error)
+                                   : error;
 }

@@ -5,9 +5,11 @@
 
 #include "base/escape.h"
 #include "cli/looking.h"
+#include "cli/markers.h"
 #include "output/json_record.h"
 #include "resolve/function.h"
 #include "resolve/global.h"
+#include "resolve/marker_scope.h"
 #include "resolve/readable.h"
 #include "resolve/site.h"
 #include "resolve/tracepoint.h"
@@ -89,7 +91,10 @@ static void print_ranges(struct buffer *out, const struct entry *entry)
 static void print_text(struct buffer *out, const struct listing *listing)
 {
     add_escaped(out, "\t@<", listing->site.name);
-    buffer_add_text(out, listing->count ? ">\n" : ">\n\t\t(No matched variables)\n");
+    buffer_add_char(out, '>');
+    if (listing->site.marker)
+        add_escaped(out, " %", listing->site.marker);
+    buffer_add_text(out, listing->count ? "\n" : "\n\t\t(No matched variables)\n");
     for (size_t i = 0; i < listing->count; i++) {
         const struct entry *entry = &listing->entries[i];
         buffer_add_char(out, '\t');
@@ -139,6 +144,8 @@ static void print_json(struct buffer *out, const struct listing *listing, const 
     json_text(out, "object", object->path);
     if (site->tracepoint)
         json_text(out, "tracepoint", site->name);
+    if (site->marker)
+        json_text(out, "marker", site->marker);
     json_text(out, "symbol", site->symbol);
     json_number(out, "offset", site->symbol_offset);
     json_text(out, "address",
@@ -233,6 +240,29 @@ static struct error *list_tracepoints(struct survey *survey, struct target_optio
     return NULL;
 }
 
+static struct error *list_markers(struct survey *survey, const struct marker_finding *finding)
+{
+    struct resolve_request request = {
+        .spec = survey->spec, .image = finding->image, .object = finding->object};
+    struct site_resolver resolver = {.request = &request, .arena = &survey->job->plan.arena};
+    for (size_t i = 0; i < finding->count; i++) {
+        struct listing *listing = start_site(survey, &finding->matches[i].instance);
+        marker_scope(&resolver, &finding->matches[i], &listing->site, &listing->scope);
+        TRY(finish_site(survey, finding->object));
+    }
+    return NULL;
+}
+
+static struct error *list_markers_or_tracepoints(struct survey *survey, struct target_option option)
+{
+    struct marker_search search;
+    TRY(markers_lookup(survey->job, option, &survey->spec->point, &search));
+    report_warnings(&search.warnings);
+    for (size_t i = 0; i < search.finding_count; i++)
+        TRY(list_markers(survey, &search.findings[i]));
+    return search.finding_count ? NULL : list_tracepoints(survey, option);
+}
+
 static struct error *list_point(struct job *job, size_t index, const struct filter *filter,
                                 struct buffer *out)
 {
@@ -242,8 +272,9 @@ static struct error *list_point(struct job *job, size_t index, const struct filt
         add_escaped(out, "Available variables at ", survey.spec->text);
         buffer_add_char(out, '\n');
     }
-    return survey.spec->point.kind == POINT_TRACEPOINT ? list_tracepoints(&survey, target)
-                                                       : list_code(&survey, target);
+    return survey.spec->point.kind == POINT_TRACEPOINT
+               ? list_markers_or_tracepoints(&survey, target)
+               : list_code(&survey, target);
 }
 
 struct error *action_variables(const struct options *options)

@@ -119,9 +119,11 @@ static struct error *check_site(const struct site *site)
 
 static struct error *define_site(struct tracefs_definitions *definitions,
                                  const struct tracefs_request *request, const struct site *site,
-                                 const char *group, struct table *left_out)
+                                 struct table *left_out)
 {
     struct arena *arena = definitions->arena;
+    const char *group = tracefs_event_name(
+        arena, request->group ? request->group : tracefs_default_group(arena, site), 0);
     TRY(check_site(site));
     CLEANUP(fields_deinit) struct fields fields = {0};
     for (size_t i = 0; i < site->value_count; i++)
@@ -150,12 +152,8 @@ struct error *tracefs_define(struct tracefs_definitions *definitions,
                              const struct tracefs_request *request)
 {
     const struct probe *probe = request->probe;
-    const char *group = tracefs_event_name(
-        definitions->arena,
-        request->group ? request->group : tracefs_default_group(definitions->arena, probe->object),
-        0);
     struct table left_out = {0};
     for (size_t i = 0; i < probe->site_count; i++)
-        TRY(define_site(definitions, request, &probe->sites[i], group, &left_out));
+        TRY(define_site(definitions, request, &probe->sites[i], &left_out));
     return NULL;
 }

@@ -32,8 +32,11 @@ static const char *identifier(struct arena *arena, const char *text, size_t long
                         name.length ? buffer_text(&name) : "_", suffix);
 }
 
-const char *tracefs_default_group(struct arena *arena, const struct object *object)
+const char *tracefs_default_group(struct arena *arena, const struct site *site)
 {
+    const struct object *object = site->object;
+    if (site->marker)
+        return arena_printf(arena, "sdt_%.*s", (int)strcspn(site->marker, ":"), site->marker);
     if (object->kind == OBJECT_KERNEL)
         return "probe";
     const char *file = basename(object->path);
@@ -81,8 +84,11 @@ const char *tracefs_field_name(struct arena *arena, const struct site *site, siz
                                const char *type_suffix, struct strings *taken)
 {
     const char *text = site->values[index].name;
-    /* perf leaves tracefs's own operands without a name, and the kernel numbers them. */
-    if (strspn(text, "%@$+-\\" TEXT_DIGITS))
+    /* perf leaves tracefs's own operands without a name, and the kernel numbers them. A marker's
+     * arguments keep their own numbers. */
+    if (site->marker && text_starts_with(text, "$arg"))
+        text = arena_strndup(arena, text + 1, identifier_length(text + 1));
+    else if (strspn(text, "%@$+-\\" TEXT_DIGITS))
         text = arena_printf(arena, "arg%zu", index + 1);
     else if (type_suffix && !text[identifier_length(text)])
         text = arena_printf(arena, "%s_%s", text, type_suffix);

@@ -5,7 +5,7 @@
 #include "plan/plan.h"
 
 /* "probe" for the kernel, else "probe_" and the start of the file's name. */
-const char *tracefs_default_group(struct arena *arena, const struct object *object);
+const char *tracefs_default_group(struct arena *arena, const struct site *site);
 
 /* For a group or an event. A `repeat` above 0 adds _1, _2 and so on. */
 const char *tracefs_event_name(struct arena *arena, const char *text, unsigned repeat);

@@ -44,6 +44,8 @@ struct error *tracefs_site_place(struct arena *arena, const struct site *site,
     const struct object *object = site->object;
     if (object->kind == OBJECT_PROGRAM) {
         *place = arena_printf(arena, "%s:0x%" PRIx64, object->path, site->file_offset);
+        if (site->semaphore_offset)
+            *place = arena_printf(arena, "%s(0x%" PRIx64 ")", *place, site->semaphore_offset);
         return check_path(object->path);
     }
     const char *symbol = site->kernel_place.symbol;

@@ -135,9 +135,13 @@ static void print_site(struct buffer *out, const struct site *site)
         add_string_field(out, ",\"module\":", object->module);
     if (site->tracepoint)
         add_string_field(out, ",\"tracepoint\":", site->name);
+    if (site->marker)
+        add_string_field(out, ",\"marker\":", site->marker);
     add_string_field(out, ",\"symbol\":", site->symbol);
     add_number_field(out, ",\"offset\":", site->symbol_offset);
     add_number_field(out, ",\"file_offset\":", site->file_offset);
+    if (site->semaphore_offset)
+        add_number_field(out, ",\"semaphore_offset\":", site->semaphore_offset);
     buffer_printf(out, ",\"address\":\"0x%" PRIx64 "\"", site->address);
     add_source_line(out, "", site->definition);
     buffer_add_text(out, site->inlined ? ",\"inlined\":true" : ",\"inlined\":false");

@@ -136,7 +136,12 @@ static void print_site(struct buffer *out, const struct site *site)
         add_name(out, site->object->module);
         buffer_add_char(out, ']');
     }
+    if (site->marker) {
+        buffer_add_text(out, "  %");
+        add_name(out, site->marker);
+    }
     add_source_line(out, "  ", site->definition);
+    buffer_add_text(out, site->semaphore_offset ? ", with a semaphore" : "");
     buffer_add_text(out, site->inlined ? ", inlined" : "");
     add_source_line(out, " at ", site->call);
     buffer_add_text(out, site->guard ? ", when this branch leads into it" : "");

@@ -8,6 +8,8 @@
 #include "resolve/approach.h"
 #include "resolve/conversion.h"
 #include "resolve/global.h"
+#include "resolve/go_scope.h"
+#include "resolve/marker_scope.h"
 #include "resolve/moved_callers.h"
 #include "resolve/system_call.h"
 #include "resolve/tracepoint_scope.h"
@@ -165,6 +167,8 @@ static struct error *find_argument(const struct evaluation *evaluation, const st
                      SPAN_TEXT(expr->span), evaluation->where),
             "by then its register may hold something else; name the parameter, or the register");
     TRY(check_argument_number(evaluation, expr));
+    if (go_has_arguments(evaluation))
+        return go_argument(evaluation, expr, place);
     if (scope->saved_registers)
         *place = system_call_argument(scope, expr->number - 1);
     else if (!scope->at_inlined_entry && !has_own_convention(evaluation))
@@ -183,6 +187,8 @@ struct error *raw_operand(const struct evaluation *evaluation, const struct expr
 {
     if (evaluation->scope->tracepoint && expr->kind != EXPR_IMMEDIATE)
         return tracepoint_raw_operand(evaluation, expr, operand);
+    if (evaluation->site->marker && expr->kind == EXPR_ARGUMENT)
+        return marker_argument(evaluation, expr, operand);
     const struct frame *frame = &evaluation->scope->frame;
     const struct fetch *stack = frame_register(frame, frame->image->arch->stack_pointer);
     const struct fetch *number = fetch_constant(frame->arena, expr->number);

@@ -174,8 +174,9 @@ static struct error *explain_absence(const struct tracepoint_search *search,
     if (is_call)
         return error_hint(error, "it was built without CONFIG_FTRACE_SYSCALLS; probe sys_NAME, or "
                                  "%%raw_syscalls:sys_enter");
-    return error_hint(error, "-F '%%*' lists them; a module's are there only while it is loaded, "
-                             "and neither USDT markers nor the events that -a adds are among them");
+    error_hint(error, "-F '%%*' lists them; a module's are there only while it is loaded, "
+                      "and the events that -a adds are not among them");
+    return error_hint(error, "for a USDT marker, name its program or library with -x");
 }
 
 static struct error *read_event(const struct tracepoint_search *search, const char *full_name,
@@ -197,14 +198,19 @@ static bool has_no_return(const struct listed_event *event)
            strcmp(function, "rt_sigreturn") == 0;
 }
 
+struct error *tracepoints_too_many(const struct point_spec *point, uint64_t most_sites)
+{
+    return error_hint(error_at(ERROR_FAILED, point->span,
+                               "this point has more than %" PRIu64 " site%s", most_sites,
+                               most_sites == 1 ? "" : "s"),
+                      "narrow it, or raise --max-probes");
+}
+
 static struct error *add_match(struct tracepoint_search *search, struct pattern pattern,
                                const struct listed_event *event)
 {
     if (search->most_sites && search->count == search->most_sites)
-        return error_hint(error_at(ERROR_FAILED, search->point->span,
-                                   "this point has more than %" PRIu64 " site%s",
-                                   search->most_sites, search->most_sites == 1 ? "" : "s"),
-                          "narrow it, or raise --max-probes");
+        return tracepoints_too_many(search->point, search->most_sites);
     const char *function = entered_function(event->name);
     struct tracepoint_match match = {
         .name = after_group(pattern.is_glob ? name_for(pattern, event) : pattern.text),

@@ -28,6 +28,9 @@ struct tracepoint_search {
 };
 
 MUST_CHECK struct error *tracepoints_find(struct tracepoint_search *search);
+/* For markers too. */
+NEVER_NULL MUST_CHECK struct error *tracepoints_too_many(const struct point_spec *point,
+                                                         uint64_t most_sites);
 
 /* Every GROUP:NAME that can be probed, sorted, with each system call once, by its plain name. */
 MUST_CHECK struct error *tracepoint_names(const char *tracefs, struct arena *arena,

@@ -40,6 +40,9 @@ static const struct refusal ambiguous_symbol = {
     "install the kernel's debug symbols, or give the function's address"};
 static const struct refusal busy = {"another tracer or a live patch holds that instruction",
                                     "stop the other tracer, or probe a later instruction"};
+static const struct refusal other_semaphore = {
+    "another tracer has a probe on that instruction, and disagrees about the marker's semaphore",
+    "stop the other tracer, or give both probes to one xprobe"};
 static const struct refusal tracepoint_gone = {"the kernel no longer has that tracepoint",
                                                "load its module with modprobe"};
 static const struct refusal tracepoint_full = {
@@ -93,6 +96,8 @@ const struct refusal *refusal_explain(struct kernel_lists *lists, const struct s
         return &inside_instruction;
     if (site->object->kind == OBJECT_KERNEL)
         return explain_kprobe(lists, site, number);
+    if (site->marker && number == EINVAL)
+        return &other_semaphore;
     return site->starts_function ? &unprobeable_entry : &unprobeable_instruction;
 }
 

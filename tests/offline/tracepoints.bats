@@ -159,5 +159,5 @@ sites() {
 	refused 2 look -L %disk:disk_read
 	contains "$stderr" 'a tracepoint has no lines'
 	refused 1 look -n -x /bin/sh -p %libc:setjmp
-	contains "$stderr" 'USDT markers'
+	contains "$stderr" 'no USDT markers' --kernel
 }
