@@ -120,7 +120,10 @@ static struct error *read_struct(struct lazy_type *lazy)
     type->size = die_number(&lazy->die, DW_AT_byte_size, 0);
     read_members(lazy);
     sequence_recognize(arena, type, space, tag);
-    type->copied_as_bytes = !type->variants;
+    /* Of Rust's structs, only the two words of a slice or a str travel as they would in C. */
+    type->copied_as_bytes =
+        type->language != LANGUAGE_RUST ||
+        (type->sequence.kind != SEQUENCE_NONE && type->size == 2 * sizeof(uint64_t));
     if (type->language == LANGUAGE_CXX)
         cxx_class_find_passing(&lazy->die, type);
     if (dwarf_tag(&lazy->die) != DW_TAG_union_type && type->language < LANGUAGE_RUST)

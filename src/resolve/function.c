@@ -286,7 +286,9 @@ static struct error *collect_name(struct collector *collector)
     TRY(search_symbols(collector, false));
     if (collector->matches == 0 && collector->other_files.count)
         return explain_wrong_source(collector, &versions);
-    return NULL;
+    return collector->matches
+               ? NULL
+               : function_query_refuse_call(&collector->query, search->point->name_span);
 }
 
 struct error *functions_collect(struct point_search *search, struct instances *stated)

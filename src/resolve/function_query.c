@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "image/die.h"
 #include "image/die_scopes.h"
+#include "image/function_lookup.h"
 #include "image/go_table.h"
 #include "resolve/function.h"
 #include "spec/name.h"
@@ -147,4 +148,16 @@ struct function_match function_query_symbol(const struct function_query *query,
     const char *name = function_of_symbol(query->arena, symbol);
     bool matches = !symbol_is_fragment(symbol) && pattern_matches(query->name, name);
     return (struct function_match){matches ? name : NULL, NULL};
+}
+
+struct error *function_query_refuse_call(const struct function_query *query, struct span span)
+{
+    const char *name = query->name.text;
+    size_t length = strcspn(name, "(");
+    if (!name[length] || span.length != strlen(name) ||
+        !symbols_have_function(&query->image->symbols, arena_strndup(query->arena, name, length)))
+        return NULL;
+    return error_hint(error_at(ERROR_USAGE, (struct span){span.text, span.start + length, 1},
+                               "syntax error: expected a space after the name of the function"),
+                      "spaces separate the parts of a probe: 'vfs_read count file->f_flags'");
 }

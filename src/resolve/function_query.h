@@ -39,3 +39,8 @@ struct function_match function_query_entry(struct function_query *query, Dwarf_D
                                            bool is_c);
 struct function_match function_query_symbol(const struct function_query *query,
                                             const struct symbol *symbol);
+
+/* For a name that matched nothing: an error if it is a C function's with values in parentheses.
+ * `span` is that of the point's names. */
+MUST_CHECK struct error *function_query_refuse_call(const struct function_query *query,
+                                                    struct span span);

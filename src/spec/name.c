@@ -102,7 +102,8 @@ static size_t literal_length(const struct buffer *taken, const char *next, bool 
     if (*next == '(')
         return taken->length || text_starts_with(next, "(anonymous ") ? signature_length(next) : 0;
     if (*next == '<' || text_starts_with(next, "{{closure") || text_starts_with(next, "[abi:") ||
-        (*next == '{' && strchr("#(", next[1 + strspn(next + 1, TEXT_LETTERS)])))
+        text_starts_with(next, "{lambda(") ||
+        (*next == '{' && next[1 + strcspn(next + 1, ",{}#")] == '#'))
         return name_bracket_length(next);
     if (text_starts_with(next, "::"))
         return 2;

@@ -233,8 +233,8 @@ gcc_builds() {
 			in  number=@(20|<optimized out>)
 			after  number=10 count=3
 		EOF
-		refused 1 "$xprobe" -n -x "$program" -p 'inside count'
-		contains "$stderr" "may be a member, or a namespace's variable"
+		trace -p 'inside count' -- "$program"
+		same "$events" 'inside  count=1'
 	done
 }
 
