@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "cli/kernel_target.h"
 #include "cli/looking.h"
+#include "cli/markers.h"
 #include "cli/module_survey.h"
 #include "cli/module_target.h"
 #include "output/json_record.h"
@@ -43,12 +44,11 @@ static void print_json(struct buffer *out, const char *type, const char *name,
     json_end(out);
 }
 
-static struct error *list_tracepoints(struct job *job, struct target_option option,
-                                      struct buffer *out)
+static struct error *list_tracepoints(struct job *job, struct buffer *out)
 {
     const struct options *options = job->options;
     struct strings names;
-    TRY(tracepoint_target_open(&job->tracepoints, &job->targets, option));
+    TRY(tracepoint_target_open(&job->tracepoints, &job->targets));
     TRY(tracepoint_names(job->tracepoints.object.path, &job->plan.arena, &names));
     size_t length_before = out->length;
     for (size_t i = 0; i < names.count; i++) {
@@ -127,8 +127,10 @@ static bool is_reserved(const char *name)
 static struct error *list(struct job *job, struct target_option option, struct buffer *out)
 {
     const struct options *options = job->options;
+    bool is_complete;
+    TRY(markers_list(job, option, out, &is_complete));
     if (filter_has_initial(options->filter, '%'))
-        return list_tracepoints(job, option, out);
+        return is_complete ? NULL : list_tracepoints(job, out);
     struct target *target;
     struct functions functions = {0};
     TRY(open_target(job, option, &target));

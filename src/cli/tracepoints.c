@@ -42,11 +42,8 @@ static struct error *find_tracefs(struct targets *targets, const char **path)
     return tracefs_find(arena, path);
 }
 
-struct error *tracepoint_target_open(struct tracepoint_target *target, struct targets *targets,
-                                     struct target_option option)
+struct error *tracepoint_target_open(struct tracepoint_target *target, struct targets *targets)
 {
-    if (option.kind == TARGET_PROGRAM)
-        return error_create(ERROR_FAILED, "a program has markers, not tracepoints");
     if (target->targets)
         return NULL;
     struct utsname system;
@@ -70,7 +67,7 @@ struct error *tracepoint_target_search(struct tracepoint_target *target, struct 
                                        struct target_option option,
                                        struct tracepoint_search *search)
 {
-    struct error *error = tracepoint_target_open(target, targets, option);
+    struct error *error = tracepoint_target_open(target, targets);
     search->tracefs = target->object.path;
     search->arena = &targets->arena;
     error = error ? error_underline(error, search->point->span) : tracepoints_find(search);

@@ -19,8 +19,7 @@ struct tracepoint_target {
 void tracepoint_target_deinit(struct tracepoint_target *target);
 
 MUST_CHECK struct error *tracepoint_target_open(struct tracepoint_target *target,
-                                                struct targets *targets,
-                                                struct target_option option);
+                                                struct targets *targets);
 
 /* Opens `target` if need be, and completes `search`, which has its point and its limit. */
 MUST_CHECK struct error *tracepoint_target_search(struct tracepoint_target *target,

@@ -117,6 +117,9 @@ static struct error *refuse_bpftrace_syntax(const struct point_spec *point)
         return error_hint(
             error_at(ERROR_USAGE, point->name_span, "'%s:' is bpftrace's syntax", point->function),
             "put %% before the group: -p '%%sched:sched_switch next_comm'");
+    if (strcmp(point->function, "usdt") == 0)
+        return error_hint(error_at(ERROR_USAGE, point->name_span, "'usdt:' is bpftrace's syntax"),
+                          "put %% before the provider: -x ./server -p '%%server:request $arg1'");
     for (size_t i = 0; i < ARRAY_LENGTH(providers); i++) {
         if (strcmp(point->function, providers[i].provider) == 0)
             return error_hint(error_at(ERROR_USAGE, point->name_span, "'%s:' is bpftrace's syntax",
