@@ -138,6 +138,7 @@ struct arch {
     unsigned last_float_register;
     const unsigned *argument_registers; /* for integers, in order */
     unsigned argument_register_count;
+    unsigned result_address_register; /* at an entry, for a result that is built in memory */
     /* A caller extends a shorter integer to this many bits, and leaves zeros above those. */
     unsigned argument_bits;
     /* From the frame address to the first argument that is in no register. The callee fills what

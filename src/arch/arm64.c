@@ -42,6 +42,7 @@ const struct arch arch_arm64 = {
     .last_float_register = ARM64_V31,
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
+    .result_address_register = 8,
     .go = {go_registers, ARRAY_LENGTH(go_registers), .float_count = 16, .stack_offset = 8,
            .goroutine = 28, .restart_scratch = UINT64_C(1) << 27},
     .argument_bits = 32,

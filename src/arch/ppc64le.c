@@ -67,6 +67,7 @@ const struct arch arch_ppc64le = {
     .last_float_register = PPC64LE_V31,
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
+    .result_address_register = 3,
     .go = {go_registers, ARRAY_LENGTH(go_registers), .float_count = 12, .stack_offset = 32,
            .goroutine = 30},
     .argument_bits = 64,

@@ -47,6 +47,7 @@ const struct arch arch_x86_64 = {
     .last_float_register = X86_64_XMM31,
     .argument_registers = argument_registers,
     .argument_register_count = ARRAY_LENGTH(argument_registers),
+    .result_address_register = X86_64_DI,
     .go = {go_registers, ARRAY_LENGTH(go_registers), .float_count = 15, .goroutine = X86_64_R14},
     .argument_bits = 32,
     .char_is_signed = true,

@@ -58,18 +58,10 @@ static bool flatten_array(struct flattening *flattening, struct type *type, uint
     return true;
 }
 
-static bool is_complete(struct type *type)
-{
-    struct error *error = type_complete(type);
-    bool complete = !error;
-    error_destroy(error);
-    return complete;
-}
-
 static bool flatten(struct flattening *flattening, struct type *type, uint64_t offset)
 {
     if (++flattening->steps > MOST_STEPS || flattening->depth > DEEPEST_NESTING ||
-        !is_complete(type))
+        !type_is_complete(type))
         return false;
     uint64_t *alignment = &flattening->result.alignment;
     *alignment = LARGER(*alignment, type->declared_alignment);
@@ -96,13 +88,19 @@ static bool flatten(struct flattening *flattening, struct type *type, uint64_t o
 struct abi_type abi_type_of(struct arena *arena, struct type *type)
 {
     struct flattening flattening = {.arena = arena};
-    if (!is_complete(type))
+    if (!type_is_complete(type))
         return flattening.result;
     flattening.result.size = type->size;
     flattening.result.is_aggregate = type->kind == TYPE_STRUCT;
     bool known = flatten(&flattening, type, 0);
     flattening.result.known = known;
     return flattening.result;
+}
+
+/* C++ passes a class that has to be copied by its own code as the address of that copy. */
+static bool is_by_address(struct type *type)
+{
+    return type_is_complete(type) && type->passed_by_address;
 }
 
 struct abi_call abi_call_of(const struct scope *scope)
@@ -114,9 +112,20 @@ struct abi_call abi_call_of(const struct scope *scope)
         .types = arena_alloc(frame->arena, count * sizeof *call.types),
         .slots = arena_alloc(frame->arena, count * sizeof *call.slots),
     };
-    for (size_t i = 0; i < count; i++)
-        call.types[i] = abi_type_of(frame->arena, scope->variables[i].type);
+    /* As a result, it is built in memory, as a struct is that no registers could hold. */
+    if (is_by_address(scope->result_type))
+        call.result = (struct abi_type){.known = true,
+                                        .is_aggregate = true,
+                                        .size = ABI_LARGEST_IN_REGISTERS + sizeof(uint64_t),
+                                        .alignment = sizeof(uint64_t)};
+    for (size_t i = 0; i < count; i++) {
+        struct type *type = scope->variables[i].type;
+        call.types[i] = abi_type_of(
+            frame->arena, is_by_address(type) ? type_pointer_to(frame->arena, type) : type);
+    }
     frame->image->arch->place_parameters(&call.result, call.types, count, call.slots);
+    for (size_t i = 0; i < count; i++)
+        call.slots[i].by_reference |= is_by_address(scope->variables[i].type);
     return call;
 }
 
