@@ -6,11 +6,6 @@
 #include "base/buffer.h"
 #include "base/text.h"
 
-/* A few bytes of back-references can stand for gigabytes. */
-enum {
-    LONGEST_NAME = 16384
-};
-
 #define RUST_HASH "17h"
 #define RUST_HASH_DIGITS 16
 
@@ -37,7 +32,7 @@ struct output {
 static void collect(const char *text, size_t length, void *context)
 {
     struct output *output = context;
-    if (output->text.length + length > LONGEST_NAME)
+    if (output->text.length + length > DEMANGLE_LONGEST_NAME)
         longjmp(output->too_long, 1);
     buffer_add(&output->text, text, length);
 }

@@ -5,6 +5,11 @@
 
 #include "base/arena.h"
 
+/* A few bytes of back-references can stand for gigabytes. */
+enum {
+    DEMANGLE_LONGEST_NAME = 16384
+};
+
 static inline bool is_mangled(const char *symbol)
 {
     return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R');

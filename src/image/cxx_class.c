@@ -46,8 +46,9 @@ static void weigh_method(Dwarf_Die *method, Dwarf_Die *class, struct evidence *e
                                !dwarf_hasattr(method, DW_AT_defaulted);
         return;
     }
-    /* DWARF does not say whether the other parameters have defaults. */
-    if (has_more)
+    /* DWARF does not say whether the other parameters have defaults. Before version 5, nor does
+     * it say what is `= default`. */
+    if (has_more || die_is_strict(method))
         evidence->is_unsure = true;
     else if (dwarf_hasattr(method, DW_AT_deleted))
         evidence->deletes_copying = true;

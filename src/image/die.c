@@ -134,9 +134,14 @@ bool die_is_c(Dwarf_Die *die)
 
 bool die_is_cxx(Dwarf_Die *die)
 {
+    enum {
+        LANG_CXX17 = 0x2a,
+        LANG_CXX20 = 0x2b
+    };
     uint64_t code = language(die);
-    return code == DW_LANG_C_plus_plus || code == DW_LANG_C_plus_plus_03 ||
-           code == DW_LANG_C_plus_plus_11 || code == DW_LANG_C_plus_plus_14;
+    return code == LANG_CXX17 || code == LANG_CXX20 || code == DW_LANG_C_plus_plus ||
+           code == DW_LANG_C_plus_plus_03 || code == DW_LANG_C_plus_plus_11 ||
+           code == DW_LANG_C_plus_plus_14;
 }
 
 bool die_is_rust(Dwarf_Die *die)
@@ -164,6 +169,11 @@ static const char *producer(Dwarf_Die *die)
 bool die_is_from_gcc(Dwarf_Die *die)
 {
     return text_starts_with(producer(die), "GNU ");
+}
+
+bool die_is_strict(Dwarf_Die *die)
+{
+    return strstr(producer(die), " -gstrict-dwarf") != NULL;
 }
 
 bool die_is_unoptimized(Dwarf_Die *function)

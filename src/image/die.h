@@ -49,5 +49,7 @@ bool die_is_go(Dwarf_Die *die);
 bool die_is_assembly(Dwarf_Die *die);
 
 bool die_is_from_gcc(Dwarf_Die *die);
+/* Whether gcc was told to leave out what its version of DWARF does not define. */
+bool die_is_strict(Dwarf_Die *die);
 /* True only where the compiler says that `function` was built without optimisation. */
 bool die_is_unoptimized(Dwarf_Die *function);

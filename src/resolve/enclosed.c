@@ -103,20 +103,32 @@ static int worth(const struct scope *scope, struct candidate *candidate)
            4 * (is_own && !is_external);
 }
 
-static const struct variable *best_named(const struct scope *scope, struct candidates candidates,
-                                         const char *name)
+static bool is_named(const struct candidate *candidate, const char *name)
 {
+    return strcmp(candidate->name, name) == 0 || strcmp(candidate->short_name, name) == 0;
+}
+
+static struct error *take_best(const struct scope *scope, struct candidates candidates,
+                               const char *name, const struct variable **variable)
+{
+    struct candidate *end = candidates.items + candidates.count;
     struct candidate *best = NULL;
-    for (struct candidate *next = candidates.items; next < candidates.items + candidates.count;
-         next++) {
-        if ((strcmp(next->name, name) == 0 || strcmp(next->short_name, name) == 0) &&
-            worth(scope, next) > (best ? worth(scope, best) : 0))
+    for (struct candidate *next = candidates.items; next < end; next++) {
+        if (is_named(next, name) && worth(scope, next) > (best ? worth(scope, best) : 0))
             best = next;
     }
     if (!best)
         return NULL;
-    struct variable variable = global_variable(&scope->frame, best->die, best->enumeration);
-    return arena_copy(scope->frame.arena, &variable, sizeof variable);
+    bool is_borrowed = best->enumeration.addr && best->die.cu != scope->prototype.cu;
+    for (struct candidate *next = candidates.items; is_borrowed && next < end; next++) {
+        if (is_named(next, name) && next->enumeration.addr &&
+            die_number(&next->die, DW_AT_const_value, 0) !=
+                die_number(&best->die, DW_AT_const_value, 0))
+            return global_explain_differing(name);
+    }
+    struct variable found = global_variable(&scope->frame, best->die, best->enumeration);
+    *variable = arena_copy(scope->frame.arena, &found, sizeof found);
+    return NULL;
 }
 
 static void add_with_bases(const struct scope *scope, Dwarf_Die *class, struct strings *scopes)
@@ -150,8 +162,8 @@ struct error *enclosed_find(const struct scope *scope, const char *name,
     TRY(find_candidates(scope, name, &candidates));
     *variable = NULL;
     for (size_t i = 0; i < scopes.count && !*variable; i++)
-        *variable = best_named(scope, candidates,
-                               joined(arena, scopes.items[i], name + (is_absolute ? 2 : 0)));
+        TRY(take_best(scope, candidates,
+                      joined(arena, scopes.items[i], name + (is_absolute ? 2 : 0)), variable));
     return NULL;
 }
 
@@ -178,7 +190,7 @@ struct error *enclosed_find_by_end(const struct scope *scope, const char *name,
         strings_add(others, arena, next->name);
         may_stand &= next->enumeration.addr || strchr(name, ':');
     }
-    *variable =
-        others->count == 1 && may_stand ? best_named(scope, candidates, others->items[0]) : NULL;
-    return NULL;
+    return others->count == 1 && may_stand
+               ? take_best(scope, candidates, others->items[0], variable)
+               : NULL;
 }

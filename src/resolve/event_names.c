@@ -10,13 +10,14 @@ static const char *wanted_name(const struct event_namer *namer, const struct ins
         return point->event;
     if (!instance->name)
         return arena_printf(namer->arena, "abs_%" PRIx64, instance->entry.address);
-    if (point->kind == POINT_LINE && point->number && instance->position.is_relative)
-        return arena_printf(namer->arena, "%s_L%" PRIu64, instance->name, point->number);
-    /* A version that was escaped into the name stays part of it. */
     bool is_one_name = point->names.count == 1 && !point->names.items->is_glob;
-    if (point->kind == POINT_ENTRY && is_one_name)
-        return point->function;
-    return instance->title ? instance->title : instance->name;
+    const char *function = instance->title ? instance->title : instance->name;
+    /* A version that was escaped into the name stays part of it, and so does a class. */
+    if (is_one_name && (point->kind == POINT_ENTRY || strstr(point->function, "::")))
+        function = point->function;
+    if (point->kind == POINT_LINE && point->number && instance->position.is_relative)
+        return arena_printf(namer->arena, "%s_L%" PRIu64, function, point->number);
+    return function;
 }
 
 const char *event_name(struct event_namer *namer, const struct instance *instance)

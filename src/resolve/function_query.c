@@ -9,6 +9,31 @@
 #include "resolve/function.h"
 #include "spec/name.h"
 
+/* A symbol spells its words out, but for Rust's own types and a few classes in std. */
+static bool is_spelled_out(const char *word, bool is_last)
+{
+    return !word[strspn(word, TEXT_LETTERS TEXT_DIGITS)] && !text_starts_with(word, "basic_") &&
+           strcmp(word, "allocator") != 0 &&
+           (is_last ||
+            (strlen(word) > strlen("usize") && !strstr(word, "string") && !strstr(word, "stream")));
+}
+
+static const char *find_clue(struct name_path path)
+{
+    for (size_t i = path.count; i-- > 0;) {
+        const char *word = path.parts[i].word + (*path.parts[i].word == '~');
+        if (is_spelled_out(word, i + 1 == path.count))
+            return word;
+    }
+    return NULL;
+}
+
+/* Demangling is slow. */
+static bool may_match(const struct function_query *query, const char *symbol)
+{
+    return !query->clue || strstr(symbol, query->clue);
+}
+
 static void find_stem(struct function_query *query)
 {
     const char *word = qualified_name_last(&query->qualified)->word;
@@ -21,12 +46,13 @@ struct function_query function_query_for(struct image *image, struct arena *aren
                                          struct pattern name)
 {
     struct function_query query = {.image = image, .arena = arena, .name = name};
-    query.is_go = !image->is_kernel && (name.is_glob || strchr(name.text, '.')) &&
+    bool is_kernel = image && image->is_kernel;
+    query.is_go = image && !is_kernel && (name.is_glob || strchr(name.text, '.')) &&
                   !strstr(name.text, "::") && elf_has_go(image->file.elf);
     if (query.is_go)
         query.go = go_name_wanted(arena, name);
     /* A kernel is searched for C alone, and quickly, unless the name says otherwise. */
-    query.is_qualified = !query.is_go && (!image->is_kernel || strstr(name.text, "::"));
+    query.is_qualified = !query.is_go && (!is_kernel || strstr(name.text, "::"));
     if (name.is_glob || !query.is_qualified)
         return query;
     const char *demangled = symbol_suffix(name.text) ? NULL : demangle(arena, name.text, true);
@@ -34,6 +60,7 @@ struct function_query function_query_for(struct image *image, struct arena *aren
     query.qualified =
         qualified_name_parse(arena, demangled ? demangled : demangle_shorten(arena, name.text));
     find_stem(&query);
+    query.clue = find_clue(query.qualified.path);
     return query;
 }
 
@@ -78,10 +105,11 @@ static bool has_stem(const struct function_query *query, const char *name)
 
 static const char *match_entry(struct function_query *query, Dwarf_Die *function, const char *name)
 {
-    if (query->is_mangled) {
-        const char *symbol = die_mangled_name(function);
+    const char *symbol = die_mangled_name(function);
+    if (query->is_mangled)
         return symbol && strcmp(symbol, query->name.text) == 0 ? symbol : NULL;
-    }
+    if (symbol && !may_match(query, symbol))
+        return NULL;
     Dwarf_Die origin = die_origin(function);
     void **verdict = table_at(&query->verdicts, query->arena, &origin.addr, sizeof origin.addr);
     if (!*verdict) {
@@ -111,20 +139,10 @@ struct function_match function_query_entry(struct function_query *query, Dwarf_D
     return (struct function_match){title ? name : NULL, title};
 }
 
-/* Demangling is slow, and a symbol spells its last word out, but for a few classes in std. */
-static bool may_hold_stem(const struct function_query *query, const char *symbol)
-{
-    if (!query->stem_is_whole)
-        return true;
-    const char *word = query->stem + (*query->stem == '~');
-    return strstr(symbol, word) || text_starts_with(word, "basic_") ||
-           strcmp(word, "allocator") == 0 || word[strspn(word, TEXT_LETTERS TEXT_DIGITS)];
-}
-
 static struct function_match match_mangled(const struct function_query *query,
                                            const struct symbol *symbol)
 {
-    if (!may_hold_stem(query, symbol->name) || symbol_is_fragment(symbol))
+    if (!may_match(query, symbol->name) || symbol_is_fragment(symbol))
         return (struct function_match){0};
     CLEANUP(arena_deinit) struct arena scratch = {0};
     const char *full_name = demangle_function(&scratch, symbol->name);

@@ -17,6 +17,7 @@ struct function_query {
     /* What DWARF's name for the function starts with; NULL if that can be anything. */
     const char *stem;
     bool stem_is_whole;    /* only template arguments can follow it */
+    const char *clue;      /* a word that its symbol has to hold, or NULL */
     struct table verdicts; /* by a function's origin, which all its copies share */
 };
 
@@ -26,6 +27,7 @@ struct function_match {
     const char *title; /* for an event, if `name` will not do */
 };
 
+/* Without an `image`, it is only for function_query_symbol. */
 struct function_query function_query_for(struct image *image, struct arena *arena,
                                          struct pattern name);
 

@@ -146,6 +146,14 @@ static struct error *find_definition(const struct scope *scope, const char *name
     return NULL;
 }
 
+struct error *global_explain_differing(const char *name)
+{
+    return error_hint(
+        error_create(ERROR_FAILED,
+                     "this file does not use '%s', and others give it different values", name),
+        "write the number that you mean");
+}
+
 /* Another file's static is not in scope: the name would mean it only by accident. */
 static struct error *find_elsewhere(const struct scope *scope, const char *name, struct span span,
                                     struct namesake *best)
@@ -164,10 +172,7 @@ static struct error *find_elsewhere(const struct scope *scope, const char *name,
                               die_number(&enumerator.die, DW_AT_const_value, 0);
     }
     if (!best->die.addr && enumerators_differ)
-        return error_hint(
-            error_at(ERROR_FAILED, span,
-                     "this file does not use '%s', and others give it different values", name),
-            "write the number that you mean");
+        return error_underline(global_explain_differing(name), span);
     *best = best->die.addr ? *best : enumerator;
     return NULL;
 }

@@ -10,6 +10,9 @@
 MUST_CHECK struct error *global_find(const struct scope *scope, const char *name, struct span span,
                                      bool anywhere, const struct variable **variable);
 
+/* For an enumerator that only other units have. */
+NEVER_NULL MUST_CHECK struct error *global_explain_differing(const char *name);
+
 /* For a declaration or definition, or for an enumerator of `enumeration`. */
 struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwarf_Die enumeration);
 

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "base/demangle.h"
 #include "base/text.h"
 #include "image/die_scopes.h"
 #include "resolve/type_spelling.h"
@@ -87,6 +88,8 @@ static void start_over_in_impl(struct arena *arena, const char *text, struct qua
 
 struct qualified_name qualified_name_parse(struct arena *arena, const char *text)
 {
+    /* A bracket that is never closed costs a scan to the end. */
+    text = arena_strndup(arena, text, strnlen(text, DEMANGLE_LONGEST_NAME));
     struct qualified_name name = {.is_absolute = text_starts_with(text, "::")};
     text += name.is_absolute ? 2 : 0;
     do {
@@ -138,13 +141,21 @@ static bool fits(struct arena *arena, const char *wanted, const char *types)
     return !wanted || (types && type_spelling_matches(arena, wanted, types));
 }
 
+/* std::string is std::basic_string<char>, and std::ostream and their like go the same way. */
+static bool is_short_for(const char *word, const struct name_part *part)
+{
+    return text_starts_with(part->word, "basic_") &&
+           strcmp(part->word + strlen("basic_"), word) == 0 && part->arguments &&
+           text_starts_with(part->arguments, "<char,");
+}
+
 static bool part_matches(struct arena *arena, const struct name_part *wanted,
                          const struct name_part *part)
 {
     /* A conversion's name holds a type, and so may the first part in Rust. */
     bool has_type = strpbrk(part->word, " :");
     return (has_type ? fits(arena, wanted->word, part->word)
-                     : strcmp(wanted->word, part->word) == 0) &&
+                     : strcmp(wanted->word, part->word) == 0 || is_short_for(wanted->word, part)) &&
            fits(arena, wanted->arguments, part->arguments) &&
            fits(arena, wanted->signature, part->signature);
 }

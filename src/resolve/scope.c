@@ -268,6 +268,8 @@ static struct error *find_outside(const struct scope *scope, const char *name, s
     if (!die_is_cxx(&prototype) && !die_is_rust(&prototype) && !strchr(name, ':'))
         return global_find(scope, name, span, anywhere, variable);
     TRY(enclosed_find(scope, name, variable));
+    if (*variable && !anywhere && (*variable)->die.cu != prototype.cu)
+        *variable = NULL;
     return *variable || !anywhere ? NULL : enclosed_find_by_end(scope, name, variable, others);
 }
 
