@@ -19,6 +19,7 @@ static struct resolve_request request_for(struct job *job, const struct probe_sp
         .max_string = (uint32_t)job->options->max_string,
         .will_attach = job->targets.features != NULL,
         .times_returns = job->options->format->times_returns,
+        .no_demangle = job->options->no_demangle,
         .event_names = &job->event_names,
         .kernel_types = {kernel_types_open, &job->kernel_types},
         .built_ins = &job->built_ins,

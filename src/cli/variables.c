@@ -186,10 +186,18 @@ static struct error *finish_site(struct survey *survey, const struct object *obj
     return NULL;
 }
 
+static struct resolve_request request_for(const struct survey *survey, struct image *image,
+                                          const struct object *object)
+{
+    return (struct resolve_request){.spec = survey->spec,
+                                    .image = image,
+                                    .object = object,
+                                    .no_demangle = survey->job->options->no_demangle};
+}
+
 static struct error *list_finding(struct survey *survey, const struct finding *finding)
 {
-    struct resolve_request request = {
-        .spec = survey->spec, .image = finding->image, .object = finding->object};
+    struct resolve_request request = request_for(survey, finding->image, finding->object);
     struct site_resolver resolver = {.request = &request, .arena = &survey->job->plan.arena};
     bool only_boot_code = instances_are_boot_code(finding->image, &finding->instances);
     if (only_boot_code)
@@ -242,8 +250,7 @@ static struct error *list_tracepoints(struct survey *survey, struct target_optio
 
 static struct error *list_markers(struct survey *survey, const struct marker_finding *finding)
 {
-    struct resolve_request request = {
-        .spec = survey->spec, .image = finding->image, .object = finding->object};
+    struct resolve_request request = request_for(survey, finding->image, finding->object);
     struct site_resolver resolver = {.request = &request, .arena = &survey->job->plan.arena};
     for (size_t i = 0; i < finding->count; i++) {
         struct listing *listing = start_site(survey, &finding->matches[i].instance);

@@ -10,7 +10,10 @@ static bool is_named_semaphore(Elf *elf, uint64_t address)
 {
     uint64_t offset;
     const char *name = elf_variable_containing(elf, address, &offset);
-    return name && offset == 0 && strcasestr(name, "semaphore");
+    if (!name || offset != 0 || !strcasestr(name, "semaphore"))
+        return false;
+    /* Anything longer is more likely a lock. */
+    return !elf_variable_containing(elf, address + SEMAPHORE_SIZE, &offset) || offset == 0;
 }
 
 static bool is_semaphore(const struct image *image, uint64_t address)

@@ -74,7 +74,7 @@ odd  \$arg1=-1 \$arg2=[0-9]+$'
 }
 
 @test "rare operands are read or marked, and a moved file's notes are adjusted" {
-	trace -p '%odd:{parts,unreadable,memory,unsized,merged,lone,partly,moved} $params' -- "$markers/notes"
+	trace -p '%odd:{parts,unreadable,memory,unsized,merged,lone,partly,named,moved} $params' -- "$markers/notes"
 	expect "$events" <<-'EOF'
 		parts  $arg1=119 $arg2=-120 $arg3=30600 $arg4=1432778632
 		unreadable  $arg1=<in a float register> $arg2=<thread-local> $arg3=<unknown symbol> $arg4=<unsupported location> $arg5=<unknown symbol> $arg6=3
@@ -82,6 +82,7 @@ odd  \$arg1=-1 \$arg2=[0-9]+$'
 		unsized  $arg1=30600 $arg2=7
 		merged  $arg1=<unsupported location>
 		lone
+		named  $arg1=1
 		partly
 		moved  $arg1=8
 	EOF
@@ -97,6 +98,7 @@ odd  \$arg1=-1 \$arg2=[0-9]+$'
 		no_nop does not point at a nop
 		inside the middle of an instruction
 		in_data not in .probes
+		in_lock not in .probes
 		in_code not in .probes
 		unaligned not in .probes
 		in_bss not in the file's writable data
