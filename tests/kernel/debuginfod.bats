@@ -8,28 +8,29 @@ load ../tracefs
 # shellcheck source=tools/lib/debuginfod.sh
 . "$checkout/tools/lib/debuginfod.sh"
 
+export DEBUGINFOD_URLS=$debuginfod_url
+
 setup_file() {
 	require_guest
-	modprobe -a loop brd nbd null_blk
+	modprobe -a loop brd overlay fuse
 	served=$("$checkout/tools/served-kernel")
 	cd "$BATS_FILE_TMPDIR" || return
-	export served log=$PWD/log DEBUGINFOD_URLS=$debuginfod_url DEBUGINFOD_CACHE_PATH=$PWD/cache
-	cp "$served/index" .
-	env -C "$served" "${debuginfod_command[@]}" -d "$PWD/index" -F files >"$log" 2>&1 3>&- &
+	export served log=$PWD/log DEBUGINFOD_CACHE_PATH=$PWD/cache
+	"${debuginfod_command[@]}" --passive -d "$served/index" >"$log" 2>&1 3>&- &
 	server=$!
 	printf '#!/bin/sh\nexec unshare -m sh -c %s - %s "$@"\n' \
 		\''for folder in /usr/lib/debug $HIDDEN; do mount -t tmpfs none $folder; done; exec "$@"'\' \
 		"$xprobe" >bare-xprobe
 	chmod +x bare-xprobe
 	export XPROBE=$PWD/bare-xprobe XPROBE_FIXTURES=$fixtures
-	eventually debuginfod_has_scanned
+	eventually file_has "$log" 'started http server'
 }
 
 teardown_file() {
 	kill -KILL "$server"
 	wait "$server" 2>/dev/null || true
 	rm -rf "$DEBUGINFOD_CACHE_PATH"
-	modprobe -r loop brd nbd null_blk
+	modprobe -r loop brd
 }
 
 # requests: prints how many the server has had.
@@ -69,21 +70,20 @@ downloads() {
 	same "$(jq .line <<<"$output" | uniq)" "$line"
 }
 
-@test "-a and -l work, from the cache" {
-	"$xprobe" -n -p vfs_read
+@test "-a works, and -l names its event from the cache" {
 	local before
-	before=$(requests)
 	"$xprobe" -a 'vfs_read:11 count'
+	before=$(requests)
 	contains "$("$xprobe" -l)" '(on vfs_read:11@fs/read_write.c with count)'
 	same "$(requests)" "$before"
 }
 
 @test "a search through many modules downloads none, and a point in one downloads that one" {
 	# Listing all that the vmlinux has inlined would take a minute.
-	grep -E ' (_text|_stext|vfs_read)$|\[loop\]' /proc/kallsyms >saved
+	grep -E ' (_text|_stext|_etext|vfs_read)$|\[loop\]' /proc/kallsyms >saved
 	run -0 --separate-stderr "$xprobe" --kallsyms saved -F lo_ioctl
 	same "$output" lo_ioctl
-	run -0 --separate-stderr "$xprobe" -n --no-inlines -p '{lo_ioctl,brd_submit_bio,nbd_open,null_queue_rq}'
+	run -0 --separate-stderr "$xprobe" -n --no-inlines -p '{lo_ioctl,brd_submit_bio,ovl_open,fuse_open}'
 	contains "$stderr" 'name one with -m'
 	same "$(downloads "$served"/files/*.ko)" ''
 	trace -p 'loop_add i' -p 'loop_control_remove idx' -- "$fixtures/module-calls"

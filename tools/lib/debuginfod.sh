@@ -5,7 +5,7 @@
 debuginfod_port=8002
 debuginfod_url=http://127.0.0.1:$debuginfod_port
 # shellcheck disable=SC2034 # for those who start it
-debuginfod_command=(env -u DEBUGINFOD_URLS debuginfod -p "$debuginfod_port" -c 1 -C 2 -t 0 -g 0)
+debuginfod_command=(env -u DEBUGINFOD_URLS debuginfod -p "$debuginfod_port" -C 2)
 
 # What makes such a namespace. Root keeps its privileges there.
 unshare_network=(unshare --net)
