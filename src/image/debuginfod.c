@@ -2,31 +2,23 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/table.h"
-#include "base/text.h"
+#include "image/debuginfod_servers.h"
 #include "image/side_file.h"
-
-#define SEPARATORS " \t\n"
 
 enum {
     USUAL_PATIENCE_SECONDS = 8,
     LONGEST_BUILD_ID = 64 /* that libdebuginfod takes */
 };
 
-struct server {
-    const char *urls; /* DEBUGINFOD_URLS for it alone */
-    const char *name;
-    bool has_failed;
-};
-
 struct debuginfod {
     struct arena arena;
     struct download_listener listener;
-    struct server *servers;
-    size_t server_count;
+    struct servers servers;
     const char *cache;
     long patience_seconds;
     bool may_ask;
@@ -41,44 +33,9 @@ struct request {
     const char *path; /* in the cache */
 };
 
-static const char *listed_urls(void)
-{
-    const char *urls = getenv(DEBUGINFOD_URLS);
-    return urls && urls[strspn(urls, SEPARATORS)] ? urls : NULL;
-}
-
-static const char *without_password(struct arena *arena, const char *url)
-{
-    const char *scheme_end = strstr(url, "://");
-    const char *host = scheme_end ? scheme_end + strlen("://") : url;
-    const char *at = memrchr(host, '@', strcspn(host, "/"));
-    return at ? arena_printf(arena, "%.*s%s", (int)(host - url), url, at + 1) : url;
-}
-
-/* Each is asked by itself, because the library does not tell which of several has failed. In
- * newer versions, a word such as ima:enforcing applies to the servers after it. */
-static void add_servers(struct debuginfod *debuginfod, const char *urls)
-{
-    struct arena *arena = &debuginfod->arena;
-    const char *policy = "";
-    char *rest = arena_strdup(arena, urls);
-    for (const char *word; (word = strtok_r(rest, SEPARATORS, &rest));) {
-        if (text_starts_with(word, "ima:")) {
-            policy = word;
-            continue;
-        }
-        debuginfod->servers = arena_grow(arena, debuginfod->servers, debuginfod->server_count,
-                                         sizeof *debuginfod->servers);
-        debuginfod->servers[debuginfod->server_count++] =
-            (struct server){.urls = arena_printf(arena, "%s %s", policy, word),
-                            .name = without_password(arena, word)};
-    }
-}
-
 struct debuginfod *debuginfod_create(struct download_listener listener)
 {
-    const char *urls = listed_urls();
-    if (!urls)
+    if (!servers_are_listed())
         return NULL;
     struct debuginfod *debuginfod = memory_zeroed(sizeof *debuginfod);
     const char *timeout = getenv("DEBUGINFOD_TIMEOUT");
@@ -88,7 +45,7 @@ struct debuginfod *debuginfod_create(struct download_listener listener)
     debuginfod->listener = listener;
     debuginfod->cache = debuginfod_cache_folder(&debuginfod->arena);
     debuginfod->may_ask = true;
-    add_servers(debuginfod, urls);
+    debuginfod->servers = servers_read(&debuginfod->arena);
     return debuginfod;
 }
 
@@ -245,7 +202,7 @@ static const char *find(struct debuginfod *debuginfod, enum served_kind kind, st
     if (!debuginfod || build_id.size == 0 || build_id.size > LONGEST_BUILD_ID)
         return NULL;
     struct arena *arena = &debuginfod->arena;
-    struct request request = {.file = {kind, build_id_text(arena, build_id)},
+    struct request request = {.file = {.kind = kind, .build_id = build_id_text(arena, build_id)},
                               .build_id = build_id,
                               .what = arena_printf(arena, "%s %s", leads[kind], name)};
     /* The protocol has only absolute paths. */
@@ -257,8 +214,8 @@ static const char *find(struct debuginfod *debuginfod, enum served_kind kind, st
     if (!debuginfod->may_ask ||
         !table_add(&debuginfod->asked, arena, request.path, strlen(request.path)))
         return NULL;
-    for (size_t i = 0; i < debuginfod->server_count; i++) {
-        if (ask(debuginfod, &debuginfod->servers[i], &request))
+    for (size_t i = 0; i < debuginfod->servers.count; i++) {
+        if (ask(debuginfod, &debuginfod->servers.items[i], &request))
             return request.path;
     }
     return NULL;
@@ -304,7 +261,7 @@ const char *debuginfod_advice(const struct debuginfod *debuginfod)
         return debuginfod_library_problem();
     if (debuginfod)
         return "nothing came from DEBUGINFOD_URLS (DEBUGINFOD_VERBOSE=1 shows each request)";
-    if (listed_urls())
+    if (servers_are_listed())
         return "--no-debuginfod keeps xprobe from asking the servers in DEBUGINFOD_URLS";
     return "DEBUGINFOD_URLS names no server to download from (sudo drops it, unless given "
            "--preserve-env=DEBUGINFOD_URLS)";
@@ -319,8 +276,8 @@ struct error *debuginfod_check(struct debuginfod *debuginfod, const char **serve
     if (problem)
         return error_create(ERROR_FAILED, "%s", explain_library(arena, problem));
     *servers = "";
-    for (size_t i = 0; i < debuginfod->server_count; i++)
-        *servers =
-            arena_printf(arena, "%s%s%s", *servers, i ? " " : "", debuginfod->servers[i].name);
+    for (size_t i = 0; i < debuginfod->servers.count; i++)
+        *servers = arena_printf(arena, "%s%s%s", *servers, i ? " " : "",
+                                debuginfod->servers.items[i].name);
     return NULL;
 }

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/system.h"
+#include "image/debuginfod_servers.h"
 
 enum {
     TICK_MS = 100,

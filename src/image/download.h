@@ -5,8 +5,6 @@
 #include "base/endings.h"
 #include "image/debuginfod_cache.h"
 
-#define DEBUGINFOD_URLS "DEBUGINFOD_URLS"
-
 struct download_progress {
     const char *what; /* "the debuginfo of ./app" */
     const char *server;

@@ -54,9 +54,10 @@ downloads() {
 }
 
 @test "the running kernel is traced with a downloaded vmlinux" {
-	trace -p 'vfs_read count if count == 4321' -p 'do_sys_open dfd if dfd == 99' -- \
-		sh -c "dd if=/dev/zero of=/dev/null bs=4321 count=1; $fixtures/opener"
-	same "$events" $'vfs_read  count=4321\ndo_sys_open  dfd=99'
+	trace -p 'vfs_read count if count == 4321' -p 'vfs_read:11 file->f_inode->i_rdev if count == 4321' -- \
+		dd if=/dev/zero of=/dev/null bs=4321 count=1
+	# /dev/zero is device 1:5.
+	same "$events" $'vfs_read  count=4321\nvfs_read_L11  i_rdev='$((1 << 20 | 5))
 	contains "$(<stderr)" 'downloaded the debuginfo of the kernel'
 }
 
@@ -79,9 +80,7 @@ downloads() {
 }
 
 @test "a search through many modules downloads none, and a point in one downloads that one" {
-	# Listing all that the vmlinux has inlined would take a minute.
-	grep -E ' (_text|_stext|_etext|vfs_read)$|\[loop\]' /proc/kallsyms >saved
-	run -0 --separate-stderr "$xprobe" --kallsyms saved -F lo_ioctl
+	run -0 --separate-stderr "$xprobe" -F lo_ioctl
 	same "$output" lo_ioctl
 	run -0 --separate-stderr "$xprobe" -n --no-inlines -p '{lo_ioctl,brd_submit_bio,ovl_open,fuse_open}'
 	contains "$stderr" 'name one with -m'

@@ -31,3 +31,20 @@ setup_file() {
 	"${asking[@]}" "${trace[@]}"
 	contains "$(<stacks)" ';main;visit_shop;shop_main;sell 1'
 }
+
+@test "a file in another mount namespace gets downloads, and its DWARF leads to no source of the host" {
+	mkdir tree box
+	cp "$served/shop.c" tree
+	gcc -g -o local "$PWD/tree/shop.c"
+	start unshare -m sh -c 'mount -t tmpfs none tree && mount -t tmpfs none box &&
+		cp local "$1" box && : >ready && exec sleep 60' - "$stripped/shop"
+	eventually test -e ready
+	run -0 "${asking[@]}" --target-ns "$started" -x "$PWD/box/shop" -L sell
+	contains "$output" 'sales += count;'
+	refused 1 "${asking[@]}" --target-ns "$started" -x "$PWD/box/local" -L sell
+	contains "$stderr" "cannot find the source file $PWD/tree/shop.c"
+	cp tree/shop.c "/proc/$started/root/$PWD/tree"
+	rm tree/shop.c
+	run -0 "${asking[@]}" --target-ns "$started" -x "$PWD/box/local" -L sell
+	contains "$output" 'sales += count;'
+}

@@ -5,13 +5,13 @@
 debuginfod_port=8002
 debuginfod_url=http://127.0.0.1:$debuginfod_port
 # shellcheck disable=SC2034 # for those who start it
-debuginfod_command=(env -u DEBUGINFOD_URLS debuginfod -p "$debuginfod_port" -C 2)
+debuginfod_command=(env -u DEBUGINFOD_URLS debuginfod -p "$debuginfod_port")
 
 # What makes such a namespace. Root keeps its privileges there.
 unshare_network=(unshare --net)
 ((EUID == 0)) || unshare_network+=(--map-root-user)
 
-# debuginfod_has_scanned [COMMAND]...: COMMAND leads into the server's namespace.
+# debuginfod_has_scanned COMMAND: COMMAND runs another in the server's namespace.
 debuginfod_has_scanned() {
 	local metrics
 	metrics=$("$@" curl -s --noproxy '*' "$debuginfod_url/metrics") &&
