@@ -102,14 +102,49 @@ static bool has_known_convention(const struct scope *scope, const struct type *t
     Dwarf_Die function = scope->frame.function;
     if (!prototype.addr || (type->kind != TYPE_STRUCT && type->size <= sizeof(uint64_t)))
         return true;
+    /* Rust returns the two words of a pointer to a str or a slice as C would. */
+    if (die_is_rust(&prototype))
+        return type->sequence.kind != SEQUENCE_NONE;
     return (die_is_c(&prototype) || die_is_cxx(&prototype)) &&
            die_number(&function, DW_AT_calling_convention, DW_CC_normal) == DW_CC_normal;
+}
+
+/* Rust may return up to two numbers in registers, each of up to 16 bytes. */
+static bool is_built_in_place(struct type *type)
+{
+    enum {
+        PAIR = 16,
+        LARGEST_PAIR = 32
+    };
+    if (!type_is_complete(type) || type->language != LANGUAGE_RUST)
+        return type->passed_by_address;
+    return type->size > (type->sequence.kind == SEQUENCE_NONE ? LARGEST_PAIR : PAIR);
+}
+
+/* The caller says where. LLVM may make that an ordinary first argument, and gcc's clones differ. */
+static struct place place_chosen_by_caller(const struct scope *scope,
+                                           const struct instance *instance)
+{
+    const struct frame *frame = &scope->frame;
+    const struct arch *arch = frame->image->arch;
+    const struct symbol *symbol =
+        symbols_containing(&frame->image->symbols, instance->entry.address, instance->name);
+    if (symbol &&
+        (symbol_is_clone(symbol) || (abi_may_be_rewritten(scope, symbol) &&
+                                     arch->result_address_register != arch->argument_registers[0])))
+        return place_unavailable(frame->arena, STATUS_UNSUPPORTED_LOCATION);
+    return place_in_memory(
+        frame->arena,
+        fetch_at_entry(frame->arena, frame_register(frame, arch->result_address_register)),
+        frame->space);
 }
 
 static struct place place_of_result(const struct scope *scope, const struct instance *instance,
                                     struct type *type)
 {
     const struct frame *frame = &scope->frame;
+    if (is_built_in_place(type))
+        return place_chosen_by_caller(scope, instance);
     struct abi_type reduced = abi_type_of(frame->arena, type);
     struct abi_slot slot = frame->image->arch->place_result(&reduced);
     if (slot.kind != ABI_SLOT_REGISTERS || slot.by_reference || !has_known_convention(scope, type))
