@@ -9,6 +9,7 @@
 #include "image/relocations.h"
 #include "resolve/branches.h"
 #include "resolve/code.h"
+#include "resolve/copies.h"
 
 enum {
     LONGEST_WRAPPER = 64 /* in instructions, up to its call */
@@ -81,14 +82,27 @@ static bool runs_into_variant(const struct image *image, struct arena *arena,
     return false;
 }
 
-/* `entry`, unless it is 0, is where the inner one has to start. */
-static bool holds_own_copy(Dwarf_Die *function, uint64_t entry)
+/* gcc may declare each variant on its own. */
+static bool is_same_function(struct image *image, Dwarf_Die *a, Dwarf_Die *b)
+{
+    const char *name = dwarf_diename(a);
+    Dwarf_Die declared[] = {die_declaration(a), die_declaration(b)};
+    return declared[0].addr == declared[1].addr ||
+           (name && die_is_named(b, name) && die_scope(image, a).addr == die_scope(image, b).addr &&
+            source_position_equal(die_declared_at(&declared[0]), die_declared_at(&declared[1])));
+}
+
+/* Whether a copy of the function that fires lies directly in it. `entry`, unless it is 0, is where
+ * that copy has to start. */
+static bool holds_own_copy(struct image *image, Dwarf_Die *function, uint64_t entry)
 {
     FOR_EACH_CHILD (child, function) {
+        struct copy copy = {.die = child, .is_inlined = true, .outer = *function};
         uint64_t address;
         if (dwarf_tag(&child) == DW_TAG_inlined_subroutine &&
-            die_declaration(&child).addr == die_declaration(function).addr &&
-            (!entry || (dwarf_entrypc(&child, &address) == 0 && address == entry)))
+            is_same_function(image, &child, function) && !copy_is_fragment(image, &copy) &&
+            (!entry || dwarf_haspc(&child, entry) == 1 ||
+             (dwarf_entrypc(&child, &address) == 0 && address == entry)))
             return true;
     }
     return false;
@@ -100,14 +114,17 @@ static bool inlined_is_wrapper(struct image *image, struct arena *arena, Dwarf_D
     const char *symbol = die_mangled_name(die);
     const char *name = dwarf_diename(die);
     bool is_destructor = name && *name == '~';
+    enum structor rank = symbol ? demangle_structor(symbol) : STRUCTOR_OTHER;
     if (!die_is_from_gcc(die))
-        return symbol && is_destructor && demangle_structor(symbol) < STRUCTOR_BASE;
-    /* gcc does not say which variant it inlined. Only a virtual destructor has a deleting one. */
-    if (!is_destructor || !die_number(die, DW_AT_virtuality, 0))
+        return is_destructor && rank < STRUCTOR_BASE;
+    /* gcc seldom says which variant it inlined. Only a virtual destructor has a deleting one. */
+    if (is_destructor && die_number(die, DW_AT_virtuality, 0))
+        rank = STRUCTOR_DELETING;
+    if (rank == STRUCTOR_OTHER)
         return false;
-    struct variant deleting = {die_function_name(image, arena, die, true), STRUCTOR_DELETING,
-                               false};
-    return holds_own_copy(die, entry) || runs_into_variant(image, arena, &deleting, entry, die);
+    struct variant variant = {die_function_name(image, arena, die, true), rank, false};
+    return holds_own_copy(image, die, entry) ||
+           runs_into_variant(image, arena, &variant, entry, die);
 }
 
 bool instance_is_wrapper(struct image *image, const struct instance *instance)
@@ -128,6 +145,7 @@ bool instance_is_wrapper(struct image *image, const struct instance *instance)
     bool holds_no_code = die.addr && die_mangled_name(&die) &&
                          demangle_structor(die_mangled_name(&die)) < STRUCTOR_BASE;
     return (instance->kind == INSTANCE_OUT_OF_LINE &&
-            holds_own_copy(&die, holds_no_code || variant.rank == STRUCTOR_DELETING ? 0 : entry)) ||
+            holds_own_copy(image, &die,
+                           holds_no_code || variant.rank == STRUCTOR_DELETING ? 0 : entry)) ||
            runs_into_variant(image, &arena, &variant, entry, NULL);
 }
