@@ -32,6 +32,10 @@ setup() {
 }
 
 teardown() {
+	end_background
+}
+
+end_background() {
 	((${#background[@]})) || return 0
 	{
 		kill -KILL "${background[@]}"
