@@ -8,6 +8,9 @@
 
 bats_require_minimum_version 1.5.0
 
+# The suites that want a server start their own.
+unset DEBUGINFOD_URLS
+
 checkout=${BATS_TEST_DIRNAME%/tests/*}
 guest=${XPROBE_GUEST-}
 arch=${guest%-*}

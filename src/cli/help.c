@@ -23,6 +23,7 @@ static const char probe_help[] =
     "  FUNC+OFFSET, 0xADDRESS  exactly that instruction\n"
     "  FUNC%return             each return, with $retval, $duration and the parameters\n"
     "  %GROUP:NAME             a tracepoint of the kernel, such as %sched:sched_switch\n"
+    "  %PROVIDER:NAME          a program's USDT marker, with $arg1..; -F '%*' lists them\n"
     "  %syscalls:NAME[%return] a system call, with its parameters by name\n"
     "A VALUE is $params, $vars or [NAME=]EXPR[:TYPE][@user]:\n"
     "  EXPR                    C, with variables, -> . [] * &, casts and arithmetic;\n"

@@ -78,6 +78,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
                             .watch = &watch};
     TRY(module_watch_init(&stream.modules, &job->targets, &job->plan));
     TRY(stack_names_init(&stream.stacks, tracer, &job->targets, job->command_path != NULL));
+    stream.stacks.user.no_demangle = job->options->no_demangle;
     TRY(scope_watch_init(&stream.scope, &job->scope, &job->targets, tracer));
     watch_add_news(&watch, stream.scope.exits_fd);
     if (job->scope.held_count)

@@ -15,7 +15,8 @@ packages_guest=(base-files bash bats coreutils dash diffutils findutils grep maw
 	zstd libbpf1 libdw1 libmd0 libzydis4.0 libjson-c5 libstdc++6)
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
 	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++ bzip2
-	zstd tmux golang-go rustc systemtap-sdt-dev musl-tools libc6-dbg)
+	zstd tmux golang-go rustc systemtap-sdt-dev musl-tools libc6-dbg debuginfod iproute2 curl
+	openssl)
 
 package_installed() {
 	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]

@@ -4,17 +4,10 @@
 
 load ../../helpers
 load ../../results
+load ../../cookbook
 
 setup_file() {
 	require_guest
-}
-
-# recipe TITLE: sets $words to its arguments.
-recipe() {
-	local line
-	line=$(sed -n "\|^## $1\$|,/^    /s/^    xprobe //p" "$checkout/docs/cookbook.md")
-	[[ $line ]] || fail "the cookbook has no recipe '$1'" || return
-	eval "words=($line)"
 }
 
 # on_app TITLE: leaves what the program printed in `stdout`.
