@@ -1,4 +1,4 @@
-/* Decides which file a probe's point is in, and explains it when it is in none. */
+/* Decides which file a probe's point is in. */
 #pragma once
 
 #include "cli/options.h"

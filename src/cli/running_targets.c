@@ -91,8 +91,13 @@ struct error *running_targets_open(struct targets *targets, const char *name,
         arena_alloc(&targets->arena, files.count * sizeof(struct target *)), 0};
     for (size_t i = 0; i < files.count; i++) {
         struct target *target;
-        TRY(open_copy(targets, &files.items[i], &target));
-        if (!has_target(*copies, target))
+        struct error *error = open_copy(targets, &files.items[i], &target);
+        /* What only a later process might run can be anything, such as a script of that name. */
+        if (error && (files.items[i].thread || i == 0))
+            return error;
+        if (error)
+            error_destroy(error);
+        else if (!has_target(*copies, target))
             copies->items[copies->count++] = target;
     }
     if (!files.items[0].thread && targets->features && targets->opened != latest)

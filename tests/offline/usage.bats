@@ -82,3 +82,25 @@ misused() {
 @test "a target that applies to no probe is an error" {
 	misused '-x second applies to no probe' -x first -p f -x second
 }
+
+@test "a scope that makes no sense says what would do" {
+	refused 2 "$xprobe" --pid nginx -p f
+	contains "$stderr" "--pid takes the id of a process, not 'nginx'" 'pidof nginx'
+	refused 2 "$xprobe" --pid '' -p f
+	contains "$stderr" 'that found nothing'
+	refused 2 "$xprobe" --pid 12 13 -p f
+	contains "$stderr" 'join them with commas'
+	refused 2 "$xprobe" --pid "$(seq 1025)" -p f
+	contains "$stderr" 'up to 1024 processes'
+	refused 2 "$xprobe" --comm systemd-journald -p f
+	contains "$stderr" "--comm 'systemd-journal'"
+	refused 2 "$xprobe" --container '' -p f
+	contains "$stderr" 'an empty name'
+	refused 2 "$xprobe" --follow-forks -p f
+	contains "$stderr" 'add --pid PID'
+	refused 2 "$xprobe" --container web --pid 7 -p f
+	contains "$stderr" '--container cannot be used with --pid'
+	refused 2 "$xprobe" --comm cat -D f
+	contains "$stderr" '--comm cannot be used with -D'
+	misused 'use --for 10s' --pid 1 -p f
+}
