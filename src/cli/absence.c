@@ -3,6 +3,7 @@
 #include "cli/kernel_lookup.h"
 #include "image/data_symbols.h"
 #include "resolve/function.h"
+#include "resolve/function_query.h"
 
 struct absence absence_in(const struct lookup *lookup)
 {
@@ -38,8 +39,9 @@ static bool exports(const char *path, struct pattern function, struct arena *are
     error_destroy(elf_file_open(&library, path));
     if (library.elf && !symbols_load(&symbols, arena, library.elf, SHT_SYMTAB))
         symbols_load(&symbols, arena, library.elf, SHT_DYNSYM);
+    struct function_query query = function_query_for(NULL, arena, function);
     for (size_t i = 0; i < symbols.count; i++) {
-        if (pattern_matches(function, function_of_symbol(arena, &symbols.items[i])))
+        if (function_query_symbol(&query, &symbols.items[i]).name)
             return true;
     }
     return false;

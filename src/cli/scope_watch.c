@@ -5,6 +5,7 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/system.h"
 #include "live/same_code.h"
 
@@ -27,19 +28,37 @@ static const struct site *first_site_in(const struct points *points, const struc
 }
 
 /* As when overlayfs has copied the file up since, or the program has made its code writable. */
-static bool check_probes_are_set(const struct targets *targets, const struct points *points)
+static void check_probe_is_set(const struct target *target, const struct site *site)
 {
+    const struct running_file *file = &target->running;
+    if (file->thread &&
+        code_is_untouched(file->thread, &file->mapping, target->object.fd, site->file_offset))
+        report_warning("the kernel has set no probe in the copy of %s that process %d runs, so "
+                       "its calls are missed: the file was changed under an overlay since it "
+                       "started, or its code is writable",
+                       file->path, file->thread);
+}
+
+/* Returns whether any has probes. */
+static bool take_files(struct scope_watch *watch, const struct targets *targets)
+{
+    const struct scope_options *options = &watch->scope->options->scope;
+    struct target_list *files = &watch->files;
     bool has_uprobes = false;
-    for (const struct target *target = targets->opened; target; target = target->next) {
-        const struct running_file *file = &target->running;
-        const struct site *site = first_site_in(points, &target->object);
-        has_uprobes |= site && target->object.kind == OBJECT_PROGRAM;
-        if (site && file->thread &&
-            code_is_untouched(file->thread, &file->mapping, target->object.fd, site->file_offset))
-            report_warning("the kernel has set no probe in the copy of %s that process %d runs, so "
-                           "its calls are missed: the file was changed under an overlay since it "
-                           "started, or its code is writable",
-                           file->path, file->thread);
+    for (struct target *target = targets->opened; target; target = target->next) {
+        const struct site *site = first_site_in(&watch->tracer->points, &target->object);
+        if (!site || target->object.kind != OBJECT_PROGRAM)
+            continue;
+        has_uprobes = true;
+        /* With both, the mapping may be that of a process that is spared. */
+        if (!options->target_ns || !options->pids.count)
+            check_probe_is_set(target, site);
+        if (running_file_is_gone(&target->running) ||
+            (target->running.thread && !targets->view->has_newcomers))
+            continue;
+        files->items =
+            arena_grow(&watch->scope->arena, files->items, files->count, sizeof(struct target *));
+        files->items[files->count++] = target;
     }
     return has_uprobes;
 }
@@ -47,16 +66,13 @@ static bool check_probes_are_set(const struct targets *targets, const struct poi
 struct error *scope_watch_init(struct scope_watch *watch, struct trace_scope *scope,
                                const struct targets *targets, const struct tracer *tracer)
 {
-    const struct scope_options *options = &scope->options->scope;
     *watch = (struct scope_watch){
         .scope = scope,
         .tracer = tracer,
         .exits_fd = epoll_create1(EPOLL_CLOEXEC),
         .processes = arena_alloc(&scope->arena, scope->held_count * sizeof *watch->processes),
     };
-    /* With both, the mappings may be those of a process that is spared. */
-    bool has_uprobes = (options->target_ns && options->pids.count) ||
-                       check_probes_are_set(targets, &tracer->points);
+    bool has_uprobes = take_files(watch, targets);
     for (; watch->living < scope->held_count; watch->living++) {
         const struct held_process *held = &scope->held[watch->living];
         struct watched_process *process = &watch->processes[watch->living];
@@ -112,6 +128,27 @@ static void look_at(struct watched_process *process)
     process->seemed_leaderless = is_leaderless;
 }
 
+static bool was_replaced(const struct object *object)
+{
+    struct stat probed;
+    struct stat current;
+    if (fstat(object->fd, &probed) != 0 || !path_stat(object->path, &current) ||
+        (probed.st_dev == current.st_dev && probed.st_ino == current.st_ino))
+        return false;
+    report_warning("%s has been replaced, and processes that start from the new file are not "
+                   "traced; run xprobe again",
+                   object->path);
+    return true;
+}
+
+static void look_at_files(struct target_list *files)
+{
+    for (size_t i = files->count; i-- > 0;) {
+        if (was_replaced(&files->items[i]->object))
+            files->items[i] = files->items[--files->count];
+    }
+}
+
 static bool cgroup_has_gone(const struct trace_scope *scope)
 {
     if (!scope->options->scope.cgroup || cgroup_exists(&scope->cgroup))
@@ -129,13 +166,13 @@ bool scope_watch_update(struct scope_watch *watch)
         take_exit(watch, event.data.ptr);
     if (scope->held_count && !watch->living && !watch->tracer->runtime.control->living_tasks)
         return true;
-    if ((!scope->held_count && !scope->cgroup.path) ||
-        clock_ns(CLOCK_MONOTONIC) < watch->next_look_ns || report_would_block())
+    if (clock_ns(CLOCK_MONOTONIC) < watch->next_look_ns || report_would_block())
         return false;
     watch->next_look_ns = clock_ns(CLOCK_MONOTONIC) + LOOK_INTERVAL_NS;
     for (size_t i = 0; i < scope->held_count; i++) {
         if (watch->processes[i].maps_fd >= 0)
             look_at(&watch->processes[i]);
     }
+    look_at_files(&watch->files);
     return cgroup_has_gone(scope);
 }

@@ -175,6 +175,15 @@ count_requests='request => count() by tag'
 	contains "$(<stderr)" "the kernel has set no probe in the copy of $PWD/bin/service that process $chosen runs"
 }
 
+# bats test_tags=any-kernel
+@test "a file that is replaced during the trace is reported" {
+	install_service bin
+	attach -x bin/service -p "$count_requests"
+	install_service bin 2
+	eventually file_has stderr "$PWD/bin/service has been replaced, and processes that start from the new file are not traced"
+	detach
+}
+
 @test "--comm goes by the thread's name at each hit" {
 	install_service bin
 	serve a bin/service name=xp-worker-12345
