@@ -125,7 +125,8 @@ struct error *type_named_members(struct type *type, struct arena *arena, struct 
 {
     struct member_list list = {.arena = arena};
     struct table names = {0};
-    TRY(list_members(&list, &(struct member){.type = type}, &(struct subobject){0}, 0));
+    const struct subobject itself = {0};
+    TRY(list_members(&list, &(struct member){.type = type}, &itself, 0));
     *members = arena_alloc(arena, list.count * sizeof **members);
     *count = list.count;
     for (size_t i = 0; i < list.count; i++) {

@@ -39,7 +39,7 @@ static void malformed_points(void **state)
         {"\"f a", "", "", "expected a closing '\"'", NULL},
         {"\"f\\", "", "", "expected a closing '\"'", NULL},
         {"f\\", "", "", "expected a character after '\\'", NULL},
-        {"f", "(", "a)", "expected a space after the name", "spaces separate"},
+        {"f", "(", "a b", "expected a space after the name", "spaces separate"},
         {"f", ",", "g", "expected a space after the name", NULL},
         {"\"f\"", "g", "", "expected a space after the name", NULL},
     };
@@ -51,7 +51,7 @@ static void malformed_arguments(void **state)
     static const struct row rows[] = {
         {"f a->", "", "", "member after '->'", NULL},
         {"f a->", " ", "b", "member after '->'", NULL},
-        {"f a.", "1", "", "member after '.'", NULL},
+        {"f a->", "1", "", "member after '->'", NULL},
         {"f a[1", "", "", "expected ']'", NULL},
         {"f a[1 ", "2", "]", "expected ']'", NULL},
         {"f (a", "]", "", "expected ')'", NULL},

@@ -44,14 +44,15 @@ static void members_of_anonymous_members_take_their_place(void **state)
         int : 3;
     };
     struct type integer = INT_TYPE;
-    struct member halves[] = {{"low", &integer, 0, 0}, {"high", &integer, 32, 0}};
+    struct member halves[] = {{.name = "low", .type = &integer},
+                              {.name = "high", .type = &integer, .bit_offset = 32}};
     struct type pair = STRUCT_OF(halves);
-    struct member choices[] = {{"whole", &integer, 0, 0}, {NULL, &pair, 0, 0}};
+    struct member choices[] = {{.name = "whole", .type = &integer}, {.type = &pair}};
     struct type choice = STRUCT_OF(choices);
-    struct member members[] = {{"first", &integer, 0, 0},
-                               {NULL, &choice, 32, 0},
-                               {"named", &pair, 96, 0},
-                               {NULL, &integer, 160, 3}};
+    struct member members[] = {{.name = "first", .type = &integer},
+                               {.type = &choice, .bit_offset = 32},
+                               {.name = "named", .type = &pair, .bit_offset = 96},
+                               {.type = &integer, .bit_offset = 160, .bit_size = 3}};
     static const struct member expected[] = {
         {.name = "first", .bit_offset = BIT_OFFSET(struct sample, first)},
         {.name = "whole", .bit_offset = BIT_OFFSET(struct sample, whole)},
@@ -66,12 +67,20 @@ static void a_derived_class_hides_the_members_of_its_bases(void **state)
 {
     /* struct A { int x, y, z; }; struct B : A { int y; }; struct C : B { int x; }; */
     struct type integer = INT_TYPE;
-    struct member of_a[] = {{"x", &integer, 0, 0}, {"y", &integer, 32, 0}, {"z", &integer, 64, 0}};
+    struct member of_a[] = {{.name = "x", .type = &integer},
+                            {.name = "y", .type = &integer, .bit_offset = 32},
+                            {.name = "z", .type = &integer, .bit_offset = 64}};
     struct type a = STRUCT_OF(of_a);
-    struct member of_b[] = {{NULL, &a, 0, 0}, {"y", &integer, 96, 0}};
+    a.tag = "A";
+    struct member of_b[] = {{.type = &a, .is_base = true},
+                            {.name = "y", .type = &integer, .bit_offset = 96}};
     struct type b = STRUCT_OF(of_b);
-    struct member of_c[] = {{NULL, &b, 0, 0}, {"x", &integer, 128, 0}};
-    static const struct member expected[] = {{.name = "z", .bit_offset = 64},
+    b.tag = "B";
+    struct member of_c[] = {{.type = &b, .is_base = true},
+                            {.name = "x", .type = &integer, .bit_offset = 128}};
+    static const struct member expected[] = {{.name = "A::x"},
+                                             {.name = "A::y", .bit_offset = 32},
+                                             {.name = "z", .bit_offset = 64},
                                              {.name = "y", .bit_offset = 96},
                                              {.name = "x", .bit_offset = 128}};
     check_members(*state, &(struct type)STRUCT_OF(of_c), expected, ARRAY_LENGTH(expected));
@@ -80,7 +89,7 @@ static void a_derived_class_hides_the_members_of_its_bases(void **state)
 static void a_struct_that_contains_itself_is_an_error(void **state)
 {
     struct type looped;
-    struct member members[] = {{NULL, &looped, 0, 0}, {NULL, &looped, 0, 0}};
+    struct member members[] = {{.type = &looped}, {.type = &looped}};
     looped = (struct type)STRUCT_OF(members);
     struct member *found;
     size_t count;
@@ -96,7 +105,7 @@ static struct error *refuse(struct type *type)
 static void a_failure_to_complete_is_reported_every_time(void **state)
 {
     struct type base = {.kind = TYPE_STRUCT, .name = "struct base", .complete = refuse};
-    struct member members[] = {{NULL, &base, 0, 0}};
+    struct member members[] = {{.type = &base}};
     struct type derived = STRUCT_OF(members);
     for (int attempt = 0; attempt < 2; attempt++) {
         struct member *found;
