@@ -65,16 +65,6 @@ static bool command_may_have(const struct targets *targets, const struct point_s
     return targets->command && (targets->paths->symfs || file_has_marker(targets->command, point));
 }
 
-static bool traces_one_process(const struct options *options)
-{
-    for (size_t i = 0; i < options->probe_count; i++) {
-        if (options->probes[i].is_everywhere)
-            return false;
-    }
-    return (options->action == ACTION_TRACE || options->action == ACTION_DRY_RUN) &&
-           options->scope.pids.count == 1 && !options->scope.follows_forks;
-}
-
 struct error *markers_lookup(struct job *job, struct target_option option,
                              const struct point_spec *point, struct marker_search *search)
 {
@@ -92,10 +82,7 @@ struct error *markers_lookup(struct job *job, struct target_option option,
         struct target *copy = copies.items[i];
         if (target_has_marker(targets, copy, point))
             TRY(markers_find(
-                search, (struct marker_finding){.image = copy->image,
-                                                .object = &copy->object,
-                                                .is_loaded = copy->running.thread &&
-                                                             traces_one_process(job->options)}));
+                search, (struct marker_finding){.image = copy->image, .object = &copy->object}));
         else
             strings_add(&lacking, search->arena, copy->object.path);
     }

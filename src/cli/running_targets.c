@@ -7,6 +7,10 @@
 #include "base/system.h"
 #include "live/same_code.h"
 
+enum {
+    MOST_TRIES = 8
+};
+
 void targets_take_view(struct targets *targets, const struct view *view)
 {
     struct running_files programs = view_executables(view);
@@ -77,8 +81,9 @@ static bool has_target(struct target_list list, const struct target *target)
     return false;
 }
 
-struct error *running_targets_open(struct targets *targets, const char *name,
-                                   struct target_list *copies)
+/* `*was_outrun` says that it failed because a process has exited meanwhile. */
+static struct error *open_copies(struct targets *targets, const char *name,
+                                 struct target_list *copies, bool *was_outrun)
 {
     const struct view *view = targets->view;
     const struct target *latest = targets->opened;
@@ -92,6 +97,7 @@ struct error *running_targets_open(struct targets *targets, const char *name,
     for (size_t i = 0; i < files.count; i++) {
         struct target *target;
         struct error *error = open_copy(targets, &files.items[i], &target);
+        *was_outrun = error && files.items[i].thread && !process_live_thread(files.items[i].thread);
         /* What only a later process might run can be anything, such as a script of that name. */
         if (error && (files.items[i].thread || i == 0))
             return error;
@@ -104,4 +110,16 @@ struct error *running_targets_open(struct targets *targets, const char *name,
         report_warning("%s has not loaded %s; it is traced from when it does", view->title,
                        copies->items[0]->object.path);
     return NULL;
+}
+
+struct error *running_targets_open(struct targets *targets, const char *name,
+                                   struct target_list *copies)
+{
+    for (int tries = 1;; tries++) {
+        bool was_outrun = false;
+        struct error *error = open_copies(targets, name, copies, &was_outrun);
+        if (!was_outrun || tries == MOST_TRIES)
+            return error;
+        error_destroy(error);
+    }
 }

@@ -1,7 +1,6 @@
 #include "cli/scope_watch.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/epoll.h>
 #include <unistd.h>
 
@@ -13,7 +12,7 @@
 
 struct watched_process {
     const struct held_process *held;
-    int maps_fd; /* reads as empty once the address space is gone; negative if it is not watched */
+    bool is_watched;
     bool seemed_leaderless;
 };
 
@@ -28,15 +27,27 @@ static const struct site *first_site_in(const struct points *points, const struc
 }
 
 /* As when overlayfs has copied the file up since, or the program has made its code writable. */
-static void check_probe_is_set(const struct target *target, const struct site *site)
+static void check_probe_is_set(const struct view *view, const struct target *target,
+                               const struct site *site)
 {
-    const struct running_file *file = &target->running;
-    if (file->thread &&
-        code_is_untouched(file->thread, &file->mapping, target->object.fd, site->file_offset))
-        report_warning("the kernel has set no probe in the copy of %s that process %d runs, so "
-                       "its calls are missed: the file was changed under an overlay since it "
-                       "started, or its code is writable",
-                       file->path, file->thread);
+    const struct code_mapping *known = &target->running.mapping;
+    for (size_t i = 0; known->path && i < view->processes.count; i++) {
+        CLEANUP(arena_deinit) struct arena arena = {0};
+        pid_t thread = process_live_thread(view->processes.items[i]);
+        struct code_mappings all = maps_read(&arena, thread);
+        for (const struct code_mapping *one = all.items; one < all.items + all.count; one++) {
+            if ((one->inode != known->inode && strcmp(one->path, known->path) != 0) ||
+                !code_is_untouched(thread, one, target->object.fd, site->file_offset) ||
+                !files_share_code(maps_file_link(&arena, thread, one),
+                                  arena_printf(&arena, "/proc/self/fd/%d", target->object.fd)))
+                continue;
+            report_warning("the kernel has set no probe in the copy of %s that process %d runs, so "
+                           "its calls are missed: the file was changed under an overlay since it "
+                           "started, or its code is writable",
+                           target->running.path, view->processes.items[i]);
+            return;
+        }
+    }
 }
 
 /* Returns whether any has probes. */
@@ -52,7 +63,7 @@ static bool take_files(struct scope_watch *watch, const struct targets *targets)
         has_uprobes = true;
         /* With both, the mapping may be that of a process that is spared. */
         if (!options->target_ns || !options->pids.count)
-            check_probe_is_set(target, site);
+            check_probe_is_set(targets->view, target, site);
         if (running_file_is_gone(&target->running) ||
             (target->running.thread && !targets->view->has_newcomers))
             continue;
@@ -76,32 +87,27 @@ struct error *scope_watch_init(struct scope_watch *watch, struct trace_scope *sc
     for (; watch->living < scope->held_count; watch->living++) {
         const struct held_process *held = &scope->held[watch->living];
         struct watched_process *process = &watch->processes[watch->living];
-        *process = (struct watched_process){.held = held, .maps_fd = -1};
+        *process =
+            (struct watched_process){.held = held, .is_watched = has_uprobes && held->maps_fd >= 0};
         if (epoll_ctl(watch->exits_fd, EPOLL_CTL_ADD, held->pidfd,
                       &(struct epoll_event){.events = EPOLLIN | EPOLLONESHOT, .data.ptr = process}))
             return error_hint(error_from_errno(errno, "cannot watch %s", held->title),
                               "raise the limit on open files (ulimit -n)");
-        if (has_uprobes && tracer->scope.spares_others)
-            process->maps_fd =
-                open(arena_printf(&scope->arena, "/proc/%d/maps", held->pid), O_RDONLY | O_CLOEXEC);
     }
     return NULL;
 }
 
 void scope_watch_deinit(struct scope_watch *watch)
 {
-    if (!watch->scope)
-        return;
-    for (size_t i = 0; i < watch->scope->held_count && watch->processes[i].held; i++)
-        fd_close(&watch->processes[i].maps_fd);
-    fd_close(&watch->exits_fd);
+    if (watch->scope)
+        fd_close(&watch->exits_fd);
 }
 
 static void take_exit(struct scope_watch *watch, struct watched_process *process)
 {
     const struct trace_scope *scope = watch->scope;
     runtime_forget_process(&watch->tracer->runtime, process->held->pid);
-    fd_close(&process->maps_fd);
+    process->is_watched = false;
     watch->living--;
     if (report_would_block())
         return;
@@ -111,19 +117,18 @@ static void take_exit(struct scope_watch *watch, struct watched_process *process
 
 /* The kernel keeps a uprobe to one process through the main thread that it had then. That thread
  * also goes first when the whole process exits, so it takes two looks to be sure. */
-static void look_at(struct watched_process *process)
+static void look_at(struct watched_process *process, bool spares_others)
 {
     pid_t pid = process->held->pid;
     char byte;
-    bool has_run_exec = pread(process->maps_fd, &byte, 1, 0) == 0;
+    bool has_run_exec = pread(process->held->maps_fd, &byte, 1, 0) == 0;
     pid_t thread = process_live_thread(pid);
-    bool is_leaderless = thread && thread != pid;
+    bool is_leaderless = spares_others && thread && thread != pid;
     if (thread && (has_run_exec || (is_leaderless && process->seemed_leaderless))) {
-        report_warning("%s has %s, so calls may be missed from now on; run xprobe again, or add "
-                       "--follow-forks",
+        report_warning("%s has %s, so calls may be missed from now on; run xprobe again",
                        process->held->title,
                        has_run_exec ? "started a program in its place" : "ended its main thread");
-        fd_close(&process->maps_fd);
+        process->is_watched = false;
     }
     process->seemed_leaderless = is_leaderless;
 }
@@ -170,8 +175,8 @@ bool scope_watch_update(struct scope_watch *watch)
         return false;
     watch->next_look_ns = clock_ns(CLOCK_MONOTONIC) + LOOK_INTERVAL_NS;
     for (size_t i = 0; i < scope->held_count; i++) {
-        if (watch->processes[i].maps_fd >= 0)
-            look_at(&watch->processes[i]);
+        if (watch->processes[i].is_watched)
+            look_at(&watch->processes[i], watch->tracer->scope.spares_others);
     }
     look_at_files(&watch->files);
     return cgroup_has_gone(scope);

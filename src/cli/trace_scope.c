@@ -1,5 +1,6 @@
 #include "cli/trace_scope.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "base/system.h"
@@ -7,19 +8,24 @@
 
 void trace_scope_deinit(struct trace_scope *scope)
 {
-    for (size_t i = 0; i < scope->held_count; i++)
+    for (size_t i = 0; i < scope->held_count; i++) {
         fd_close(&scope->held[i].pidfd);
+        fd_close(&scope->held[i].maps_fd);
+    }
     arena_deinit(&scope->arena);
 }
 
 static struct error *hold(struct trace_scope *scope, pid_t pid, const char *title)
 {
-    struct held_process held = {.title = title, .pid = pid};
+    struct held_process held = {.title = title, .pid = pid, .maps_fd = -1};
     if (pid == getpid())
         return error_hint(
             error_create(ERROR_FAILED, "process %d is xprobe itself", pid),
             "pgrep -f can match the shell that becomes xprobe; try pidof, or pgrep -x");
     TRY(process_hold(pid, &held.pidfd));
+    if (!scope->container.id && process_live_thread(pid) == pid)
+        held.maps_fd =
+            open(arena_printf(&scope->arena, "/proc/%d/maps", pid), O_RDONLY | O_CLOEXEC);
     scope->held = arena_grow(&scope->arena, scope->held, scope->held_count, sizeof held);
     scope->held[scope->held_count++] = held;
     return NULL;

@@ -12,6 +12,7 @@ struct held_process {
     const char *title;
     pid_t pid;
     int pidfd;
+    int maps_fd; /* reads as empty after an exec; negative for a container, or without privileges */
 };
 
 /* A zeroed struct can be given to trace_scope_deinit. */

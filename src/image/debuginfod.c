@@ -80,6 +80,19 @@ static const char *objection(struct arena *arena, const struct request *request,
                : side_file_other_build(arena, file.build_id, request->build_id);
 }
 
+/* A file that has only symbols is kept, but a better one may be had. */
+static bool is_answered(struct arena *arena, const struct request *request)
+{
+    if (objection(arena, request, request->path))
+        return false;
+    CLEANUP(elf_file_close) struct elf_file file = {0};
+    if (request->file.kind == SERVED_DEBUGINFO)
+        error_destroy(elf_file_open_any(&file, request->path));
+    /* dwz's shared file may have nothing but strings. */
+    return !file.elf || elf_file_has_dwarf(&file) ||
+           elf_find_section(file.elf, ".debug_str", &(GElf_Shdr){0});
+}
+
 static const char *explain_library(struct arena *arena, const char *problem)
 {
     if (!debuginfod_is_built_in())
@@ -179,17 +192,16 @@ static const char *download_to_cache(struct debuginfod *debuginfod, struct serve
     return error ? give_up_on_cache(debuginfod, error) : NULL;
 }
 
-static bool ask(struct debuginfod *debuginfod, struct server *server, const struct request *request)
+static void ask(struct debuginfod *debuginfod, struct server *server, const struct request *request)
 {
     if (server->has_failed || debuginfod->is_broken)
-        return false;
+        return;
     struct endings endings;
     endings_hold(&endings);
     const char *warning = download_to_cache(debuginfod, server, request, &endings);
     endings_release(&endings);
     if (warning)
         debuginfod->listener.warn(warning);
-    return !objection(&debuginfod->arena, request, request->path);
 }
 
 /* `name` is the source's path, or else the owner. */
@@ -209,16 +221,12 @@ static const char *find(struct debuginfod *debuginfod, enum served_kind kind, st
     if (kind == SERVED_SOURCE)
         request.file.source = arena_printf(arena, "/%s", name + (name[0] == '/'));
     request.path = debuginfod_cache_path(debuginfod->cache, &request.file, arena);
-    if (!objection(arena, &request, request.path))
-        return request.path;
-    if (!debuginfod->may_ask ||
-        !table_add(&debuginfod->asked, arena, request.path, strlen(request.path)))
-        return NULL;
-    for (size_t i = 0; i < debuginfod->servers.count; i++) {
-        if (ask(debuginfod, &debuginfod->servers.items[i], &request))
-            return request.path;
-    }
-    return NULL;
+    bool may_ask = debuginfod->may_ask &&
+                   table_add(&debuginfod->asked, arena, request.path, strlen(request.path));
+    for (size_t i = 0; may_ask && i < debuginfod->servers.count && !is_answered(arena, &request);
+         i++)
+        ask(debuginfod, &debuginfod->servers.items[i], &request);
+    return objection(arena, &request, request.path) ? NULL : request.path;
 }
 
 const char *debuginfod_debug_file(struct debuginfod *debuginfod, struct bytes build_id,

@@ -40,17 +40,6 @@ static bool find_segment(Elf *elf, uint64_t address, GElf_Phdr *segment)
     return false;
 }
 
-static bool becomes_read_only(Elf *elf, const GElf_Phdr *segment)
-{
-    GElf_Phdr relro;
-    for (int i = 0; gelf_getphdr(elf, i, &relro); i++) {
-        if (relro.p_type == PT_GNU_RELRO && relro.p_vaddr <= segment->p_vaddr &&
-            relro.p_vaddr + relro.p_memsz >= segment->p_vaddr + segment->p_filesz)
-            return true;
-    }
-    return false;
-}
-
 struct semaphore semaphore_at(const struct image *image, uint64_t address, uint64_t page_size)
 {
     Elf *elf = image->file.elf;
@@ -75,11 +64,7 @@ struct semaphore semaphore_at(const struct image *image, uint64_t address, uint6
             page < other.p_offset / page_size ||
             page > (other.p_offset + other.p_filesz - 1) / page_size)
             continue;
-        if (!becomes_read_only(elf, &other))
-            return (struct semaphore){
-                .fault = "two writable segments map the page of its semaphore, and the kernel "
-                         "would raise the wrong copy"};
-        semaphore.is_missed_at_start = true;
+        semaphore.is_in_shared_page = true;
     }
     return semaphore;
 }

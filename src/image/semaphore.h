@@ -7,9 +7,9 @@
 struct semaphore {
     uint64_t file_offset;
     const char *fault; /* why it must not be raised; then nothing else is set */
-    /* The kernel raises it in the first writable mapping of its page. In a process that is
-     * starting, that is another segment's, which the loader has yet to make read-only. */
-    bool is_missed_at_start;
+    /* Whenever the file is loaded, the kernel raises it in the first writable mapping of its page.
+     * That is then another segment's, and the uprobe can never be removed. */
+    bool is_in_shared_page;
 };
 
 /* A `page_size` of 0 stands for the largest that the file was linked for. */

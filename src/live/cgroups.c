@@ -166,14 +166,16 @@ struct error *cgroup_find(struct arena *arena, const char *name, struct cgroup *
             error_create(ERROR_FAILED, "%s is in a cgroup v1 hierarchy without a controller", name),
             "give the folder of that name in another, such as /sys/fs/cgroup/pids");
     }
-    const struct cgroup usual[] = {pick_top(tops, NULL), pick_top(tops, "pids")};
-    for (size_t i = 0; i < ARRAY_LENGTH(usual); i++) {
-        if (usual[i].path &&
-            open_folder(arena_printf(arena, "%s/%s", usual[i].path, name + strspn(name, "/")),
-                        usual[i].controller, cgroup))
+    struct cgroup usual = pick_top(tops, NULL);
+    usual = usual.path ? usual : pick_top(tops, "pids");
+    for (size_t i = 0; usual.path && i <= tops.count; i++) {
+        const struct cgroup *top = i ? &tops.items[i - 1] : &usual;
+        if ((!top->controller || *top->controller) &&
+            open_folder(arena_printf(arena, "%s/%s", top->path, name + strspn(name, "/")),
+                        top->controller, cgroup))
             return NULL;
     }
-    return find_by_last_part(arena, usual[usual[0].path ? 0 : 1], name, cgroup);
+    return find_by_last_part(arena, usual, name, cgroup);
 }
 
 bool cgroup_exists(const struct cgroup *cgroup)

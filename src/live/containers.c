@@ -29,11 +29,13 @@ static void containers_add(struct containers *containers, struct arena *arena,
 }
 
 /* docker-ID.scope, libpod-ID, crio-ID, cri-containerd-ID.scope, a bare ID and so on. conmon, which
- * watches a container from outside, has a cgroup with the same id. */
+ * watches a container from outside, has a cgroup with the same id, and so has the service that runs
+ * a health check for Podman. */
 static const char *id_in_name(struct arena *arena, const char *name)
 {
-    for (const char *at = name; *at && !strstr(name, "conmon");
-         at += LARGER(strspn(at, HEX_DIGITS), 1U)) {
+    if (strstr(name, "conmon") || text_ends_with(name, ".service"))
+        return NULL;
+    for (const char *at = name; *at; at += LARGER(strspn(at, HEX_DIGITS), 1U)) {
         if (strspn(at, HEX_DIGITS) == ENGINE_ID_LENGTH)
             return arena_strndup(arena, at, ENGINE_ID_LENGTH);
     }

@@ -2,7 +2,6 @@
  * copies that they have mapped, which may have been deleted or replaced since. */
 #pragma once
 
-#include "image/search_paths.h"
 #include "live/maps.h"
 #include "live/process.h"
 
@@ -27,6 +26,16 @@ struct running_files {
     struct running_file *items;
     size_t count;
 };
+
+void running_files_add(struct running_files *files, struct arena *arena, struct running_file file);
+/* Unless there is no such file. */
+void running_files_add_unmapped(struct running_files *files, struct arena *arena, const char *root,
+                                const char *path);
+
+/* From a path as /proc shows it to one with `root` in front. */
+NEVER_NULL const char *view_path_in_root(struct arena *arena, const char *root, const char *seen);
+/* What starts from now on runs the file that has taken the old one's place. */
+void view_add_replacements(const struct view *view, struct running_files *files);
 
 /* "" or /proc/PID/root. */
 NEVER_NULL const char *view_root(const struct view *view);

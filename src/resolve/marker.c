@@ -10,8 +10,8 @@
 
 /* Without its semaphore, a program skips the marker, and no hit would tell of that. */
 static struct error *find_semaphore(const struct resolve_request *request,
-                                    const struct marker_note *note, bool is_loaded,
-                                    uint64_t page_size, uint64_t *offset)
+                                    const struct marker_note *note, uint64_t page_size,
+                                    uint64_t *offset)
 {
     struct span span = request->spec->point.span;
     struct semaphore semaphore = semaphore_at(request->image, note->semaphore, page_size);
@@ -20,16 +20,13 @@ static struct error *find_semaphore(const struct resolve_request *request,
         return error_hint(
             error_at(ERROR_FAILED, span, "cannot probe '%%%s': %s", note->name, semaphore.fault),
             "probe the function or the line that it is in");
-    if (!semaphore.is_missed_at_start || is_loaded)
+    if (!semaphore.is_in_shared_page)
         return NULL;
-    struct error *error =
-        error_at(ERROR_FAILED, span,
-                 "cannot probe '%%%s' in a process that has yet to start: two segments map the "
-                 "page of its semaphore, and the kernel would raise the wrong copy",
-                 note->name);
-    error_hint(error, "trace one process that has loaded it, with --pid and -p");
-    return error_hint(error, "or link %s with -Wl,-z,separate-loadable-segments",
-                      request->object->path);
+    return error_hint(error_at(ERROR_FAILED, span,
+                               "cannot probe '%%%s': two segments map the page of its semaphore, "
+                               "and the kernel would raise the wrong copy",
+                               note->name),
+                      "link %s with -Wl,-z,separate-loadable-segments", request->image->file.path);
 }
 
 static void warn_about_merging(struct plan *plan, const struct marker_note *note,
@@ -69,7 +66,7 @@ static struct error *add_sites(struct resolve_request request, const struct mark
                               .object = request.object,
                               .event = event_name(&gathering->namer, &named)};
         if (match->note->semaphore)
-            TRY(find_semaphore(&request, match->note, finding->is_loaded, gathering->page_size,
+            TRY(find_semaphore(&request, match->note, gathering->page_size,
                                &site->semaphore_offset));
         struct scope scope;
         marker_scope(&resolver, match, site, &scope);

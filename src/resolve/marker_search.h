@@ -16,7 +16,6 @@ struct marker_match {
 struct marker_finding {
     struct image *image;
     const struct object *object;
-    bool is_loaded;               /* by every process that will get the probe */
     struct marker_match *matches; /* at least one, and each is safe to probe */
     size_t count;
 };

@@ -36,13 +36,13 @@ counts_only_below() {
 }
 
 @test "--cgroup counts what is in it and below it at each hit, until it is removed" {
-	counts_only_below /sys/fs/cgroup /shop
+	counts_only_below /sys/fs/cgroup /sys/fs/cgroup/shop
 }
 
 @test "the same in cgroup v1" {
 	mkdir /run/v1
 	mount -t cgroup -o freezer v1 /run/v1
-	counts_only_below /run/v1 /run/v1/shop
+	counts_only_below /run/v1 /shop
 	umount /run/v1
 }
 

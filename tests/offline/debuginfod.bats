@@ -54,6 +54,12 @@ stays_offline() {
 	done
 }
 
+@test "a cached file without DWARF does not stand in the way of one that has it" {
+	mkdir -p "cache/$(build_id "$served/shop")"
+	objcopy --strip-debug "$served/shop" "cache/$(build_id "$served/shop")/debuginfo"
+	knows_sell -x "$stripped/shop"
+}
+
 @test "dwz's shared file is downloaded too" {
 	knows_sell -x "$stripped/shrunk"
 	cmp "cache/$(build_id "$served/common.debug")/debuginfo" "$served/common.debug"

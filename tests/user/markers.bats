@@ -105,14 +105,11 @@ odd  \$arg1=-1 \$arg2=[0-9]+$'
 	EOF
 }
 
-@test "a semaphore that the kernel would miss in a new process is refused" {
+@test "a semaphore that the kernel would raise in the wrong place is refused" {
 	refused 1 "$xprobe" -p %shop:guarded -- "$markers/lld"
 	contains "$stderr" 'wrong copy' separate-loadable-segments
 	trace -p '%shop:indexed $arg1' -- "$markers/lld"
 	same "$events" 'indexed  $arg1=-200'
-	cp "$markers/lld" .
-	watch_semaphore ./lld
-	semaphore_is_restored --pid "$watched"
 }
 
 @test "--pid traces a marker in its processes alone, whichever copy each runs" {

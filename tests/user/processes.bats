@@ -144,6 +144,41 @@ count_requests='request => count() by tag'
 	same "$(counts)" 'chosen 2'
 }
 
+# bats test_tags=any-kernel
+@test "a library that is yet to be loaded is found as each process would find it" {
+	install_service bin
+	install_service there/bin
+	mkdir there/own
+	mv there/bin/libplug.so there/own
+	serve loaded bin/service load=libplug.so
+	local loaded=$started
+	serve by_runpath bin/service
+	local by_runpath=$started
+	mkfifo by_variable.in
+	start env -C there LD_LIBRARY_PATH=own bin/service tag=by_variable serve=../by_variable.in >by_variable.out
+	eventually file_has by_variable.out 'did serve'
+	attach --pid "$loaded,$started" -x libplug -p 'plug => count() by tag'
+	order loaded load=libplug.so
+	order by_variable load=libplug.so
+	detach
+	same "$(counts)" 'by_variable 1, loaded 1'
+	run -0 "$xprobe" --pid "$by_runpath" -x libplug -n -p plug
+	contains "$output" "$PWD/bin/libplug.so"
+}
+
+# bats test_tags=any-kernel
+@test "what a process loaded before a chroot is found outside its root" {
+	install_service bin
+	mkdir jail
+	serve chosen bin/service
+	local chosen=$started name
+	order chosen chroot=jail
+	for name in libgreet bin/libgreet.so.1; do
+		run -0 --separate-stderr "$xprobe" --pid "$chosen" -x "$name" -n -p greeted --format json
+		same "$(jq -r .object <<<"$output")$stderr" "$PWD/bin/libgreet.so.1"
+	done
+}
+
 @test "-P counts everyone beside a --pid" {
 	install_service bin
 	serve other bin/service
@@ -170,7 +205,8 @@ count_requests='request => count() by tag'
 	install_service bin
 	serve chosen bin/service unprotect
 	local chosen=$started
-	attach --pid "$chosen" -p "$count_requests"
+	serve sound bin/service
+	attach --pid "$started,$chosen" -p "$count_requests"
 	detach
 	contains "$(<stderr)" "the kernel has set no probe in the copy of $PWD/bin/service that process $chosen runs"
 }
@@ -255,4 +291,20 @@ count_requests='request => count() by tag'
 	ends_with 1 "$tracer"
 	contains "$(<stderr)" "process $chosen (service) exited while xprobe was starting"
 	same "$(<kept)" precious
+}
+
+# bats test_tags=any-kernel
+@test "an exec during set-up is reported" {
+	install_service bin
+	serve chosen bin/service
+	start strace -o stalled -P "$PWD/bin/service" -e trace=openat -e inject=openat:signal=STOP:when=1 \
+		"$xprobe" --pid "$started" -o trace -p request 2>stderr
+	local tracer=$started
+	eventually file_has stalled 'stopped by SIGSTOP'
+	echo exec >chosen.in
+	eventually file_has chosen.out $'did leave\ndid tag=chosen\ndid serve'
+	kill -CONT "$(pgrep -P "$tracer")"
+	eventually file_has stderr 'has started a program in its place'
+	echo exit >chosen.in
+	ends_with 0 "$tracer"
 }

@@ -99,6 +99,11 @@ teardown() {
 		{"io.kubernetes.container.name": "api", "io.kubernetes.pod.name": "shop-2"}'
 	serve_in 'runc --root /run/elsewhere' aside
 	local name
+	for name in "crio-conmon-$b.scope" "$b-1f.service"; do
+		mkdir "/sys/fs/cgroup/$name"
+		start sleep 600
+		echo "$started" >"/sys/fs/cgroup/$name/cgroup.procs"
+	done
 	for name in shop-1/api:"$a" shop-2/api:"$b" ab2:"$b" aside:aside; do
 		run -0 "$xprobe" --container "${name%:*}" -n -p request
 		contains "$output" "/proc/$(<"${name#*:}.pid")/root/app/service"
