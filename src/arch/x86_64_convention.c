@@ -36,6 +36,12 @@ static bool is_long_double(const struct abi_type *type)
            type->scalars[0].class == ABI_LONG_DOUBLE;
 }
 
+/* C++ gives it a byte, but it is not passed at all. */
+static bool is_empty_class(const struct abi_type *type)
+{
+    return type->known && type->is_aggregate && type->size == 1 && type->scalar_count == 0;
+}
+
 static enum passing classify(const struct abi_type *type, struct words *words)
 {
     if (!type->known)
@@ -102,12 +108,14 @@ void x86_64_place_parameters(const struct abi_type *result, const struct abi_typ
 
     struct words words;
     enum passing returned = classify(result, &words);
-    if (returned == PASS_UNKNOWN)
+    if (returned == PASS_UNKNOWN && !is_empty_class(result))
         return;
     /* The address for a result in memory is a hidden first parameter. */
     struct allocation taken = {.integers = returned == PASS_IN_MEMORY && !is_long_double(result)};
 
     for (size_t i = 0; i < count; i++) {
+        if (is_empty_class(&parameters[i]))
+            continue;
         enum passing passing = classify(&parameters[i], &words);
         if (passing == PASS_UNKNOWN)
             return;

@@ -190,3 +190,8 @@ bool die_is_unoptimized(Dwarf_Die *function)
         last_level = found;
     return !last_level || last_level[strlen(" -O")] == '0';
 }
+
+bool die_is_unoptimized_go(Dwarf_Die *die)
+{
+    return die_is_go(die) && strstr(producer(die), " -N");
+}

@@ -53,3 +53,5 @@ bool die_is_from_gcc(Dwarf_Die *die);
 bool die_is_strict(Dwarf_Die *die);
 /* True only where the compiler says that `function` was built without optimisation. */
 bool die_is_unoptimized(Dwarf_Die *function);
+/* Built with -N. Such code still passes and keeps values as optimised code does. */
+bool die_is_unoptimized_go(Dwarf_Die *die);

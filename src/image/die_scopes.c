@@ -178,3 +178,16 @@ const char *die_shown_name(struct image *image, struct arena *arena, Dwarf_Die *
         return die_function_name(image, arena, function, false);
     return die_mangled_name(function) ? die_mangled_name(function) : name;
 }
+
+struct strings die_inline_namespaces(struct image *image, struct arena *arena, Dwarf_Die *die)
+{
+    struct strings names = {0};
+    Dwarf_Die outer = *die;
+    for (unsigned depth = 0; outer.addr && depth < DEEPEST_NAME; depth++) {
+        if (dwarf_tag(&outer) == DW_TAG_namespace && dwarf_diename(&outer) &&
+            dwarf_hasattr(&outer, DW_AT_export_symbols))
+            strings_add(&names, arena, dwarf_diename(&outer));
+        outer = die_scope(image, &outer);
+    }
+    return names;
+}

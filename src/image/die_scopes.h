@@ -24,3 +24,6 @@ NEVER_NULL const char *die_function_name(struct image *image, struct arena *aren
 /* A function's name in any language, without its parameters. NULL if it has none. */
 const char *die_shown_name(struct image *image, struct arena *arena, Dwarf_Die *function,
                            bool demangles);
+
+/* The names of the inline namespaces that it is in, which the source can leave out. */
+struct strings die_inline_namespaces(struct image *image, struct arena *arena, Dwarf_Die *die);

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/bits.h"
 #include "base/text.h"
 #include "image/cxx_class.h"
 #include "image/definition.h"
@@ -120,6 +121,9 @@ static struct error *read_struct(struct lazy_type *lazy)
     type->size = die_number(&lazy->die, DW_AT_byte_size, 0);
     read_members(lazy);
     sequence_recognize(arena, type, space, tag);
+    /* clang may describe a string, but not the struct in it that has the pointer. */
+    if (type->sequence.kind == SEQUENCE_NONE && sequence_define(arena, type, space, tag))
+        return NULL;
     /* Of Rust's structs, only the two words of a slice or a str travel as they would in C. */
     type->copied_as_bytes =
         type->language != LANGUAGE_RUST ||
@@ -144,6 +148,15 @@ static struct error *complete_struct(struct type *type)
     return error;
 }
 
+uint64_t dwarf_enumerator_number(const struct type *type, Dwarf_Die *enumerator)
+{
+    uint64_t number = die_number(enumerator, DW_AT_const_value, 0);
+    /* rustc gives a negative one as its bits. */
+    return type->kind == TYPE_ENUM && type->is_signed
+               ? extend_bits(number, 8 * (unsigned)type->size, true)
+               : number;
+}
+
 static struct error *complete_enum(struct type *type)
 {
     struct lazy_type *lazy = (struct lazy_type *)type;
@@ -154,7 +167,7 @@ static struct error *complete_enum(struct type *type)
         type->enumerators = arena_grow(&lazy->image->arena, type->enumerators,
                                        type->enumerator_count, sizeof(struct enumerator));
         type->enumerators[type->enumerator_count++] =
-            (struct enumerator){name, die_number(&child, DW_AT_const_value, 0)};
+            (struct enumerator){name, dwarf_enumerator_number(type, &child)};
     }
     return NULL;
 }

@@ -11,3 +11,5 @@ NEVER_NULL struct type *dwarf_tagged_type(struct image *image, Dwarf_Die *die, e
 
 /* False unless `die` is a member or a base that each object has. */
 bool dwarf_member_from(struct image *image, Dwarf_Die *die, struct member *member);
+
+uint64_t dwarf_enumerator_number(const struct type *type, Dwarf_Die *enumerator);

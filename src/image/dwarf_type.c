@@ -106,6 +106,24 @@ static struct type *read_pointer(struct image *image, Dwarf_Die *die, unsigned d
     return type;
 }
 
+/* In the Itanium ABI, one to data is an offset, and one to a method has two words. */
+static struct type *read_member_pointer(struct image *image, Dwarf_Die *die, unsigned depth)
+{
+    struct arena *arena = &image->arena;
+    struct type *offset = type_integer(arena, sizeof(uint64_t), true);
+    if (read_referenced(image, die, depth)->kind != TYPE_FUNCTION) {
+        offset->name = "pointer to member";
+        return offset;
+    }
+    struct type *type = type_simple(arena, TYPE_STRUCT, "pointer to method", 2 * offset->size);
+    struct type *code = type_pointer_to(arena, type_simple(arena, TYPE_FUNCTION, "function", 0));
+    type_add_member(arena, type, (struct member){.name = "function", .type = code});
+    type_add_member(arena, type,
+                    (struct member){.name = "offset", .type = offset, .bit_offset = 64});
+    type->copied_as_bytes = true;
+    return type;
+}
+
 static struct type *read_qualified(struct image *image, Dwarf_Die *die, unsigned depth,
                                    const char *qualifier)
 {
@@ -159,7 +177,14 @@ static struct type *read_type(struct image *image, Dwarf_Die *die, unsigned dept
         return read_referenced(image, die, depth);
     case DW_TAG_subroutine_type:
         return type_simple(&image->arena, TYPE_FUNCTION, "function", 0);
+    case DW_TAG_ptr_to_member_type:
+        return read_member_pointer(image, die, depth);
     default:
+        /* Only a function's declaration has it. The definition gives any type but void. */
+        if (die_is_named(die, "auto"))
+            return type_simple(&image->arena, TYPE_VOID, "void", 0);
+        if (die_is_named(die, "decltype(nullptr)"))
+            return type_pointer_to(&image->arena, type_simple(&image->arena, TYPE_VOID, "void", 0));
         return type_simple(&image->arena, TYPE_OTHER, dwarf_diename(die), 0);
     }
 }

@@ -196,6 +196,17 @@ bool symbol_is_function(const struct symbol *symbol, const char *function)
     return false;
 }
 
+/* A call of a C++ coroutine runs its symbol. These go on with it later, or end it. */
+static bool is_coroutine_part(const char *name, const char *suffix)
+{
+    static const char *const parts[] = {".actor", ".resume", ".destroy", ".cleanup"};
+    for (size_t i = 0; i < ARRAY_LENGTH(parts) && text_starts_with(name, "_Z"); i++) {
+        if (strstr(suffix, parts[i]))
+            return true;
+    }
+    return false;
+}
+
 bool symbol_is_fragment(const struct symbol *symbol)
 {
     if (text_starts_with(symbol->name, "__pfx_") || text_starts_with(symbol->name, "__cfi_"))
@@ -203,7 +214,7 @@ bool symbol_is_fragment(const struct symbol *symbol)
     const char *suffix = symbol->is_go ? NULL : symbol_suffix(symbol->name);
     const char *cold = suffix ? strstr(suffix, ".cold") : NULL;
     const char *after_cold = cold ? cold + strlen(".cold") : NULL;
-    return (suffix && strstr(suffix, ".part.")) ||
+    return (suffix && (strstr(suffix, ".part.") || is_coroutine_part(symbol->name, suffix))) ||
            (cold && (*after_cold == '\0' || *after_cold == '.'));
 }
 

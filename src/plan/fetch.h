@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/bits.h"
 #include "bpf/record.h"
 #include "plan/routine.h"
 
@@ -151,16 +152,6 @@ const struct fetch *fetch_split_offset(const struct fetch *address, uint64_t *of
 bool fetch_equal(const struct fetch *a, const struct fetch *b);
 /* Whether any part of it is unavailable for that reason. `fetch` may be NULL. */
 bool fetch_has_status(const struct fetch *fetch, enum value_status status);
-
-/* What FETCH_ZERO_EXTEND and FETCH_SIGN_EXTEND compute. */
-static inline uint64_t extend_bits(uint64_t number, unsigned bits, bool is_signed)
-{
-    if (bits == 0 || bits >= 64)
-        return bits ? number : 0;
-    uint64_t sign = UINT64_C(1) << (bits - 1);
-    number &= 2 * sign - 1;
-    return is_signed ? (number ^ sign) - sign : number;
-}
 
 /* Words for people, such as "optimized out". */
 const char *status_text(enum value_status status);

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "image/die.h"
+#include "resolve/closure.h"
 
 struct walk {
     const struct image *image;
@@ -125,6 +126,8 @@ bool copy_is_fragment(const struct image *image, struct copy *copy)
 {
     if (!copy->is_inlined)
         return copy->function.addr && is_in_fragment(image, copy->function_entry);
+    if (coroutine_is_resumed_by(&copy->die, &copy->outer))
+        return true;
     /* A part that gcc inlined back into the head looks like a recursive call, made from the
      * function's own declaration. */
     const char *name = dwarf_diename(&copy->die);

@@ -5,7 +5,9 @@
 #include "base/text.h"
 #include "image/die.h"
 #include "image/die_scopes.h"
+#include "resolve/closure.h"
 #include "resolve/global.h"
+#include "resolve/locals.h"
 #include "resolve/qualified_name.h"
 
 enum {
@@ -15,8 +17,8 @@ enum {
 struct candidate {
     Dwarf_Die die;
     Dwarf_Die enumeration;
-    const char *name;       /* in full */
-    const char *short_name; /* without its enum, if that is not scoped */
+    /* The first is in full. Others leave out inline namespaces, or an enum that is not scoped. */
+    struct strings names;
 };
 
 struct candidates {
@@ -24,12 +26,14 @@ struct candidates {
     size_t count;
 };
 
-/* As the source has it, without anonymous and inline namespaces. */
-static const char *name_of(const struct scope *scope, Dwarf_Die *die)
+/* As the source has it, without anonymous namespaces. */
+static const char *name_of(const struct scope *scope, Dwarf_Die *die, bool with_inline)
 {
     struct arena *arena = scope->frame.arena;
     struct qualified_name name =
         qualified_name_parse(arena, die_qualified_name(scope->frame.image, arena, die));
+    if (!with_inline)
+        qualified_name_mark_inline(&name, die_inline_namespaces(scope->frame.image, arena, die));
     return qualified_name_with_arguments(arena, &name);
 }
 
@@ -38,17 +42,28 @@ static const char *joined(struct arena *arena, const char *outer, const char *na
     return *outer ? arena_printf(arena, "%s::%s", outer, name) : name;
 }
 
+static const char *without_enum(struct arena *arena, const char *enumerator)
+{
+    struct qualified_name name = qualified_name_parse(arena, enumerator);
+    if (name.path.count > 1) {
+        name.path.parts[name.path.count - 2] = *qualified_name_last(&name);
+        name.path.count--;
+    }
+    return qualified_name_with_arguments(arena, &name);
+}
+
 static void add_candidate(const struct scope *scope, Dwarf_Die *die, Dwarf_Die *parent,
                           struct candidates *found)
 {
     struct arena *arena = scope->frame.arena;
-    struct candidate candidate = {.die = *die, .name = name_of(scope, die)};
-    candidate.short_name = candidate.name;
-    if (dwarf_tag(die) == DW_TAG_enumerator) {
-        Dwarf_Die outer = die_scope(scope->frame.image, parent);
+    struct candidate candidate = {.die = *die};
+    if (dwarf_tag(die) == DW_TAG_enumerator)
         candidate.enumeration = *parent;
-        if (!dwarf_hasattr(parent, DW_AT_enum_class))
-            candidate.short_name = joined(arena, name_of(scope, &outer), dwarf_diename(die));
+    for (int with_inline = 1; with_inline >= 0; with_inline--) {
+        const char *name = name_of(scope, die, with_inline);
+        strings_add(&candidate.names, arena, name);
+        if (candidate.enumeration.addr && !dwarf_hasattr(parent, DW_AT_enum_class))
+            strings_add(&candidate.names, arena, without_enum(arena, name));
     }
     found->items = arena_grow(arena, found->items, found->count, sizeof candidate);
     found->items[found->count++] = candidate;
@@ -105,7 +120,11 @@ static int worth(const struct scope *scope, struct candidate *candidate)
 
 static bool is_named(const struct candidate *candidate, const char *name)
 {
-    return strcmp(candidate->name, name) == 0 || strcmp(candidate->short_name, name) == 0;
+    for (size_t i = 0; i < candidate->names.count; i++) {
+        if (strcmp(candidate->names.items[i], name) == 0)
+            return true;
+    }
+    return false;
 }
 
 static struct error *take_best(const struct scope *scope, struct candidates candidates,
@@ -135,7 +154,7 @@ static void add_with_bases(const struct scope *scope, Dwarf_Die *class, struct s
 {
     if (scopes->count == MOST_SCOPES)
         return;
-    strings_add(scopes, scope->frame.arena, name_of(scope, class));
+    strings_add(scopes, scope->frame.arena, name_of(scope, class, true));
     if (!die_is_class(class))
         return;
     FOR_EACH_CHILD (child, class) {
@@ -146,6 +165,21 @@ static void add_with_bases(const struct scope *scope, Dwarf_Die *class, struct s
     }
 }
 
+/* A lambda sees the statics and constants of the function around it, without capturing them. */
+static struct error *take_from_around(const struct scope *scope, Dwarf_Die *function,
+                                      Dwarf_Die local, const struct variable **variable)
+{
+    if (!local_is_static(&local) && !dwarf_hasattr(&local, DW_AT_const_value))
+        return error_hint(
+            error_create(ERROR_NOT_FOUND, "'%s' belongs to %s, and was not captured",
+                         dwarf_diename(&local),
+                         die_qualified_name(scope->frame.image, scope->frame.arena, function)),
+            "probe a line of that function; a global is ::%s", dwarf_diename(&local));
+    struct variable found = global_variable(&scope->frame, local, (Dwarf_Die){0});
+    *variable = arena_copy(scope->frame.arena, &found, sizeof found);
+    return NULL;
+}
+
 struct error *enclosed_find(const struct scope *scope, const char *name,
                             const struct variable **variable)
 {
@@ -154,8 +188,13 @@ struct error *enclosed_find(const struct scope *scope, const char *name,
     bool is_absolute = text_starts_with(name, "::");
     Dwarf_Die outer = scope->prototype;
     while (!is_absolute && scopes.count < MOST_SCOPES &&
-           (outer = die_scope(scope->frame.image, &outer)).addr)
+           (outer = die_scope(scope->frame.image, &outer)).addr) {
+        Dwarf_Die local = dwarf_tag(&outer) == DW_TAG_subprogram ? closure_variable_in(&outer, name)
+                                                                 : (Dwarf_Die){0};
+        if (local.addr)
+            return take_from_around(scope, &outer, local, variable);
         add_with_bases(scope, &outer, &scopes);
+    }
     strings_add(&scopes, arena, "");
 
     struct candidates candidates;
@@ -167,11 +206,16 @@ struct error *enclosed_find(const struct scope *scope, const char *name,
     return NULL;
 }
 
-static bool ends_in(const char *full, const char *name)
+static bool ends_in(const struct candidate *candidate, const char *name)
 {
-    size_t skipped = strlen(full) - strlen(name);
-    return strlen(full) > strlen(name) && strcmp(full + skipped, name) == 0 &&
-           full[skipped - 1] == ':';
+    for (size_t i = 0; i < candidate->names.count; i++) {
+        const char *full = candidate->names.items[i];
+        size_t skipped = strlen(full) - strlen(name);
+        if (strlen(full) > strlen(name) && strcmp(full + skipped, name) == 0 &&
+            full[skipped - 1] == ':')
+            return true;
+    }
+    return false;
 }
 
 struct error *enclosed_find_by_end(const struct scope *scope, const char *name,
@@ -184,10 +228,11 @@ struct error *enclosed_find_by_end(const struct scope *scope, const char *name,
     TRY(find_candidates(scope, name, &candidates));
     for (struct candidate *next = candidates.items; next < candidates.items + candidates.count;
          next++) {
-        if (!(ends_in(next->name, name) || ends_in(next->short_name, name)) ||
-            !worth(scope, next) || !table_add(&listed, arena, next->name, strlen(next->name)))
+        const char *full = next->names.items[0];
+        if (!ends_in(next, name) || !worth(scope, next) ||
+            !table_add(&listed, arena, full, strlen(full)))
             continue;
-        strings_add(others, arena, next->name);
+        strings_add(others, arena, full);
         may_stand &= next->enumeration.addr || strchr(name, ':');
     }
     return others->count == 1 && may_stand

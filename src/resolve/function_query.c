@@ -103,6 +103,21 @@ static bool has_stem(const struct function_query *query, const char *name)
                             (!query->stem_is_whole || strchr("<", name[strlen(query->stem)])));
 }
 
+/* Without its inline namespaces, as in fmt::format for fmt::v9::format. */
+static const char *name_as_called(const struct function_query *query, struct arena *scratch,
+                                  Dwarf_Die *function)
+{
+    struct strings namespaces = die_inline_namespaces(query->image, scratch, function);
+    if (namespaces.count == 0)
+        return "";
+    struct qualified_name name =
+        qualified_name_parse(scratch, die_function_name(query->image, scratch, function, true));
+    qualified_name_mark_inline(&name, namespaces);
+    const char *signature = qualified_name_last(&name)->signature;
+    return arena_printf(scratch, "%s%s", qualified_name_with_arguments(scratch, &name),
+                        signature ? signature : "");
+}
+
 static const char *match_entry(struct function_query *query, Dwarf_Die *function, const char *name)
 {
     const char *symbol = die_mangled_name(function);
@@ -116,6 +131,9 @@ static const char *match_entry(struct function_query *query, Dwarf_Die *function
         CLEANUP(arena_deinit) struct arena scratch = {0};
         const char *title = match_qualified(
             query, &scratch, die_function_name(query->image, &scratch, &origin, true), name);
+        if (!title && strstr(query->name.text, "::"))
+            title =
+                match_qualified(query, &scratch, name_as_called(query, &scratch, &origin), name);
         *verdict = (void *)(title ? title : "");
     }
     return *(const char *)*verdict ? *verdict : NULL;

@@ -6,6 +6,7 @@
 #include "image/data_symbols.h"
 #include "image/die.h"
 #include "image/die_scopes.h"
+#include "image/dwarf_tagged.h"
 #include "image/dwarf_type.h"
 #include "resolve/module_global.h"
 
@@ -85,7 +86,7 @@ struct variable global_variable(const struct frame *frame, Dwarf_Die entry, Dwar
     Dwarf_Die *die = &entry;
     struct variable variable = {.kind = VARIABLE_GLOBAL, .name = dwarf_diename(die), .die = *die};
     if (enumeration.addr) {
-        uint64_t number = die_number(die, DW_AT_const_value, 0);
+        uint64_t number = dwarf_enumerator_number(dwarf_type_from(frame->image, &enumeration), die);
         variable.kind = VARIABLE_ENUMERATOR;
         variable.type =
             type_of_enumerator(frame->arena, dwarf_type_of(frame->image, &enumeration), number);

@@ -155,21 +155,6 @@ void go_add_results(const struct scope *entry, struct scope *scope, struct opera
     }
 }
 
-bool go_keeps_text(const struct scope *scope, const struct variable *variable,
-                   const struct expr *expr)
-{
-    for (size_t i = 0; i < scope->parameter_count; i++) {
-        struct variable *parameter = &scope->variables[i];
-        bool is_meant = variable ? variable == parameter
-                                 : expr->kind == EXPR_VARIABLE && parameter->name &&
-                                       strcmp(parameter->name, expr->name) == 0;
-        if (is_meant)
-            return parameter->die.addr && die_is_go(&parameter->die) &&
-                   go_layout_of(scope->frame.arena, &parameter->die).is_string;
-    }
-    return false;
-}
-
 bool go_has_arguments(const struct evaluation *evaluation)
 {
     const struct frame *frame = &evaluation->scope->frame;

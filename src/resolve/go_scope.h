@@ -13,11 +13,6 @@ void go_scope_correct(struct scope *scope, const struct instance *instance);
  * and replaces `*result`. Does nothing outside Go code. */
 void go_add_results(const struct scope *entry, struct scope *scope, struct operand *result);
 
-/* Whether a return shows this argument as the entry did. Nothing changes a parameter's text, but
- * the garbage collector may have reused it by then. One of `variable` and `expr` is set. */
-bool go_keeps_text(const struct scope *scope, const struct variable *variable,
-                   const struct expr *expr);
-
 /* Whether $argN is go_argument's to find. */
 bool go_has_arguments(const struct evaluation *evaluation);
 MUST_CHECK struct error *go_argument(const struct evaluation *evaluation, const struct expr *expr,

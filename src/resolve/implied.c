@@ -5,6 +5,7 @@
 
 #include "image/die.h"
 #include "image/die_scopes.h"
+#include "resolve/closure.h"
 #include "resolve/global.h"
 #include "resolve/member.h"
 
@@ -23,17 +24,19 @@ static bool is_static_in_own_class(const struct scope *scope, const char *name)
     return false;
 }
 
-/* `object` is a pointer. Its type is NULL afterwards if there is no such member. */
+/* `object` is a pointer, or a lambda's copy of *this. Its type is NULL afterwards if there is no
+ * such member. */
 static struct error *follow_to(const struct evaluation *evaluation, const char *name,
                                struct span span, struct operand *object)
 {
-    const struct type *pointer = object->type;
-    if (!pointer || pointer->kind != TYPE_POINTER || pointer->target->kind != TYPE_STRUCT) {
+    const struct type *given = object->type;
+    if (given && given->kind == TYPE_POINTER)
+        *object =
+            (struct operand){.type = given->target, .place = operand_target(evaluation, *object)};
+    if (!given || object->type->kind != TYPE_STRUCT) {
         *object = (struct operand){0};
         return NULL;
     }
-    *object =
-        (struct operand){.type = pointer->target, .place = operand_target(evaluation, *object)};
     struct error *error = member_find(evaluation, name, span, object);
     if (error && error->kind != ERROR_NOT_FOUND)
         return error;
@@ -42,10 +45,28 @@ static struct error *follow_to(const struct evaluation *evaluation, const char *
     return NULL;
 }
 
+/* g++ calls a lambda's own object __closure, and what that holds __NAME. */
+static struct error *find_in_closure(const struct evaluation *evaluation, const struct expr *expr,
+                                     const struct variable *closure, struct operand *operand)
+{
+    struct operand object = operand_of_variable(evaluation, closure);
+    *operand = object;
+    TRY(follow_to(evaluation, arena_printf(evaluation_arena(evaluation), "__%s", expr->name),
+                  expr->name_span, operand));
+    if (operand->type)
+        return NULL;
+    *operand = object;
+    TRY(follow_to(evaluation, "__this", expr->name_span, operand));
+    return follow_to(evaluation, expr->name, expr->name_span, operand);
+}
+
 static struct error *find_in_this(const struct evaluation *evaluation, const struct expr *expr,
                                   struct operand *operand)
 {
+    const struct variable *closure = scope_find_local(evaluation->scope, "__closure");
     const struct variable *this = scope_find_local(evaluation->scope, "this");
+    if (closure && !this)
+        return find_in_closure(evaluation, expr, closure, operand);
     if (!this || is_static_in_own_class(evaluation->scope, expr->name))
         return NULL;
     struct operand object = operand_of_variable(evaluation, this);
@@ -82,6 +103,11 @@ static struct error *find_in_package(const struct evaluation *evaluation, const 
             : arena_printf(arena, "%.*s.%s", package_length(function), function, expr->name);
     const struct variable *variable;
     TRY(global_find(evaluation->scope, name, expr->span, true, &variable));
+    if (variable && expr->kind == EXPR_VARIABLE && closure_hides_go_name(&prototype, expr->name))
+        return error_hint(error_at(ERROR_NOT_FOUND, expr->span,
+                                   "the local variable '%s' cannot be read at %s", expr->name,
+                                   evaluation->where),
+                          "probe a line that uses it; the package's variable is %s", name);
     if (variable)
         *operand = operand_of_variable(evaluation, variable);
     return NULL;

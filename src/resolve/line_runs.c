@@ -1,5 +1,7 @@
 #include "resolve/line_runs.h"
 
+#include <dwarf.h>
+
 #include "resolve/entry_edges.h"
 
 void *runs_for_each_step(struct runs *runs, size_t size)
@@ -60,7 +62,10 @@ void line_runs_add(const struct body *body, const struct line_query *query,
                    struct instances *instances, struct arena *arena)
 {
     struct runs runs = {.body = body, .query = query, .instances = instances, .arena = arena};
-    if (body->flow.count == 0)
+    Dwarf_Die function = body->code->copies[body->function].copy.die;
+    /* Go gives the wrapper that it makes for `defer` or `go` the line of that statement. */
+    if (body->flow.count == 0 ||
+        (die_is_go(&function) && dwarf_hasattr(&function, DW_AT_trampoline)))
         return;
     unit_code_extent(body->code, query->line, &runs.first_line, &runs.end_line);
     runs.owners = (struct mark_owners){

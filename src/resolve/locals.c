@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 #include "image/die.h"
+#include "resolve/closure.h"
 #include "resolve/source_path.h"
 
 /* The source's blocks are in the function's abstract entry, and the addresses in this copy's. */
@@ -65,7 +66,7 @@ static bool holds(Dwarf_Die *block, uint64_t address)
     return block->addr && address && dwarf_haspc(block, address) == 1;
 }
 
-static bool is_static(Dwarf_Die *variable)
+bool local_is_static(Dwarf_Die *variable)
 {
     Dwarf_Attribute attribute;
     Dwarf_Op *ops;
@@ -80,7 +81,7 @@ static void index_statics(struct gathering *gathering, Dwarf_Die *block, unsigne
 {
     FOR_EACH_CHILD (child, block) {
         const void *origin = die_origin(&child).addr;
-        if (dwarf_tag(&child) == DW_TAG_variable && is_static(&child))
+        if (dwarf_tag(&child) == DW_TAG_variable && local_is_static(&child))
             *table_at(&gathering->statics, &gathering->scratch, &origin, sizeof origin) =
                 arena_copy(&gathering->scratch, &child, sizeof child);
         else if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < DIE_DEEPEST_NESTING)
@@ -142,15 +143,17 @@ static void consider(struct gathering *gathering, struct local local, Dwarf_Die 
     /* A static has one location for all the copies. */
     const Dwarf_Die *detached =
         table_get(&gathering->statics, &declared->addr, sizeof declared->addr);
-    local.concrete = is_static(declared) ? *declared
-                     : detached          ? *detached
-                     : counterpart       ? counterpart->die
-                                         : (Dwarf_Die){0};
-    bool always_exists = is_static(&local.concrete) || local.enumeration.addr ||
+    local.concrete = local_is_static(declared) ? *declared
+                     : detached                ? *detached
+                     : counterpart             ? counterpart->die
+                                               : (Dwarf_Die){0};
+    bool always_exists = local_is_static(&local.concrete) || local.enumeration.addr ||
                          dwarf_hasattr(declared, DW_AT_declaration);
     unsigned line = (unsigned)die_number(local.enumeration.addr ? &local.enumeration : declared,
                                          DW_AT_decl_line, 0);
-    if (!local.name || dwarf_hasattr(declared, DW_AT_artificial) ||
+    Dwarf_Die function = gathering->instance->die;
+    if (!local.name ||
+        (dwarf_hasattr(declared, DW_AT_artificial) && !closure_stands_in(&function, local.name)) ||
         (position->kind == POSITION_CALL && !(always_exists && depth == 0)) ||
         (gathering->goes_by_lines && line > position->line))
         return;
@@ -230,7 +233,8 @@ static void find_detached_statics(struct gathering *gathering, Dwarf_Die *origin
             index_statics(gathering, &holder, 0);
         } else if (!dwarf_diename(&holder)) {
             FOR_EACH_CHILD (child, &holder) {
-                if (is_static(&child) && is_last_function_above(origin, die_declared_at(&child)))
+                if (local_is_static(&child) &&
+                    is_last_function_above(origin, die_declared_at(&child)))
                     consider(gathering, (struct local){.declared = child}, (Dwarf_Die){0});
             }
         }

@@ -24,3 +24,6 @@ struct locals locals_in_scope(const struct instance *instance, struct arena *are
 
 /* The line of the first local of this name in any block of `function`, or 0. */
 unsigned local_declared_on(Dwarf_Die *function, const char *name);
+
+/* Whether it has one address for all calls. */
+bool local_is_static(Dwarf_Die *variable);

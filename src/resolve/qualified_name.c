@@ -106,11 +106,20 @@ struct qualified_name qualified_name_parse(struct arena *arena, const char *text
     return name;
 }
 
+void qualified_name_mark_inline(struct qualified_name *name, struct strings namespaces)
+{
+    for (size_t i = 0; i + 1 < name->path.count; i++) {
+        for (size_t j = 0; j < namespaces.count; j++)
+            name->path.parts[i].is_inline |=
+                strcmp(name->path.parts[i].word, namespaces.items[j]) == 0;
+    }
+}
+
 /* The source need not name these. */
 static bool is_transparent(const struct name_part *part)
 {
-    return strcmp(part->word, ANONYMOUS_NAMESPACE) == 0 || strcmp(part->word, "__cxx11") == 0 ||
-           strcmp(part->word, "__1") == 0;
+    return part->is_inline || strcmp(part->word, ANONYMOUS_NAMESPACE) == 0 ||
+           strcmp(part->word, "__cxx11") == 0 || strcmp(part->word, "__1") == 0;
 }
 
 static const char *spell(struct arena *arena, struct name_path path, bool with_arguments)

@@ -2,12 +2,14 @@
  * Whatever the user leaves out matches anything: outer scopes, template arguments, a signature. */
 #pragma once
 
+#include "base/arena.h"
 #include "spec/pattern.h"
 
 struct name_part {
     const char *word;
     const char *arguments; /* of a template, in their brackets; NULL without any */
     const char *signature; /* the same, with what follows them */
+    bool is_inline;        /* a namespace that is known to be */
 };
 
 struct name_path {
@@ -29,6 +31,9 @@ static inline struct name_part *qualified_name_last(const struct qualified_name 
 {
     return &name->path.parts[name->path.count - 1];
 }
+
+/* Lets those of its parts be left out. */
+void qualified_name_mark_inline(struct qualified_name *name, struct strings namespaces);
 
 /* Without template arguments, a signature or a trait. */
 NEVER_NULL const char *qualified_name_plain(struct arena *arena, const struct qualified_name *name);

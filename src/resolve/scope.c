@@ -127,6 +127,19 @@ static struct variable *find_in(struct variable *list, size_t count, const char 
     return NULL;
 }
 
+/* The parameters of a pack share a name. */
+static void number_pack(struct scope *scope)
+{
+    struct variable *end = scope->variables + scope->parameter_count;
+    for (struct variable *first = scope->variables; first + 1 < end; first++) {
+        const char *name = first->name;
+        if (!name || !find_in(first + 1, 1, name))
+            continue;
+        for (struct variable *next = first; next < end && find_in(next, 1, name); next++)
+            next->name = arena_printf(scope->frame.arena, "%s_%td", name, next - first);
+    }
+}
+
 static void add_local(struct scope *scope, const struct instance *instance, struct local *local)
 {
     struct arena *arena = scope->frame.arena;
@@ -173,10 +186,15 @@ static void read_dwarf(struct scope *scope, const struct instance *instance)
         if (dwarf_tag(&child) == DW_TAG_formal_parameter) {
             add_parameter(scope, instance, &child);
         } else if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack) {
-            FOR_EACH_CHILD (packed, &child)
+            FOR_EACH_CHILD (packed, &child) {
                 add_parameter(scope, instance, &packed);
+                scope->variables[scope->parameter_count - 1].name =
+                    dwarf_diename(&child) ? dwarf_diename(&child) : "pack";
+            }
         }
     }
+    if (die_is_cxx(&prototype))
+        number_pack(scope);
     if (instance->kind != INSTANCE_INLINED && frame->at_entry)
         entry_places_correct(scope);
     if (frame->at_entry && die_is_rust(&prototype))

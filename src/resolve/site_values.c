@@ -3,7 +3,7 @@
 #include "plan/kept.h"
 #include "plan/keys.h"
 #include "resolve/clauses.h"
-#include "resolve/go_scope.h"
+#include "resolve/go_layout.h"
 #include "resolve/marks.h"
 #include "resolve/measures.h"
 #include "resolve/return_values.h"
@@ -32,6 +32,29 @@ static struct error *capture_at_entry(struct arguments *arguments, size_t positi
     return NULL;
 }
 
+/* What a function owns, it may have freed or moved by the time that it returns. */
+static bool is_owned(struct arena *arena, struct variable parameter)
+{
+    struct type *type = parameter.type;
+    if (type->language == LANGUAGE_GO)
+        return parameter.die.addr && go_layout_of(arena, &parameter.die).is_string;
+    if (type->kind != TYPE_STRUCT || !type_is_complete(type))
+        return false;
+    return type->language == LANGUAGE_RUST ? !strchr("&*", *type->name) : type->passed_by_address;
+}
+
+static bool is_gone_by_return(const struct scope *scope, const struct argument *argument)
+{
+    const struct variable *variable = argument->variable;
+    const struct expr *expr = argument->spec.expr;
+    while (expr && expr->kind == EXPR_MEMBER)
+        expr = expr->operand;
+    if (expr && expr->kind == EXPR_VARIABLE)
+        variable = scope_find_local(scope, expr->name);
+    return variable && variable->kind == VARIABLE_PARAMETER &&
+           is_owned(scope->frame.arena, *variable);
+}
+
 /* They become the site's values. */
 static struct error *capture_all(const struct site_resolver *resolver,
                                  const struct evaluation *evaluation, struct arguments *arguments,
@@ -44,9 +67,9 @@ static struct error *capture_all(const struct site_resolver *resolver,
     site->values = arena_alloc(resolver->arena, arguments->count * sizeof *site->values);
     for (size_t i = 0; i < arguments->count; i++) {
         const struct arg_spec *arg = &arguments->items[i].spec;
-        bool is_kept = evaluation->returning &&
-                       (site->reads_at_entry ||
-                        go_keeps_text(evaluation->scope, arguments->items[i].variable, arg->expr));
+        bool is_kept =
+            evaluation->returning &&
+            (site->reads_at_entry || is_gone_by_return(evaluation->scope, &arguments->items[i]));
         struct error *error = is_kept && !expr_needs_return(evaluation, arg->expr) &&
                                       !expr_needs_return(evaluation, arg->cast.length)
                                   ? capture_at_entry(arguments, i, capture, &site->values[i])

@@ -191,18 +191,41 @@ static bool can_be_skipped_into(const struct stretch *stretch)
     return false;
 }
 
+/* Go flags the instructions where a statement may be said to begin, though often several. */
+static bool keep_go_statements(struct stretch *stretch)
+{
+    const struct body *body = stretch->runs->body;
+    Dwarf_Die unit = body->code->unit;
+    if (!die_is_go(&unit))
+        return false;
+    bool *kept = arena_alloc(&stretch->scratch, body->flow.count);
+    bool any = false;
+    for (size_t i = 0; i < body->flow.count; i++) {
+        const struct step_source *source = &body->sources[i];
+        const struct instruction *instruction = &body->flow.steps[i].instruction;
+        /* The jump that leaves a switch has the line of its head. */
+        kept[i] = stretch->is_own[i] && source->row_count && source->own->is_statement &&
+                  (!instruction->is_jump || instruction->falls_through);
+        any |= kept[i];
+    }
+    stretch->is_own = any ? kept : stretch->is_own;
+    return any;
+}
+
 static void add_stretch(struct stretch *stretch)
 {
     struct runs *runs = stretch->runs;
     const struct body *body = runs->body;
     if (runs->marks && !can_be_skipped_into(stretch))
         return;
-    disown_inherited(stretch);
-    if (stretch->is_optimized || runs->marks)
+    bool is_flagged = keep_go_statements(stretch);
+    if (!is_flagged)
+        disown_inherited(stretch);
+    if (!is_flagged && (stretch->is_optimized || runs->marks))
         keep_blocks_with_effects(stretch);
     find_first_steps(stretch);
     const bool *is_first = arena_copy(&stretch->scratch, stretch->is_start, body->flow.count);
-    if (stretch->is_optimized && !runs->marks)
+    if (stretch->is_optimized && !runs->marks && !is_flagged)
         find_repeats(stretch);
     for (size_t i = 0; i < body->flow.count; i++) {
         if (stretch->is_start[i])
@@ -225,8 +248,10 @@ void unmarked_runs_add(struct runs *runs)
     for (size_t first = 0; first < body->flow.count; first++) {
         if (copies[first] == UNIT_CODE_NONE)
             continue;
-        struct stretch stretch = {
-            .runs = runs, .copy = copies[first], .is_optimized = !die_is_unoptimized(&function)};
+        struct stretch stretch = {.runs = runs,
+                                  .copy = copies[first],
+                                  .is_optimized = !die_is_unoptimized(&function) &&
+                                                  !die_is_unoptimized_go(&function)};
         stretch.is_own = arena_alloc(&stretch.scratch, body->flow.count);
         stretch.is_start = arena_alloc(&stretch.scratch, body->flow.count);
         for (size_t i = first; i < body->flow.count; i++) {

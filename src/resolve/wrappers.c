@@ -38,7 +38,7 @@ static bool follows(struct arena *arena, const struct variant *caller, const cha
 {
     struct variant callee = symbol ? variant_of(arena, symbol) : (struct variant){0};
     return callee.function && strcmp(callee.function, caller->function) == 0 &&
-           (caller->is_thunk ? !callee.is_thunk : callee.rank > caller->rank);
+           (caller->is_thunk || callee.rank > caller->rank);
 }
 
 static bool leads_on(const struct image *image, struct arena *arena, const struct variant *caller,

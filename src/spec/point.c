@@ -240,8 +240,7 @@ struct error *point_parse(struct cursor *cursor, struct point_spec *point)
     const char *text = word.text + word.start;
     if (isdigit((unsigned char)*text) && strspn(text, DIGITS ",") == word.length)
         return error_hint(error_at(ERROR_USAGE, word, "-p takes a probe, not a process id"),
-                          "name the program and a function: -x /proc/%.*s/exe -p 'FUNCTION'",
-                          (int)strspn(text, DIGITS), text);
+                          "write --pid %.*s -p 'FUNCTION'", SPAN_TEXT(word));
 
     bool is_address = text_starts_with(text, "0x") || text_starts_with(text, "0X");
     if (cursor_take(cursor, "%"))

@@ -106,8 +106,8 @@ static void malformed_arguments(void **state)
 static void habits_from_bpftrace(void **state)
 {
     static const struct row rows[] = {
-        {"", "1234", "", "not a process id", "/proc/1234/exe"},
-        {"", "12,34", "", "not a process id", "/proc/12/exe"},
+        {"", "1234", "", "not a process id", "--pid 1234 -p"},
+        {"", "12,34", "", "not a process id", "--pid 12,34 -p"},
         {"", "kprobe", ":vfs_read", "bpftrace's syntax", "-p 'vfs_read"},
         {"", "k", ":vfs_read { }", "bpftrace's syntax", NULL},
         {"", "uprobe", ":/bin/sh:main", "bpftrace's syntax", "-x "},

@@ -122,6 +122,7 @@ variants=(g++-O0 g++-O2 clang++-O0 clang++-O2)
 }
 
 @test "references, strings and vectors are shown as what they hold" {
+	variants+=(clang++-17)
 	in_each -p 'Cart::get owner' -p 'bump number both.left' -p 'by_value text after' \
 		-p 'by_reference text text.len text[2]:char' -p 'by_view text text:string(2)' -p 'listed $params words[1]' <<-'EOF'
 			Cart::get  owner="ann"

@@ -64,3 +64,20 @@ variants=(go-O0 go-O2)
 		["keyed","hello\u0000you",1]
 	EOF
 }
+
+@test "a closure's variable is not taken for the package's" {
+	in_each -p 'a=main.go;*captured shop' <<<'a  shop="inner"'
+	local probe
+	for probe in 'main.enclose.func1 total' 'main.enclose.func2 shop' 'main.enclose total'; do
+		refused 1 "$xprobe" -n -x "$programs/go-O2" -p "$probe"
+		contains "$stderr" "the package's variable is main.${probe#* }"
+	done
+}
+
+@test "a line fires once for each run of its statement, without a warning if it is not optimised" {
+	local probes=(-p 'once=main.go;*once' -p 'each=main.go;*each' -p 'choose=main.go;*choose' -p 'first=main.go;*first')
+	variants=(go-O0)
+	in_each "${probes[@]}" <<<"$(printf '%s\n' once each choose first each choose each choose first)"
+	run -0 --separate-stderr "$xprobe" -n -x "$programs/go-O0" "${probes[@]}"
+	same "$stderr" ''
+}

@@ -115,3 +115,11 @@ variants=(rust-O0 rust-O2 rust-v0)
 	EOF
 	every_listed_name_resolves rust-v0 '::traits::shop::* | Tea::*'
 }
+
+@test "a negative enumerator can be compared" {
+	in_each -p 'mixed small if level == Level::Low' <<<'mixed  small=4'
+}
+
+@test "a value that was moved into a function is shown at its return as it came" {
+	in_each -p 'own%return text after' <<<'own__return  text="mine" after=9'
+}
