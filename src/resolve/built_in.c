@@ -214,8 +214,8 @@ struct error *built_in_operand(const struct evaluation *evaluation, const struct
     case BUILT_IN_TARGET:
         if (!evaluation->request->built_ins->has_target)
             return error_hint(error_at(ERROR_USAGE, expr->span,
-                                       "$target is the traced process, and there is no single one"),
-                              "add -- COMMAND or one --pid, or write the pid as a number");
+                                       "$target is the traced process, and there is none"),
+                              "add -- COMMAND or --pid, or write the pid as a number");
         *operand = fact_operand(arena, "int", FACT_TARGET);
         break;
     case BUILT_IN_EVENT:

@@ -39,14 +39,14 @@ userland_make() {
 	shift 2
 
 	say "downloading Debian's $arch_debian packages into $target"
-	apt_prepare bookworm
+	apt_prepare "${userland_suite:-bookworm}"
 	userland_unpack new "$@"
 	[[ $kind != guest ]] || userland_configure new
 	sync -f new
 	mv -T new "$target"
 }
 
-# userland_fetch sysroot|guest PACKAGE...: sets userland_dir.
+# userland_fetch KIND PACKAGE...: sets userland_dir. userland_suite may name another release.
 userland_fetch() {
 	local kind=$1 sum
 	shift
