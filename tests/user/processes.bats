@@ -281,7 +281,7 @@ count_requests='request => count() by tag'
 	serve chosen bin/service
 	local chosen=$started
 	echo precious >kept
-	start strace -o stalled -e trace=pidfd_open -e inject=pidfd_open:signal=STOP \
+	start strace -o stalled -P "$PWD/bin/service" -e trace=openat -e inject=openat:signal=STOP:when=1 \
 		"$xprobe" --pid "$chosen" -o kept -p request 2>stderr
 	local tracer=$started
 	eventually file_has stalled 'stopped by SIGSTOP'
