@@ -1,6 +1,7 @@
 # make            builds build/xprobe
 # make ARCH=A     cross-builds build/A/xprobe, for ppc64le or arm64
 # make check      runs the unit tests; tools/test runs every test
+# make bench      measures it beside bpftrace and perf, as root; ROWS=... picks rows
 # make install    honours PREFIX and DESTDIR
 # NO_LIBDEBUGINFOD=1 builds without libdebuginfod's header, and so without downloads.
 # No target installs packages.
@@ -45,7 +46,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 SKELETON := $(BUILD)/bpf/runtime.skel.h
 SYSTEM_CALLS := $(BUILD)/bpf/system_calls.inc
 
-.PHONY: all check clean demo install prerequisites tidy uninstall unit-programs
+.PHONY: all bench check clean demo install prerequisites tidy uninstall unit-programs
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/xprobe
@@ -98,6 +99,9 @@ uninstall:
 
 clean:
 	rm -rf $(BUILD)
+
+bench: $(BUILD)/xprobe
+	tools/bench --xprobe $< $(ROWS)
 
 demo: $(BUILD)/demo/orders
 

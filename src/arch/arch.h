@@ -80,6 +80,8 @@ struct instruction {
     const char *uprobe_hazard;
     bool loses_result;   /* that is the hazard, and a kprobe is free of it */
     bool may_be_refused; /* by some kernels, so that a neighbour makes a better site */
+    bool is_emulated; /* under a uprobe. Any other is single-stepped, at several times the cost */
+    bool is_silent;   /* it cannot fault, and changes only registers */
 };
 
 static inline bool instruction_is_poor_site(const struct instruction *instruction)
@@ -183,6 +185,9 @@ struct arch {
      * jump, whether or not an instruction starts there; `code.size` if there is none. `*distance`
      * leads from that offset to the target. */
     size_t (*find_branch)(struct bytes code, size_t start, int64_t *distance);
+    /* The length of the direct call or jump of any kind that `code` starts with, or 0. It is NULL
+     * where no instruction `is_silent`. */
+    unsigned (*read_branch)(struct bytes code, int64_t *distance);
 };
 
 static inline uint64_t arch_code_mask(const struct arch *arch)

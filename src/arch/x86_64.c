@@ -66,4 +66,5 @@ const struct arch arch_x86_64 = {
     .decode = x86_64_decode,
     .decode_transfer = x86_64_decode_transfer,
     .find_branch = x86_64_find_branch,
+    .read_branch = x86_64_read_branch,
 };

@@ -35,3 +35,4 @@ void x86_64_place_parameters(const struct abi_type *result, const struct abi_typ
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction);
 bool x86_64_decode_transfer(struct bytes code, uint64_t address, struct transfer *transfer);
 size_t x86_64_find_branch(struct bytes code, size_t start, int64_t *distance);
+unsigned x86_64_read_branch(struct bytes code, int64_t *distance);

@@ -1,10 +1,10 @@
 /* What the resolver needs to know about an x86-64 instruction, by way of Zydis. */
 #include "arch/x86_64.h"
 
-#include <endian.h>
 #include <string.h>
 
 #include "arch/x86_64_moves.h"
+#include "base/attributes.h"
 
 /* arch/x86/kernel/uprobes.c picks its emulation and fix-ups by the opcode byte, and overlooks a
  * VEX or EVEX prefix. It runs `vmovd %xmm0,%eax` (7e) as `jle`, so the instruction is skipped. */
@@ -131,6 +131,59 @@ static void describe_effects(const ZydisDecodedInstruction *decoded,
         instruction->copied_registers = x86_64_register_bit(&operands[1]);
 }
 
+/* As arch/x86/kernel/uprobes.c has it since Linux 4.16. */
+static bool is_emulated(const ZydisDecodedInstruction *decoded)
+{
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_PUSH)
+        return (decoded->opcode & 0xf8) == 0x50 &&
+               (decoded->length == 1 ||
+                (decoded->length == 2 && decoded->raw.prefixes[0].value == 0x41));
+    if (decoded->mnemonic == ZYDIS_MNEMONIC_NOP)
+        return decoded->length == 1;
+    return decoded->raw.prefix_count == 0 && decoded->raw.imm[0].is_relative &&
+           (decoded->mnemonic == ZYDIS_MNEMONIC_JMP || decoded->mnemonic == ZYDIS_MNEMONIC_CALL ||
+            jump_condition(decoded).source);
+}
+
+/* The file's own data, or the first words of the thread's, such as the stack's canary. */
+static bool is_always_mapped(const ZydisDecodedOperand *memory)
+{
+    enum {
+        THREAD_HEADER_SIZE = 64
+    };
+    if (memory->mem.segment != ZYDIS_REGISTER_FS)
+        return memory->mem.base == ZYDIS_REGISTER_RIP && memory->mem.segment != ZYDIS_REGISTER_GS;
+    return memory->mem.base == ZYDIS_REGISTER_NONE && memory->mem.index == ZYDIS_REGISTER_NONE &&
+           (uint64_t)memory->mem.disp.value < THREAD_HEADER_SIZE;
+}
+
+static bool is_silent(const ZydisDecodedInstruction *decoded, const ZydisDecodedOperand *operands)
+{
+    static const ZydisMnemonic plain[] = {
+        ZYDIS_MNEMONIC_ENDBR64, ZYDIS_MNEMONIC_MOV,    ZYDIS_MNEMONIC_MOVZX,  ZYDIS_MNEMONIC_MOVSX,
+        ZYDIS_MNEMONIC_MOVSXD,  ZYDIS_MNEMONIC_LEA,    ZYDIS_MNEMONIC_ADD,    ZYDIS_MNEMONIC_SUB,
+        ZYDIS_MNEMONIC_AND,     ZYDIS_MNEMONIC_OR,     ZYDIS_MNEMONIC_XOR,    ZYDIS_MNEMONIC_CMP,
+        ZYDIS_MNEMONIC_TEST,    ZYDIS_MNEMONIC_SHL,    ZYDIS_MNEMONIC_SHR,    ZYDIS_MNEMONIC_SAR,
+        ZYDIS_MNEMONIC_NEG,     ZYDIS_MNEMONIC_NOT,    ZYDIS_MNEMONIC_INC,    ZYDIS_MNEMONIC_DEC,
+        ZYDIS_MNEMONIC_IMUL,    ZYDIS_MNEMONIC_PXOR,   ZYDIS_MNEMONIC_XORPS,  ZYDIS_MNEMONIC_MOVQ,
+        ZYDIS_MNEMONIC_MOVD,    ZYDIS_MNEMONIC_MOVAPS, ZYDIS_MNEMONIC_MOVAPD,
+    };
+    bool is_plain = decoded->meta.category == ZYDIS_CATEGORY_CMOV ||
+                    decoded->meta.category == ZYDIS_CATEGORY_SETCC;
+    for (size_t i = 0; i < ARRAY_LENGTH(plain); i++)
+        is_plain |= decoded->mnemonic == plain[i];
+    for (const ZydisDecodedOperand *operand = operands;
+         is_plain && operand < operands + decoded->operand_count_visible; operand++) {
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+            is_plain = operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN ||
+                       (operand->actions == ZYDIS_OPERAND_ACTION_READ && is_always_mapped(operand));
+        else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
+            is_plain = x86_64_register_bit(operand) ||
+                       ZydisRegisterGetClass(operand->reg.value) == ZYDIS_REGCLASS_XMM;
+    }
+    return is_plain;
+}
+
 bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *instruction)
 {
     ZydisDecoder decoder;
@@ -146,42 +199,7 @@ bool x86_64_decode(struct bytes code, uint64_t address, struct instruction *inst
     x86_64_describe_moves(&decoded, operands, instruction);
     instruction->may_be_refused = may_be_refused(&decoded);
     instruction->uprobe_hazard = uprobe_hazard(&decoded);
+    instruction->is_emulated = is_emulated(&decoded);
+    instruction->is_silent = is_silent(&decoded, operands);
     return true;
-}
-
-/* Passes over words that have no byte from e8 to eb. */
-static size_t skip_plain_words(struct bytes code, size_t at)
-{
-    const uint64_t ones = UINT64_MAX / 0xff;
-    for (uint64_t word; at + sizeof word < code.size; at += sizeof word) {
-        memcpy(&word, code.data + at, sizeof word);
-        word = (le64toh(word) & 0xfc * ones) ^ 0xe8 * ones;
-        uint64_t zeros = (word - ones) & ~word & 0x80 * ones;
-        if (zeros)
-            return at + (size_t)__builtin_ctzll(zeros) / 8;
-    }
-    return at;
-}
-
-size_t x86_64_find_branch(struct bytes code, size_t start, int64_t *distance)
-{
-    enum {
-        CALL = 0xe8,
-        JUMP = 0xe9,
-        SHORT_JUMP = 0xeb
-    };
-    for (size_t at = start; (at = skip_plain_words(code, at)) + 1 < code.size; at++) {
-        uint8_t opcode = code.data[at];
-        uint32_t operand;
-        if (opcode == SHORT_JUMP) {
-            *distance = 2 + (int8_t)code.data[at + 1];
-            return at;
-        }
-        if ((opcode == CALL || opcode == JUMP) && at + sizeof operand < code.size) {
-            memcpy(&operand, code.data + at + 1, sizeof operand);
-            *distance = 5 + (int64_t)(int32_t)le32toh(operand);
-            return at;
-        }
-    }
-    return code.size;
 }

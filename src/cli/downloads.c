@@ -30,6 +30,7 @@ static void show(void *context, const struct download_progress *progress)
     struct download_display *display = context;
     CLEANUP(arena_deinit) struct arena arena = {0};
     bool is_live = report_has_status_line();
+    display->progress->is_paused = !progress->is_last;
     if (display->verbosity < VERBOSITY_NORMAL)
         return;
     if (progress->is_last) {

@@ -2,11 +2,12 @@
  * in a line now and then. */
 #pragma once
 
-#include "cli/report.h"
+#include "cli/progress.h"
 #include "image/download.h"
 
 struct download_display {
     enum verbosity verbosity;
+    struct progress *progress; /* which gives way to a download */
     long next_line_ms;
 };
 

@@ -81,6 +81,7 @@ static const char options_help[] =
     "      --no-demangle       show C++ and Rust names as they are in the symbol table\n"
     "      --demangle          show them as they are in the source (the default)\n"
     "      --no-inlines        leave out inlined copies\n"
+    "      --no-move           probe a function's first instruction, not a cheaper one behind it\n"
     "      --attach WAY        attach only through fentry, multi or perf (default auto)\n"
     "      --max-probes N      refuse a probe with more than N sites (default 100000)\n"
     "\n"

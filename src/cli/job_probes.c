@@ -7,10 +7,12 @@
 #include "cli/inputs.h"
 #include "cli/lookup.h"
 #include "cli/markers.h"
+#include "cli/progress.h"
 #include "resolve/landings.h"
 #include "resolve/marker.h"
 #include "resolve/tracepoint.h"
 #include "run/seccomp.h"
+#include "run/shifts.h"
 
 static struct resolve_request request_for(struct job *job, const struct probe_spec *spec)
 {
@@ -20,6 +22,8 @@ static struct resolve_request request_for(struct job *job, const struct probe_sp
         .will_attach = job->targets.features != NULL,
         .times_returns = job->options->format->times_returns,
         .no_demangle = job->options->no_demangle,
+        .may_shift = !job->options->no_move && (job->options->action == ACTION_TRACE ||
+                                                job->options->action == ACTION_DRY_RUN),
         .event_names = &job->event_names,
         .kernel_types = {kernel_types_open, &job->kernel_types},
         .built_ins = &job->built_ins,
@@ -196,12 +200,13 @@ static struct error *resolve_given(struct job *job, size_t index, struct probe *
     TRY(resolve_one(job, spec, option->target));
     *probe = latest_probe(job);
     (*probe)->reach = reach_of(job, option, spec);
+    job->options->progress->done++;
     return NULL;
 }
 
 /* Probes that set a mark are resolved first, so that any other can use it. They run as they were
  * given, behind those for $in. */
-struct error *job_resolve(struct job *job, const struct features *features)
+static struct error *resolve_all(struct job *job, const struct features *features)
 {
     const struct options *options = job->options;
     struct plan *plan = &job->plan;
@@ -220,5 +225,17 @@ struct error *job_resolve(struct job *job, const struct features *features)
     }
     memcpy(plan->probes + count, given, options->probe_count * sizeof(struct probe *));
     markers_share_semaphores(plan);
+    shifts_settle(plan);
     return NULL;
+}
+
+struct error *job_resolve(struct job *job, const struct features *features)
+{
+    const struct options *options = job->options;
+    progress_start(options->progress,
+                   (struct progress_stage){"resolving", "probes", options->probe_count,
+                                           options->verbosity, options->action != ACTION_TRACE});
+    struct error *error = resolve_all(job, features);
+    progress_stop(options->progress);
+    return error;
 }

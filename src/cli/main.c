@@ -48,11 +48,13 @@ static struct error *act(const struct options *options, int *exit_status)
 
 static struct error *act_with_servers(struct options *options, int *exit_status)
 {
-    struct download_display display = {.verbosity = options->verbosity};
+    struct progress progress = {0};
+    struct download_display display = {.verbosity = options->verbosity, .progress = &progress};
     CLEANUP(debuginfod_destroy)
     struct debuginfod *debuginfod =
         options->no_debuginfod ? NULL : debuginfod_create(download_display_listener(&display));
     options->paths.debuginfod = debuginfod;
+    options->progress = &progress;
     return act(options, exit_status);
 }
 

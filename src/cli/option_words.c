@@ -33,6 +33,7 @@ static const struct option long_options[] = {
     {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
     {"symfs", required_argument, NULL, OPTION_SYMFS},
     {"no-inlines", no_argument, NULL, OPTION_NO_INLINES},
+    {"no-move", no_argument, NULL, OPTION_NO_MOVE},
     {"no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD},
     {"demangle", no_argument, NULL, OPTION_DEMANGLE},
     {"no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE},

@@ -50,6 +50,7 @@ struct probe_option {
 struct options {
     enum action action;
     enum verbosity verbosity;
+    struct progress *progress;
     struct probe_option *probes;
     size_t probe_count;
     const char *vmlinux;
@@ -57,6 +58,7 @@ struct options {
     struct search_paths paths;
     enum attach_way attach;
     bool no_inlines;
+    bool no_move;
     bool no_demangle;
     bool no_debuginfod;
     uint64_t max_probes;

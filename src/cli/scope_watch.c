@@ -37,7 +37,7 @@ static void check_probe_is_set(const struct view *view, const struct target *tar
         struct code_mappings all = maps_read(&arena, thread);
         for (const struct code_mapping *one = all.items; one < all.items + all.count; one++) {
             if ((one->inode != known->inode && strcmp(one->path, known->path) != 0) ||
-                !code_is_untouched(thread, one, target->object.fd, site->file_offset) ||
+                !code_is_untouched(thread, one, target->object.fd, site_attach_offset(site)) ||
                 !files_share_code(maps_file_link(&arena, thread, one),
                                   arena_printf(&arena, "/proc/self/fd/%d", target->object.fd)))
                 continue;

@@ -92,6 +92,7 @@ static struct error *set_buffer_size(struct options *options, const char *text)
 static void set_flag(struct options *options, int option)
 {
     options->no_inlines |= option == OPTION_NO_INLINES;
+    options->no_move |= option == OPTION_NO_MOVE;
     options->no_debuginfod |= option == OPTION_NO_DEBUGINFOD;
     if (option == OPTION_DEMANGLE || option == OPTION_NO_DEMANGLE)
         options->no_demangle = option == OPTION_NO_DEMANGLE;

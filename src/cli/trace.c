@@ -7,6 +7,7 @@
 #include "cli/closing.h"
 #include "cli/job.h"
 #include "cli/kernel_target.h"
+#include "cli/progress.h"
 #include "cli/stream.h"
 #include "image/debuginfod.h"
 #include "run/command.h"
@@ -145,6 +146,14 @@ static struct error *check_output(const struct job *job)
     return NULL;
 }
 
+static size_t count_sites(const struct plan *plan)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < plan->probe_count; i++)
+        count += plan->probes[i]->site_count;
+    return count;
+}
+
 static struct error *attach(struct job *job, const struct features *features, struct tracer *tracer)
 {
     const struct options *options = job->options;
@@ -153,17 +162,25 @@ static struct error *attach(struct job *job, const struct features *features, st
     TRY(trace_scope_for_kernel(&job->scope, &job->kernel_types, &job->plan, &scope));
     /* Naming a stack's frames opens more files, and must not hold up the trace. */
     debuginfod_allow_asking(options->paths.debuginfod, false);
-    return tracer_init(tracer, &job->plan,
-                       &(struct tracer_options){
-                           .features = features,
-                           .way = options->attach,
-                           .kallsyms = kallsyms_at_hand(job),
-                           .ring_size = options->buffer_size,
-                           .stores = {options->max_keys, options->interval_ns != 0,
-                                      options->cumulative || options->format->is_exposition},
-                           .scope = &scope,
-                           .is_verbose = options->verbosity == VERBOSITY_DETAILED,
-                       });
+    progress_start(options->progress, (struct progress_stage){.doing = "attaching",
+                                                              .items = "sites",
+                                                              .total = count_sites(&job->plan),
+                                                              .verbosity = options->verbosity});
+    struct error *error =
+        tracer_init(tracer, &job->plan,
+                    &(struct tracer_options){
+                        .features = features,
+                        .way = options->attach,
+                        .kallsyms = kallsyms_at_hand(job),
+                        .ring_size = options->buffer_size,
+                        .stores = {options->max_keys, options->interval_ns != 0,
+                                   options->cumulative || options->format->is_exposition},
+                        .scope = &scope,
+                        .is_verbose = options->verbosity == VERBOSITY_DETAILED,
+                        .sites_done = &options->progress->done,
+                    });
+    progress_stop(options->progress);
+    return error;
 }
 
 struct error *action_trace(const struct options *options, int *exit_status)

@@ -25,11 +25,17 @@ static void emit_argument(const struct site_emitter *emitter, uint64_t number)
 
 void emit_register(const struct site_emitter *emitter, uint64_t number)
 {
-    if (emitter->context->kind == CONTEXT_ARGUMENTS)
+    if (emitter->context->kind == CONTEXT_ARGUMENTS) {
         emit_argument(emitter, number);
-    else
-        asm_load(emitter->assembler, BPF_REG_0, REGISTER_CONTEXT,
-                 emitter->site->object->arch->registers[number].saved_offset);
+        return;
+    }
+    const struct shift *shift = emitter->context->shift;
+    struct register_source source =
+        shift ? shift->sources[number] : (struct register_source){.holder = (uint8_t)number};
+    asm_load(emitter->assembler, BPF_REG_0, REGISTER_CONTEXT,
+             emitter->site->object->arch->registers[source.holder].saved_offset);
+    if (source.added)
+        asm_alu_constant(emitter->assembler, BPF_SUB, BPF_REG_0, source.added);
 }
 
 /* One uprobe serves processes that loaded the file at different addresses, and KASLR moves the

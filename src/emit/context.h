@@ -19,6 +19,7 @@ struct program_context {
     size_t first_site_id; /* if it lacks the cookie that would give it */
     bool lacks_compare_and_swap;
     const struct aggregate_maps *aggregates; /* by index */
+    const struct shift *shift;               /* NULL unless the registers have to be worked back */
 
     /* For CONTEXT_ARGUMENTS. */
     unsigned argument_count;

@@ -139,6 +139,8 @@ static void print_site(struct buffer *out, const struct site *site)
         add_string_field(out, ",\"marker\":", site->marker);
     add_string_field(out, ",\"symbol\":", site->symbol);
     add_number_field(out, ",\"offset\":", site->symbol_offset);
+    if (site->shift)
+        add_number_field(out, ",\"attach_offset\":", site->symbol_offset + site->shift->distance);
     add_number_field(out, ",\"file_offset\":", site->file_offset);
     if (site->semaphore_offset)
         add_number_field(out, ",\"semaphore_offset\":", site->semaphore_offset);

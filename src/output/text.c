@@ -1,6 +1,8 @@
 /* The text format, for people. */
 #include "output/format.h"
 
+#include <inttypes.h>
+
 #include "base/escape.h"
 #include "base/system.h"
 #include "output/location_text.h"
@@ -145,6 +147,8 @@ static void print_site(struct buffer *out, const struct site *site)
     buffer_add_text(out, site->inlined ? ", inlined" : "");
     add_source_line(out, " at ", site->call);
     buffer_add_text(out, site->guard ? ", when this branch leads into it" : "");
+    if (site->shift)
+        buffer_printf(out, ", attached at +%" PRIu64, site->symbol_offset + site->shift->distance);
     if (site->exit_count)
         buffer_printf(out, ", left through %zu probed instruction%s", site->exit_count,
                       site->exit_count == 1 ? "" : "s");

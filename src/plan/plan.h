@@ -13,6 +13,7 @@
 #include "bpf/texts.h"
 #include "plan/aggregate.h"
 #include "plan/fetch.h"
+#include "plan/shift.h"
 
 enum value_kind {
     VALUE_SIGNED,
@@ -158,6 +159,7 @@ struct site {
     const char *event; /* a glob or a pattern names each site after its function */
     uint64_t address;  /* at link time */
     uint64_t file_offset;
+    const struct shift *shift; /* NULL if the probe is set at `address` itself */
     uint64_t semaphore_offset; /* in the file, of a USDT marker's counter; 0 without one */
     const char *marker;        /* its PROVIDER:NAME; NULL if the site is no marker */
     struct kernel_place kernel_place;
@@ -207,6 +209,12 @@ struct site {
     uint32_t fixed_size; /* of a record, without the text of its strings */
     uint32_t largest_size;
 };
+
+/* Where in its file the uprobe is set. */
+static inline uint64_t site_attach_offset(const struct site *site)
+{
+    return site->file_offset + (site->shift ? site->shift->distance : 0);
+}
 
 /* Whether it takes a uretprobe, a kretprobe or the like, besides a probe on its instruction. */
 static inline bool site_has_return_probe(const struct site *site)

@@ -9,6 +9,7 @@ struct code_facts {
     struct data_flow *data_flow; /* of the last function, whose memory the next one reuses */
     struct patch_tables *patch_tables;
     struct branch_index *branches;
+    struct far_targets *far_targets;
     struct table callers;        /* by the callee's entry */
     struct table unit_calls;     /* by unit */
     struct table function_exits; /* by entry */

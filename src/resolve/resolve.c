@@ -7,6 +7,7 @@
 #include "bpf/calls.h"
 #include "image/die.h"
 #include "image/extents.h"
+#include "resolve/cheaper.h"
 #include "resolve/code.h"
 #include "resolve/event_names.h"
 #include "resolve/function.h"
@@ -181,6 +182,8 @@ static struct error *add_sites(const struct resolve_request *request,
         }
         if (request->object->kind == OBJECT_KERNEL)
             kernel_place_site(request->image, plan, site);
+        if (request->may_shift)
+            site->shift = cheaper_instruction(request->image, &plan->arena, instance, site);
         warn_about_loop(request, plan, instance, site);
         warn_about_twin(request, plan, instance, site);
         *(instance->position.kind == POSITION_CALL ? &gathering->inexact_calls

@@ -29,6 +29,7 @@ struct resolve_request {
     bool will_attach;
     bool times_returns;
     bool no_demangle;
+    bool may_shift;
     bool seccomp_breaks_uretprobes;    /* in this kernel, and so in x86-64 programs */
     struct table *event_names;         /* those that the plan has so far */
     struct kernel_opener kernel_types; /* an image that may have nothing else */

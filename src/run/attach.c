@@ -30,8 +30,8 @@ static struct error *attach_uprobes(struct attacher *attacher, struct point *poi
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct multi_member *members = arena_alloc(&arena, count * sizeof *members);
     for (size_t i = 0; i < count; i++)
-        members[i] =
-            (struct multi_member){.point = &points[i], .place = points[i].sites[0]->file_offset};
+        members[i] = (struct multi_member){.point = &points[i],
+                                           .place = site_attach_offset(points[i].sites[0])};
     return multi_attach(attacher, members, count);
 }
 

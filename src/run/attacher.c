@@ -31,6 +31,13 @@ struct error *attacher_attach(struct attacher *attacher, const struct point *poi
     return attacher_check_interruption();
 }
 
+void attacher_set_way(struct attacher *attacher, struct point *point, enum attach_way way)
+{
+    point->way = way;
+    for (size_t i = 0; i < point->site_count; i++)
+        *attacher->sites_done += !point->sites[i]->exit_kind;
+}
+
 const char *attacher_file_path(struct arena *arena, const struct object *object)
 {
     return arena_printf(arena, "/proc/self/fd/%d", object->fd);

@@ -2,6 +2,8 @@
  * newer probe runs first, so the entry's program can see whether a kretprobe took the call. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "image/kallsyms.h"
 #include "run/links.h"
 #include "run/programs.h"
@@ -14,6 +16,7 @@ struct attacher {
     enum attach_way way;             /* that the user asked for */
     const struct kallsyms *kallsyms; /* the running kernel's, if they have been read */
     const struct kernel_scope *scope;
+    atomic_size_t *sites_done;
 };
 
 static inline bool attacher_may_use_kprobes(const struct attacher *attacher)
@@ -30,6 +33,8 @@ typedef struct error *half_attacher(struct attacher *attacher, const struct poin
 MUST_CHECK struct error *attacher_attach(struct attacher *attacher, const struct point *point,
                                          half_attacher *attach_half, const void *details,
                                          enum link_kind kind, int *refusal);
+
+void attacher_set_way(struct attacher *attacher, struct point *point, enum attach_way way);
 
 /* The processes that the point's uprobe can be kept to; none if it has to be everyone's. */
 struct pids attacher_processes(const struct attacher *attacher, const struct point *point);

@@ -37,6 +37,6 @@ struct error *fentry_attach(struct attacher *attacher, struct point *point,
     if (attacher->links->count == earlier)
         point->obstacle = "the kernel refuses fentry there";
     else
-        point->way = WAY_FENTRY;
+        attacher_set_way(attacher, point, WAY_FENTRY);
     return NULL;
 }

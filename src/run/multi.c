@@ -74,7 +74,7 @@ static struct error *attach_run(struct attacher *attacher, struct run run)
     TRY(attach_for_each_process(attacher, run, &refusal));
     if (!refusal) {
         for (size_t i = 0; i < run.count; i++)
-            run.members[i].point->way = WAY_MULTI;
+            attacher_set_way(attacher, run.members[i].point, WAY_MULTI);
         return NULL;
     }
     bool is_about_a_site = refusal_is_about_site(first->sites[0], refusal);

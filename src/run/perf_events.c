@@ -22,7 +22,7 @@ static int open_event(const struct attacher *attacher, const struct point *point
         return perf_open_probe(
             features->uprobe_source,
             &(struct perf_site){.target = attacher_file_path(&arena, site->object),
-                                .offset = site->file_offset,
+                                .offset = site_attach_offset(site),
                                 .semaphore_offset = point_semaphore(point),
                                 .pid = only_process(attacher, point),
                                 .at_return = at_return});
@@ -63,7 +63,7 @@ struct error *perf_events_attach(struct attacher *attacher, struct point *point)
     enum link_kind kind = site->object->kind == OBJECT_KERNEL ? LINK_KPROBE : LINK_PLAIN;
     TRY(attacher_attach(attacher, point, attach_half, NULL, kind, &point->refusal));
     if (!point->refusal)
-        point->way = WAY_PERF;
+        attacher_set_way(attacher, point, WAY_PERF);
     else if (!refusal_is_about_site(site, point->refusal))
         return refusal_error(site, point->refusal);
     return NULL;

@@ -90,6 +90,7 @@ struct error *programs_get(struct programs *programs, const struct point *point,
     request.context.lacks_cookie |= !programs->features->attach_cookies;
     request.context.lacks_compare_and_swap = !programs->features->compare_and_swap;
     request.context.aggregates = programs->aggregates;
+    request.context.shift = request.context.at_return ? NULL : point->sites[0]->shift;
     request.context.may_sleep =
         point_object(point)->kind == OBJECT_PROGRAM && programs->features->sleepable_uprobes;
     request.flavour.flags = request.context.may_sleep ? BPF_F_SLEEPABLE : 0;

@@ -77,7 +77,8 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                                          .show_verifier_log = options->is_verbose};
     TRY(make_stores(tracer, plan, options->stores));
     TRY(attach_points(&(struct attacher){options->features, &tracer->programs, &tracer->links,
-                                         options->way, options->kallsyms, options->scope},
+                                         options->way, options->kallsyms, options->scope,
+                                         options->sites_done},
                       &tracer->points));
     return untraced_report(&tracer->points, plan, options->is_verbose, &tracer->arena,
                            &tracer->warnings);

@@ -2,6 +2,8 @@
  * and stops at one instant however long attaching and detaching take. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "image/kallsyms.h"
 #include "plan/plan.h"
 #include "plan/summary.h"
@@ -19,6 +21,7 @@ struct tracer_options {
     struct store_options stores;
     const struct kernel_scope *scope;
     bool is_verbose;
+    atomic_size_t *sites_done; /* grows as they are attached */
 };
 
 /* A zeroed struct can be given to tracer_deinit. */

@@ -1,6 +1,6 @@
-/* empty multi|perf OFFSET PROGRAM [ARG]...: runs PROGRAM with a BPF program that only returns
- * attached at that offset in its file. It shares no code with xprobe, and attaches as xprobe does:
- * sleepable, and for every process that maps the file. */
+/* empty multi|perf entry|both OFFSET PROGRAM [ARG]...: runs PROGRAM with a BPF program that only
+ * returns attached at that offset in its file, and with `both` at the return too. It shares no code
+ * with xprobe, and attaches as xprobe does: sleepable, and for every process that maps the file. */
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <err.h>
@@ -38,7 +38,7 @@ static int load(int attach_type)
     return program;
 }
 
-static int attach_multi(const char *path, uint64_t offset)
+static int attach_multi(const char *path, uint64_t offset, int at_return)
 {
     struct uprobe_multi_attr link = {
         .prog_fd = load(UPROBE_MULTI),
@@ -46,6 +46,7 @@ static int attach_multi(const char *path, uint64_t offset)
         .path = (uintptr_t)path,
         .offsets = (uintptr_t)&offset,
         .cnt = 1,
+        .flags = at_return,
     };
     return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof link);
 }
@@ -60,11 +61,12 @@ static uint32_t uprobe_event_type(void)
     return (uint32_t)strtoul(text, NULL, 10);
 }
 
-static int attach_perf(const char *path, uint64_t offset)
+static int attach_perf(const char *path, uint64_t offset, int at_return)
 {
     struct perf_event_attr attributes = {
         .type = uprobe_event_type(),
         .size = sizeof attributes,
+        .config = at_return,
         .uprobe_path = (uintptr_t)path,
         .probe_offset = offset,
     };
@@ -74,14 +76,17 @@ static int attach_perf(const char *path, uint64_t offset)
 
 int main(int argc, char **argv)
 {
-    if (argc < 4)
-        errx(2, "usage: empty multi|perf OFFSET PROGRAM [ARG]...");
-    uint64_t offset = strtoull(argv[2], NULL, 0);
-    int link = strcmp(argv[1], "multi") == 0 ? attach_multi(argv[3], offset)
-                                             : attach_perf(argv[3], offset);
-    /* The probe stays for as long as PROGRAM has the link open. */
-    if (link < 0 || fcntl(link, F_SETFD, 0) != 0)
-        err(1, "cannot attach to %s", argv[3]);
-    execv(argv[3], &argv[3]);
-    err(1, "cannot run %s", argv[3]);
+    if (argc < 5)
+        errx(2, "usage: empty multi|perf entry|both OFFSET PROGRAM [ARG]...");
+    uint64_t offset = strtoull(argv[3], NULL, 0);
+    const char *program = argv[4];
+    for (int at_return = 0; at_return <= (strcmp(argv[2], "both") == 0); at_return++) {
+        int link = strcmp(argv[1], "multi") == 0 ? attach_multi(program, offset, at_return)
+                                                 : attach_perf(program, offset, at_return);
+        /* The probe stays for as long as PROGRAM has the link open. */
+        if (link < 0 || fcntl(link, F_SETFD, 0) != 0)
+            err(1, "cannot attach to %s", program);
+    }
+    execv(program, &argv[4]);
+    err(1, "cannot run %s", program);
 }

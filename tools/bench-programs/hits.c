@@ -1,4 +1,4 @@
-/* hits THREADS CALLS: what tools/bench-hits traces. For each line of its input, every thread calls
+/* hits THREADS CALLS: what tools/bench traces. For each line of its input, every thread calls
  * f CALLS times on a CPU of its own, and the mean CPU time of a call is printed in nanoseconds. */
 #include <err.h>
 #include <pthread.h>
@@ -99,6 +99,8 @@ int main(int argc, char **argv)
         err(1, "sched_getaffinity");
     if (threads < 1 || threads > MOST_THREADS || threads > CPU_COUNT(&cpus))
         errx(2, "each of %d threads needs a CPU, and there are %d", threads, CPU_COUNT(&cpus));
+    puts("ready");
+    fflush(stdout);
     while (getchar() != EOF) {
         printf("%.2f\n", run_round(&cpus, threads, calls));
         fflush(stdout);
