@@ -6,23 +6,8 @@
  * in its stack. `goroutine` is 0 for any other code. */
 #pragma once
 
-#include "bpf/calls.h"
-#include "bpf/entries.bpf.h"
+#include "bpf/kept_calls.bpf.h"
 #include "bpf/record.h"
-
-struct call_key {
-    struct thread_key thread;
-    __u64 frame;
-    __u64 site;
-    __u64 link; /* in a chain of tail calls that comes back to the same function */
-};
-
-struct {
-    __uint(type, BPF_MAP_TYPE_LRU_HASH);
-    __uint(key_size, sizeof(struct call_key));
-    __uint(value_size, sizeof(struct kept_call)); /* this and max_entries are set before loading */
-    __uint(max_entries, 1);
-} kept_calls SEC(".maps");
 
 static __always_inline struct call_key key_of(__u64 frame, __u64 site, __u64 goroutine,
                                               struct go_stack *stack)
@@ -37,12 +22,6 @@ static __always_inline struct call_key key_of(__u64 frame, __u64 site, __u64 gor
     return key;
 }
 
-static __always_inline void remove_call(const struct call_key *key)
-{
-    struct thread_key thread = current_thread();
-    remove_entry(&kept_calls, key, &thread);
-}
-
 static __always_inline void set_state(struct kept_call *call, __u32 state)
 {
     if ((call->state ^ state) & CALL_MISSED)
@@ -52,8 +31,7 @@ static __always_inline void set_state(struct kept_call *call, __u32 state)
 
 static __always_inline struct kept_call *add_call(struct call_key *key, __u64 arming)
 {
-    struct kept_call *first =
-        arming & (ARMING_CHAINED | ARMING_RESUMED) ? bpf_map_lookup_elem(&kept_calls, key) : NULL;
+    struct kept_call *first = arming & (ARMING_CHAINED | ARMING_RESUMED) ? find_call(key) : NULL;
     if (first && first->state == CALL_JUMPING) {
         first->state = 0;
         return NULL;
@@ -63,7 +41,7 @@ static __always_inline struct kept_call *add_call(struct call_key *key, __u64 ar
             return NULL;
         key->link = ++first->chained;
     }
-    return add_blank(&kept_calls, key, BPF_ANY);
+    return put_call(key);
 }
 
 /* Gives the record for the entry's values, or NULL. A call that looks missed is kept too: another
@@ -101,10 +79,10 @@ ROUTINE struct record *call_find(__u64 frame, __u64 site, __u64 goroutine)
     if (!writer)
         return NULL;
     *writer = 0;
-    struct kept_call *call = bpf_map_lookup_elem(&kept_calls, &key);
+    struct kept_call *call = find_call(&key);
     if (call && call->chained) {
         key.link = call->chained;
-        call = bpf_map_lookup_elem(&kept_calls, &key);
+        call = find_call(&key);
     }
     if (!call)
         return NULL;
@@ -118,7 +96,7 @@ ROUTINE struct record *call_find(__u64 frame, __u64 site, __u64 goroutine)
 ROUTINE long call_close(__u64 frame, __u64 site, __u64 goroutine)
 {
     struct call_key key = key_of(frame, site, goroutine, &(struct go_stack){0});
-    struct kept_call *first = bpf_map_lookup_elem(&kept_calls, &key);
+    struct kept_call *first = find_call(&key);
     if (first && first->chained)
         key.link = first->chained--;
     remove_call(&key);
@@ -129,7 +107,7 @@ ROUTINE long call_close(__u64 frame, __u64 site, __u64 goroutine)
 ROUTINE long call_leaves(__u64 frame, __u64 site, __u32 state, __u64 goroutine)
 {
     struct call_key key = key_of(frame, site, goroutine, &(struct go_stack){0});
-    struct kept_call *call = bpf_map_lookup_elem(&kept_calls, &key);
+    struct kept_call *call = find_call(&key);
     if (call)
         set_state(call, state);
     return 0;
@@ -140,7 +118,7 @@ ROUTINE long call_leaves(__u64 frame, __u64 site, __u32 state, __u64 goroutine)
 ROUTINE long call_arrives(__u64 frame, __u64 site, __u64 goroutine)
 {
     struct call_key key = key_of(frame, site, goroutine, &(struct go_stack){0});
-    struct kept_call *call = bpf_map_lookup_elem(&kept_calls, &key);
+    struct kept_call *call = find_call(&key);
     if (call && (call->state & CALL_JUMPING))
         set_state(call, 0);
     else if (call)

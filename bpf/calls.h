@@ -26,6 +26,11 @@ enum {
     MOST_PENDING_URETPROBES = 64
 };
 
+enum {
+    CALL_SLOT_BITS = 10,
+    CALL_SLOT_HEADER_SIZE = 56
+};
+
 /* Mirrors the kernel's list for one thread, by the rules of kernel/events/uprobes.c. */
 struct pending_uretprobes {
     __u64 count;

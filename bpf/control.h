@@ -37,6 +37,13 @@ struct cgroups_layout {
     __u32 id;   /* in struct kernfs_node */
 };
 
+/* Offsets in struct task_struct. All are 0 if a program cannot load from it. */
+struct task_fields {
+    __u32 pid;
+    __u32 tgid;
+    __u32 comm;
+};
+
 enum cgroup_test {
     CGROUP_ANY,
     CGROUP_BY_ANCESTORS,
@@ -65,11 +72,14 @@ struct settings {
     struct scope_settings scope;
     __u64 kernel_address_mask;
     __u64 wake_at_bytes;
+    __u64 look_every_bytes; /* a power of two: so much may be sent without a look at the ring */
     __u64 scratch_size;
     __u64 kretprobe_trampoline; /* 0 if it is not known */
     __u64 digest_secret[4];
     __u32 own_pid;
     __u32 has_uretprobes;
+    __u32 has_call_slots;
+    struct task_fields task_fields;
 
     /* For $ustack. The registers are indexes of words in struct pt_regs. */
     __u32 code_register;
@@ -79,10 +89,16 @@ struct settings {
     __u64 code_mask;
 };
 
+enum consumer_state {
+    CONSUMER_AWAKE,
+    CONSUMER_NAPPING, /* it looks again soon, and is woken only by a ring that fills to the mark */
+    CONSUMER_ASLEEP,  /* the next record must wake it */
+};
+
 /* Mapped into xprobe's memory, and written from both sides. */
 struct control {
     __u32 enabled;
-    __u32 consumer_asleep;
+    __u32 consumer_state;
     __s64 target_pid; /* -1 until the COMMAND's process exists */
     __u64 lost_events;
     __u64 unfollowed_tasks;

@@ -38,7 +38,7 @@ static __always_inline volatile __u64 *begin_change(const struct thread_key *thr
 
 static __always_inline struct thread_key current_thread(void)
 {
-    return (struct thread_key){bpf_get_current_task(), bpf_get_current_pid_tgid() >> 32};
+    return (struct thread_key){bpf_get_current_task(), current_process()};
 }
 
 static __always_inline void *add_blank(void *map, const void *key, __u64 flags)

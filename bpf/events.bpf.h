@@ -1,9 +1,15 @@
 /* Getting a record to the consumer. Waking it costs more than the rest of a hit together, so
- * it is woken only when the ring has filled to a mark; a timer picks up anything less. */
+ * it is woken only when the ring has filled to a mark; a timer picks up anything less.
+ * When nothing comes, the consumer sleeps until something does. */
 #pragma once
 
 #include "bpf/record.h"
 #include "bpf/routine.bpf.h"
+
+/* The kernel's header, and the padding behind a record. */
+enum {
+    RING_OVERHEAD = 16
+};
 
 struct {
     __uint(type, BPF_MAP_TYPE_RINGBUF);
@@ -18,12 +24,15 @@ struct {
     __uint(max_entries, 1);
 } scratches SEC(".maps");
 
-static __always_inline __u64 wakeup_flag(void)
+static __always_inline __u64 wakeup_flag(bool is_time_to_look)
 {
-    if (!control.consumer_asleep ||
-        bpf_ringbuf_query(&events, BPF_RB_AVAIL_DATA) < settings.wake_at_bytes)
+    enum consumer_state state = control.consumer_state;
+    if (state == CONSUMER_AWAKE ||
+        (state == CONSUMER_NAPPING &&
+         (!is_time_to_look ||
+          bpf_ringbuf_query(&events, BPF_RB_AVAIL_DATA) < settings.wake_at_bytes)))
         return BPF_RB_NO_WAKEUP;
-    control.consumer_asleep = false;
+    control.consumer_state = CONSUMER_AWAKE;
     return BPF_RB_FORCE_WAKEUP;
 }
 
@@ -47,13 +56,15 @@ ROUTINE long ring_was_full(void)
 
 ROUTINE long ring_submit(struct record *record)
 {
-    bpf_ringbuf_submit(record, wakeup_flag());
+    __u64 since_last_look = opaque((__u64)record) & (settings.look_every_bytes - 1);
+    bpf_ringbuf_submit(record,
+                       wakeup_flag(since_last_look < settings.scratch_size + RING_OVERHEAD));
     return 0;
 }
 
 ROUTINE long ring_discard(struct record *record)
 {
-    bpf_ringbuf_discard(record, wakeup_flag());
+    bpf_ringbuf_discard(record, wakeup_flag(true));
     return 0;
 }
 
@@ -79,24 +90,25 @@ ROUTINE struct record *scratch_claim(void)
     return NULL;
 }
 
-static __always_inline void give_back(struct record *record)
+static __always_inline struct scratch *scratch_of(struct record *record)
 {
-    struct scratch *scratch = (void *)record - __builtin_offsetof(struct scratch, record);
-    __sync_fetch_and_add(&scratch->claims, -1);
+    return (void *)record - __builtin_offsetof(struct scratch, record);
 }
 
 ROUTINE long scratch_release(struct record *record)
 {
-    give_back(record);
+    __sync_fetch_and_add(&scratch_of(record)->claims, -1);
     return 0;
 }
 
 ROUTINE long scratch_submit(struct record *record)
 {
     __u64 size = record->size;
-    if (size > settings.scratch_size || bpf_ringbuf_output(&events, record, size, wakeup_flag()))
+    __u64 sent = scratch_of(record)->sent_bytes += size + RING_OVERHEAD;
+    __u64 flag = wakeup_flag((sent & (settings.look_every_bytes - 1)) < size + RING_OVERHEAD);
+    if (size > settings.scratch_size || bpf_ringbuf_output(&events, record, size, flag))
         count_lost_event();
-    give_back(record);
+    __sync_fetch_and_add(&scratch_of(record)->claims, -1);
     return 0;
 }
 
@@ -106,7 +118,13 @@ ROUTINE long record_start(struct record *record, __u32 site, __u32 size)
     struct bpf_pidns_info ids = current_ids();
     record->pid = ids.tgid;
     record->tid = ids.pid;
-    bpf_get_current_comm(record->comm, sizeof record->comm);
+    if (settings.task_fields.comm) {
+        const __u64 *name = task_field(settings.task_fields.comm);
+        ((__u64 *)record->comm)[0] = name[0];
+        ((__u64 *)record->comm)[1] = name[1];
+    } else {
+        bpf_get_current_comm(record->comm, sizeof record->comm);
+    }
     record->site = site;
     record->cpu = bpf_get_smp_processor_id();
     record->size = size;

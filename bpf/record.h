@@ -47,7 +47,7 @@ struct record {
     __u64 time_ns; /* CLOCK_MONOTONIC */
     __u32 pid;
     __u32 tid;
-    char comm[RECORD_COMM_SIZE];
+    char comm[RECORD_COMM_SIZE]; /* anything may follow its NUL */
     __u32 site;
     __u32 cpu;
     __u32 size; /* of the whole record, so far */
@@ -75,5 +75,6 @@ enum {
 /* There is one for each CPU, with room for the largest record of the trace. */
 struct scratch {
     __u64 claims;
+    __u64 sent_bytes;
     __u64 record[];
 };

@@ -32,6 +32,25 @@ static __always_inline __u64 opaque(__u64 number)
     return number;
 }
 
+/* An index of so many bits, on which all of the number's bits bear. */
+static __always_inline __u64 scatter(__u64 number, unsigned bits)
+{
+    return number * 0x9e3779b97f4a7c15 >> (64 - bits);
+}
+
+/* Only if settings.task_fields are known. A load is far cheaper than a helper that makes it. */
+static __always_inline const void *task_field(__u32 offset)
+{
+    return (const char *)bpf_get_current_task_btf() + offset;
+}
+
+/* In the initial PID namespace. */
+static __always_inline __u32 current_process(void)
+{
+    return settings.task_fields.comm ? *(const __u32 *)task_field(settings.task_fields.tgid)
+                                     : bpf_get_current_pid_tgid() >> 32;
+}
+
 /* 0 if it cannot be read. */
 static __always_inline __u64 kernel_word(__u64 address, __u64 index)
 {
@@ -79,6 +98,12 @@ static __always_inline struct bpf_pidns_info current_ids(void)
                                         &ids, sizeof ids) &&
             settings.scope.pids_layout.numbers)
             return ids_from_task();
+        return ids;
+    }
+    if (settings.task_fields.comm) {
+        const char *task = task_field(0);
+        ids.pid = *(const __u32 *)(task + settings.task_fields.pid);
+        ids.tgid = *(const __u32 *)(task + settings.task_fields.tgid);
         return ids;
     }
     __u64 both = bpf_get_current_pid_tgid();

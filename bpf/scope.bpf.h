@@ -33,6 +33,24 @@ struct {
     __uint(value_size, sizeof(__u32));
 } chosen_cgroup SEC(".maps");
 
+enum {
+    HINT_BITS = 9
+};
+
+/* Those of followed_tasks that are traced and that no other has displaced. It spares a look-up. */
+volatile __u64 traced_hints[1 << HINT_BITS] = {0};
+
+static __always_inline volatile __u64 *hint_of(__u64 task)
+{
+    return &traced_hints[scatter(task, HINT_BITS)];
+}
+
+static __always_inline void drop_hint(__u64 task)
+{
+    if (*hint_of(task) == task)
+        *hint_of(task) = 0;
+}
+
 /* Run once, by xprobe itself. */
 SEC("raw_tp")
 int find_own_namespace(void *context __attribute__((unused)))
@@ -68,6 +86,7 @@ int follow_fork(struct bpf_raw_tracepoint_args *context)
 {
     __u64 child = context->args[1];
     __u32 state = TASK_TRACED;
+    drop_hint(child);
     if (settings.scope.has_command && is_xprobe()) {
         state = TASK_STARTING;
     } else if (!state_of_current_task() && !is_listed()) {
@@ -75,10 +94,13 @@ int follow_fork(struct bpf_raw_tracepoint_args *context)
         bpf_map_delete_elem(&followed_tasks, &child);
         return 0;
     }
-    if (bpf_map_update_elem(&followed_tasks, &child, &state, BPF_ANY))
+    if (bpf_map_update_elem(&followed_tasks, &child, &state, BPF_ANY)) {
         __sync_fetch_and_add(&control.unfollowed_tasks, 1);
-    else
-        __sync_fetch_and_add(&control.living_tasks, 1);
+        return 0;
+    }
+    __sync_fetch_and_add(&control.living_tasks, 1);
+    if (state == TASK_TRACED)
+        *hint_of(child) = child;
     return 0;
 }
 
@@ -86,8 +108,11 @@ SEC("raw_tp/sched_process_exec")
 int follow_exec(struct bpf_raw_tracepoint_args *context __attribute__((unused)))
 {
     __u32 *state = state_of_current_task();
-    if (state)
-        *state = TASK_TRACED;
+    if (!state)
+        return 0;
+    *state = TASK_TRACED;
+    __u64 task = bpf_get_current_task();
+    *hint_of(task) = task;
     return 0;
 }
 
@@ -104,6 +129,7 @@ SEC("raw_tp/sched_process_free")
 int follow_free(struct bpf_raw_tracepoint_args *context)
 {
     __u64 task = context->args[0];
+    drop_hint(task);
     bpf_map_delete_elem(&followed_tasks, &task);
     return 0;
 }
@@ -116,6 +142,9 @@ static __always_inline bool is_chosen_task(void)
         return true;
     if (!settings.scope.has_command && !settings.scope.follows_forks)
         return false;
+    __u64 task = bpf_get_current_task();
+    if (*hint_of(task) == task)
+        return true;
     __u32 *state = state_of_current_task();
     return state && *state == TASK_TRACED;
 }
@@ -179,7 +208,7 @@ static __always_inline bool has_chosen_name(void)
     return glob && glob_word(glob, glob_word(glob, states, words[0]), words[1]) & GLOB_MATCHED;
 }
 
-ROUTINE long hit_is_wanted(enum reach reach)
+static __always_inline bool is_within(enum reach reach)
 {
     if (!control.enabled)
         return false;
@@ -187,6 +216,18 @@ ROUTINE long hit_is_wanted(enum reach reach)
         return true;
     if (reach == REACH_ALL_BUT_XPROBE)
         return !is_xprobe();
-    return is_chosen_task() && is_in_chosen_cgroup() && is_in_chosen_namespace() &&
+    return is_chosen_task();
+}
+
+ROUTINE long hit_is_wanted(enum reach reach)
+{
+    return is_within(reach);
+}
+
+/* A routine of its own, because the kernel is slow to remove the code that a trace does not need.
+ */
+ROUTINE long hit_is_in_narrow_scope(enum reach reach)
+{
+    return is_within(reach) && is_in_chosen_cgroup() && is_in_chosen_namespace() &&
            has_chosen_name();
 }

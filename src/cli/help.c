@@ -105,7 +105,7 @@ static const char options_help[] =
     "      --max-keys N        room for the keys of each probe (default up to 64K)\n"
     "      --color WHEN        auto (the default), always or never\n"
     "      --max-string N      cut strings after N bytes (default 256, at most 32K)\n"
-    "      --buffer-size SIZE  room for events that wait to be printed (default 16M)\n"
+    "      --buffer-size SIZE  room for events that wait to be printed (default 8M)\n"
     "  -q, --quiet             print only warnings and errors on stderr\n"
     "  -v, --verbose           say how the probes are attached\n"
     "\n"

@@ -82,7 +82,7 @@ struct options {
     uint64_t top;      /* 0 for all */
     uint64_t max_keys; /* 0 leaves it to the size of a key */
     uint64_t max_string;
-    uint64_t buffer_size;
+    uint64_t buffer_size; /* 0 leaves it to the probes */
 };
 
 MUST_CHECK struct error *options_parse(struct options *options, struct arena *arena, int argc,

@@ -12,16 +12,13 @@ enum {
     LARGEST_MAX_KEYS = 16 << 20,
     DEFAULT_MAX_STRING = 256,
     LARGEST_MAX_STRING = 32 << 10,
-    DEFAULT_BUFFER_SIZE = 16 << 20,
     LARGEST_BUFFER_SIZE = 1 << 30,
 };
 
 void settings_init(struct options *options)
 {
-    *options = (struct options){.format = &format_text,
-                                .max_probes = DEFAULT_MAX_PROBES,
-                                .max_string = DEFAULT_MAX_STRING,
-                                .buffer_size = DEFAULT_BUFFER_SIZE};
+    *options = (struct options){
+        .format = &format_text, .max_probes = DEFAULT_MAX_PROBES, .max_string = DEFAULT_MAX_STRING};
 }
 
 static struct error *set_format(struct options *options, struct arena *arena, const char *name)

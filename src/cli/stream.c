@@ -7,8 +7,6 @@
 
 enum {
     BATCH_BYTES = 64 << 10,
-    /* How long an event can wait when the ring stays below its wake-up mark. */
-    IDLE_POLL_MS = 40,
     STRAGGLER_POLL_US = 1000,
 };
 
@@ -105,8 +103,10 @@ static struct error *print_until_ending(struct stream *stream)
         report_new_losses(stream);
         stack_names_tidy(&stream->stacks);
         module_watch_report(&stream->modules, false);
-        int patience_ms =
-            more_waiting ? 0 : intervals_patience_ms(&stream->intervals, IDLE_POLL_MS);
+        int patience_ms = more_waiting
+                              ? 0
+                              : intervals_patience_ms(&stream->intervals,
+                                                      consumer_patience_ms(&stream->consumer));
         if (stream->sink->reader_gone || scope_watch_update(&stream->scope) ||
             watch_wait(stream->watch, patience_ms))
             return NULL;

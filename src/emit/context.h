@@ -18,6 +18,7 @@ struct program_context {
     bool lacks_cookie;
     size_t first_site_id; /* if it lacks the cookie that would give it */
     bool lacks_compare_and_swap;
+    bool has_narrow_scope; /* it tests the cgroup, the PID namespace or the name */
     const struct aggregate_maps *aggregates; /* by index */
     const struct shift *shift;               /* NULL unless the registers have to be worked back */
 

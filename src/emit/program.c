@@ -44,10 +44,13 @@ static void emit_hit(const struct site_emitter *outer)
     emit_marks_end(&emitter);
 }
 
-static void emit_is_wanted(struct assembler *assembler, enum reach reach)
+static void emit_is_wanted(struct assembler *assembler, const struct program_context *context,
+                           enum reach reach)
 {
     asm_constant(assembler, BPF_REG_1, reach);
-    asm_call_routine(assembler, "hit_is_wanted");
+    asm_call_routine(assembler, context->has_narrow_scope && reach == REACH_SCOPE
+                                    ? "hit_is_in_narrow_scope"
+                                    : "hit_is_wanted");
 }
 
 static void emit_site(const struct site_emitter *emitter, enum reach widest)
@@ -57,7 +60,7 @@ static void emit_site(const struct site_emitter *emitter, enum reach widest)
     if (emitter->context->at_return && !site_has_return_probe(site))
         return;
     if (site->probe->reach != widest) {
-        emit_is_wanted(emitter->assembler, site->probe->reach);
+        emit_is_wanted(emitter->assembler, emitter->context, site->probe->reach);
         asm_jump_if_zero(emitter->assembler, BPF_REG_0, &done);
     }
     if (site->guard)
@@ -82,7 +85,7 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
     enum reach widest = REACH_SCOPE;
     for (size_t i = 0; i < count; i++)
         widest = SMALLER(widest, sites[i]->probe->reach);
-    emit_is_wanted(assembler, widest);
+    emit_is_wanted(assembler, context, widest);
     asm_jump_unless_zero(assembler, BPF_REG_0, &wanted);
     asm_return_zero(assembler);
     asm_place(assembler, &wanted);

@@ -1,18 +1,7 @@
 #include "emit/routines.h"
 
-#include <bpf/btf.h>
 #include <gelf.h>
 #include <string.h>
-
-#include "emit/routine_copy.h"
-
-struct routine {
-    const char *name;
-    const struct bpf_insn *instructions;
-    size_t count;
-    size_t first; /* its index among the instructions of all */
-    uint32_t type;
-};
 
 struct object_file {
     Elf *elf;
@@ -110,8 +99,7 @@ static struct error *read_routines(struct routines *routines, struct arena *aren
             arena_grow(arena, routines->items, routines->count, sizeof(struct routine));
         routines->items[routines->count++] = (struct routine){
             .name = arena_strdup(arena, elf_strptr(file->elf, file->symbol_names, symbol.st_name)),
-            .instructions = text + symbol.st_value / sizeof *text,
-            .count = symbol.st_size / sizeof *text,
+            .code = {text + symbol.st_value / sizeof *text, symbol.st_size / sizeof *text},
             .first = symbol.st_value / sizeof *text,
         };
     }
@@ -130,65 +118,12 @@ struct error *routines_load(struct routines *routines, struct arena *arena, stru
     return error;
 }
 
-void routines_set_types(struct routines *routines, const struct btf *btf)
+struct error *routines_find(const struct routines *routines, const char *name,
+                            const struct routine **found)
 {
-    routines->btf_fd = btf ? btf__fd(btf) : -1;
-    for (size_t i = 0; btf && i < routines->count; i++)
-        routines->items[i].type =
-            (uint32_t)btf__find_by_name_kind(btf, routines->items[i].name, BTF_KIND_FUNC);
-}
-
-static struct error *find(const struct routines *routines, const char *name, size_t *found)
-{
-    for (*found = 0; *found < routines->count; ++*found) {
-        if (strcmp(routines->items[*found].name, name) == 0)
+    for (*found = routines->items; *found < routines->items + routines->count; ++*found) {
+        if (strcmp((*found)->name, name) == 0)
             return NULL;
     }
     return broken_build("it has no routine", name);
-}
-
-static void add_function(struct assembler *program, size_t start, const struct routine *routine)
-{
-    program->functions = arena_grow(&program->arena, program->functions, program->function_count,
-                                    sizeof *program->functions);
-    program->functions[program->function_count++] =
-        (struct bpf_func_info){(uint32_t)start, routine->type};
-}
-
-static void append(const struct routines *routines, const struct routine *routine,
-                   struct assembler *program)
-{
-    add_function(program, program->count, routine);
-    const size_t *places = routine_copy(program, routine->instructions, routine->count);
-    for (size_t i = 0; i < routines->call_count; i++) {
-        struct routine_call call = routines->calls[i];
-        if (call.instruction - routine->first >= routine->count)
-            continue;
-        call.instruction = places[call.instruction - routine->first];
-        program->calls =
-            arena_grow(&program->arena, program->calls, program->call_count, sizeof call);
-        program->calls[program->call_count++] = call;
-    }
-}
-
-struct error *routines_link(const struct routines *routines, struct assembler *program)
-{
-    size_t *starts = arena_alloc(&program->arena, routines->count * sizeof *starts);
-    size_t found;
-    TRY(find(routines, "xprobe", &found));
-    add_function(program, 0, &routines->items[found]);
-    if (program->wrapped_start)
-        add_function(program, program->wrapped_start, &routines->items[found]);
-    program->btf_fd = routines->btf_fd;
-    for (size_t i = 0; i < program->call_count; i++) {
-        struct routine_call call = program->calls[i];
-        TRY(find(routines, call.routine, &found));
-        if (!starts[found]) {
-            starts[found] = program->count;
-            append(routines, &routines->items[found], program);
-        }
-        program->instructions[call.instruction].imm =
-            (int32_t)(starts[found] - call.instruction - 1);
-    }
-    return NULL;
 }

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/reader.h"
-#include "emit/assembler.h"
+#include "emit/routine_copy.h"
 
 /* A map by its name, or the map behind ".rodata" or ".bss". */
 struct map_binding {
@@ -11,23 +11,26 @@ struct map_binding {
     int fd;
 };
 
+struct routine {
+    const char *name;
+    struct code code;
+    size_t first; /* its index among the instructions of all */
+};
+
 struct routines {
     struct routine *items;
     size_t count;
     struct routine_call *calls; /* from one to another */
     size_t call_count;
-    int btf_fd;
+    /* That of the same object, as libbpf has loaded it; NULL without one. It tells the verifier of
+     * each STEP. */
+    const struct btf *btf;
 };
-
-struct btf;
 
 /* Reads the BPF object file `object`, and points its references to maps at `maps`. */
 MUST_CHECK struct error *routines_load(struct routines *routines, struct arena *arena,
                                        struct bytes object, const struct map_binding *maps,
                                        size_t map_count);
 
-/* `btf` is that of the same object, as libbpf has loaded it. It tells the verifier of each STEP. */
-void routines_set_types(struct routines *routines, const struct btf *btf);
-
-/* Appends the routines that the program calls, and no others: the verifier refuses dead code. */
-MUST_CHECK struct error *routines_link(const struct routines *routines, struct assembler *program);
+MUST_CHECK struct error *routines_find(const struct routines *routines, const char *name,
+                                       const struct routine **found);

@@ -73,6 +73,10 @@ static struct error *require_perf_sources(const struct features *features,
 static struct error *attach_all(struct attacher *attacher, struct points *points)
 {
     attacher->programs->guards_nesting = mixes_uprobes_with_kernel(points);
+    attacher->programs->has_one_point = points->count == 1;
+    const struct scope_settings *scope = &attacher->scope->settings;
+    attacher->programs->has_narrow_scope =
+        scope->cgroup_test != CGROUP_ANY || scope->namespace.inode || scope->name_states;
     TRY(attacher->way == WAY_PERF ? require_perf_sources(attacher->features, points)
                                   : kernel_ways_attach(attacher, points));
     for (size_t first = 0, end = 0; first < points->count; first = end) {

@@ -8,7 +8,11 @@ typedef bool record_handler(void *context, const struct site *site, const struct
 
 struct consumer {
     struct tracer *tracer;
-    struct ring_buffer *ring;
+    /* The bytes that have left the ring and gone into it. */
+    atomic_ulong *taken;
+    atomic_ulong *reserved;
+    const char *records;
+    unsigned empty_naps;
     record_handler *handler;
     void *context;
 };
@@ -18,8 +22,10 @@ MUST_CHECK struct error *consumer_init(struct consumer *consumer, struct tracer 
 void consumer_deinit(struct consumer *consumer);
 
 /* Returns true if the handler paused it. Otherwise the programs will make the ring's descriptor
- * signal once the ring has filled to its mark. */
+ * signal once the ring has filled to its mark, or, after a quiet while, at the next record. */
 bool consumer_drain(struct consumer *consumer);
+/* How long to wait for that signal before draining anyway. */
+int consumer_patience_ms(const struct consumer *consumer);
 
 /* Whether records remain, perhaps behind one that a program is still writing. */
 bool consumer_has_records(const struct consumer *consumer);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "emit/link.h"
 #include "emit/wrapper.h"
 
 enum {
@@ -59,21 +60,39 @@ static struct error *explain_refusal(const struct point *point, const struct ass
     return error;
 }
 
+/* Inlining takes a little more of the stack, and of the verifier's patience. */
+static struct error *load(const struct routines *routines, struct assembler *program,
+                          struct program_flavour flavour, int *fd)
+{
+    CLEANUP(assembler_deinit) struct assembler inlined = {0};
+    TRY(link_inline(routines, program, &inlined));
+    if (inlined.count) {
+        TRY(link_append(routines, &inlined));
+        *fd = bpf_load_probe(&inlined, flavour, NULL);
+        if (*fd >= 0)
+            return NULL;
+    }
+    TRY(link_append(routines, program));
+    *fd = bpf_load_probe(program, flavour, NULL);
+    return NULL;
+}
+
 /* `*fd` is a descriptor, or a negative errno. */
 static struct error *load_once(struct programs *programs, struct assembler *program,
                                struct program_flavour flavour, int *fd)
 {
-    TRY(routines_link(programs->routines, program));
     CLEANUP(buffer_deinit) struct buffer key = {0};
     buffer_add(&key, &flavour, sizeof flavour);
     buffer_add(&key, program->instructions, program->count * sizeof(struct bpf_insn));
+    for (size_t i = 0; i < program->call_count; i++)
+        buffer_add(&key, program->calls[i].routine, strlen(program->calls[i].routine) + 1);
     struct arena *arena = &programs->arena;
     void **known = table_at(&programs->by_code, arena, key.data, key.length);
     if (*known) {
         *fd = *(int *)*known;
         return NULL;
     }
-    *fd = bpf_load_probe(program, flavour, NULL);
+    TRY(load(programs->routines, program, flavour, fd));
     *known = arena_copy(arena, fd, sizeof *fd);
     if (*fd >= 0) {
         programs->fds = arena_grow(arena, programs->fds, programs->count, sizeof *fd);
@@ -87,7 +106,8 @@ struct error *programs_get(struct programs *programs, const struct point *point,
 {
     request.context.first_site_id = point->first_site_id;
     request.context.guards_nesting = programs->guards_nesting;
-    request.context.lacks_cookie |= !programs->features->attach_cookies;
+    request.context.lacks_cookie |= !programs->features->attach_cookies || programs->has_one_point;
+    request.context.has_narrow_scope = programs->has_narrow_scope;
     request.context.lacks_compare_and_swap = !programs->features->compare_and_swap;
     request.context.aggregates = programs->aggregates;
     request.context.shift = request.context.at_return ? NULL : point->sites[0]->shift;

@@ -15,7 +15,11 @@ struct programs {
     const struct aggregate_maps *aggregates; /* by index */
     bool show_verifier_log;                  /* at the end of an error */
 
-    bool guards_nesting; /* set before the first is loaded */
+    /* Set before the first is loaded. */
+    bool guards_nesting;
+    bool has_one_point;
+    bool has_narrow_scope;
+
     struct arena arena;
     struct table by_code;
     int *fds;

@@ -1,5 +1,6 @@
 #include "run/returns.h"
 
+#include <elf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@ enum {
     FEWEST_KEPT_CALLS = 1024,
     KEPT_BYTES = 16 << 20,
     MOST_THREADS = 4096,
+    LARGEST_IN_SLOT = 2048,
 };
 
 /* Its name has changed twice. 0 if it is not listed, or the addresses are hidden. */
@@ -53,6 +55,14 @@ void returns_configure(struct bpf_object *object, struct settings *settings,
     uint32_t count = LARGER(KEPT_BYTES / size, (uint32_t)FEWEST_KEPT_CALLS);
     bpf_map__set_value_size(calls, size);
     side_map_grow_blank(object, "kept_calls", SMALLER(count, (uint32_t)MOST_KEPT_CALLS));
+    /* A slot passes between CPUs without a barrier, which takes x86's order of stores. */
+    settings->has_call_slots =
+        points->sites[0]->object->arch->elf_machine == EM_X86_64 && size <= LARGEST_IN_SLOT;
+    struct bpf_map *slots = bpf_object__find_map_by_name(object, "call_slots");
+    if (settings->has_call_slots) {
+        bpf_map__set_value_size(slots, CALL_SLOT_HEADER_SIZE + size);
+        bpf_map__set_max_entries(slots, 1 << CALL_SLOT_BITS);
+    }
     settings->has_uretprobes = has_uretprobes;
     if (has_uretprobes)
         side_map_grow_blank(object, "uretprobe_stacks", MOST_THREADS);

@@ -11,11 +11,11 @@
 
 #include "bpf/record.h"
 #include "run/bpf_calls.h"
-#include "run/features.h"
 #include "run/returns.h"
 #include "run/side_maps.h"
 #include "run/site_names.h"
 #include "run/stack_maps.h"
+#include "run/task_fields.h"
 
 /* The analyzer assumes that a system header's function frees nothing, and so sees a leak. */
 #ifdef __clang_analyzer__
@@ -65,6 +65,13 @@ static struct error *choose_settings(struct settings *settings,
         .own_pid = (uint32_t)getpid(),
         .scope = options->scope->settings,
     };
+    /* All CPUs together then send no more than the mark unnoticed. */
+    settings->look_every_bytes = settings->wake_at_bytes;
+    for (size_t cpus = 1; cpus < possible_cpus() && settings->look_every_bytes > 1; cpus *= 2)
+        settings->look_every_bytes /= 2;
+    /* Their trial has shown that a program can have the task with its type. */
+    if (options->features->sleepable_uprobes)
+        settings->task_fields = task_fields_find();
     if (getrandom(settings->digest_secret, sizeof settings->digest_secret, GRND_INSECURE) < 0)
         return error_from_errno(errno, "cannot get random numbers");
     /* A kernel without PID namespaces has the folder, but not this file. */
@@ -114,7 +121,7 @@ static struct error *load_routines(struct runtime *runtime)
     struct bytes object;
     object.data = runtime_bpf__elf_bytes(&object.size);
     TRY(routines_load(&runtime->routines, &runtime->arena, object, maps, count));
-    routines_set_types(&runtime->routines, bpf_object__btf(skeleton->obj));
+    runtime->routines.btf = bpf_object__btf(skeleton->obj);
     return NULL;
 }
 

@@ -9,10 +9,12 @@
 #include "bpf/control.h"
 #include "bpf/gather.h"
 #include "emit/routines.h"
+#include "run/features.h"
 #include "run/points.h"
 #include "run/scope_maps.h"
 
 struct runtime_options {
+    const struct features *features;
     const struct plan *plan;
     const struct points *points;
     size_t ring_size; /* a power of two, and at least a page */

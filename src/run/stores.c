@@ -8,6 +8,7 @@
 #include "base/system.h"
 #include "bpf/digest.h"
 #include "bpf/gather.h"
+#include "emit/link.h"
 #include "run/bpf_calls.h"
 
 enum {
@@ -78,7 +79,7 @@ static struct error *make_generation(struct store *store, const struct routines 
     CLEANUP(assembler_deinit) struct assembler program = {0};
     size_t counter_bytes = store->probe->aggregate->counter_count * sizeof(uint64_t);
     emit_group_taker(&program, groups, store->window_fd, store->maps.keys_last ? counter_bytes : 0);
-    TRY(routines_link(routines, &program));
+    TRY(link_append(routines, &program));
     int taker = bpf_load_probe(
         &program, (struct program_flavour){.type = BPF_PROG_TYPE_RAW_TRACEPOINT}, NULL);
     store->takers[generation] = taker;

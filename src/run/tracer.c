@@ -27,6 +27,21 @@ static size_t largest_record(const struct points *points)
     return largest;
 }
 
+/* Each megabyte delays the start. Without events, the ring holds only the keys that are built
+ * while the CPU's scratch is taken. */
+static size_t usual_ring_size(const struct plan *plan, size_t largest_record)
+{
+    enum {
+        FOR_EVENTS = 8 << 20,
+        FOR_KEYS = 1 << 20,
+        FOR_LARGE_RECORDS = 16 << 20,
+        LARGE_RECORD = 4096,
+    };
+    if (largest_record >= LARGE_RECORD)
+        return FOR_LARGE_RECORDS;
+    return plan_sends_events(plan) ? FOR_EVENTS : FOR_KEYS;
+}
+
 static size_t largest_group(const struct plan *plan)
 {
     size_t largest = 0;
@@ -62,13 +77,17 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
 {
     tracer->scope = *options->scope;
     points_init(&tracer->points, &tracer->arena, plan);
-    TRY(check_ring_size(&tracer->points, options->ring_size));
+    tracer->largest_record = largest_record(&tracer->points);
+    tracer->ring_size =
+        options->ring_size ? options->ring_size : usual_ring_size(plan, tracer->largest_record);
+    TRY(check_ring_size(&tracer->points, tracer->ring_size));
     TRY(runtime_init(&tracer->runtime, &(struct runtime_options){
+                                           .features = options->features,
                                            .plan = plan,
                                            .max_marks = options->stores.max_keys,
                                            .points = &tracer->points,
-                                           .ring_size = options->ring_size,
-                                           .largest_record = largest_record(&tracer->points),
+                                           .ring_size = tracer->ring_size,
+                                           .largest_record = tracer->largest_record,
                                            .largest_group = largest_group(plan),
                                            .scope = options->scope,
                                        }));

@@ -17,7 +17,7 @@ struct tracer_options {
     const struct features *features;
     enum attach_way way;
     const struct kallsyms *kallsyms; /* the running kernel's, if they have been read */
-    size_t ring_size;
+    size_t ring_size;                /* 0 for the default */
     struct store_options stores;
     const struct kernel_scope *scope;
     bool is_verbose;
@@ -30,6 +30,8 @@ struct tracer {
     struct points points;
     struct kernel_scope scope;
     struct runtime runtime;
+    size_t ring_size;
+    size_t largest_record;
     struct store *stores; /* in command-line order */
     size_t store_count;
     struct turn turn;

@@ -25,6 +25,8 @@ def compare_hits(case: Case, stage: Stage, table: Table) -> None:
         for turn in range(WARM_UP_ROUNDS + ROUNDS):
             for workload in workloads[::1 if turn % 2 else -1]:
                 nanoseconds = workload.run_round()
+                if case.streams:
+                    workload.await_tracer()
                 if turn >= WARM_UP_ROUNDS:
                     times[workload.name].append(nanoseconds)
         lost.update({one.name: one.finish() for one in workloads})

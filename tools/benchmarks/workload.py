@@ -2,6 +2,8 @@
 
 import json
 import subprocess
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from . import answers
@@ -26,9 +28,12 @@ class Workload:
         self.rounds = 0
         self.output = stage.folder / f"{self.name}.out"
         program = compile_hits(stage, case, self.name)
-        self.process = subprocess.Popen(
-            self.under_tracer([str(program), str(case.threads), str(calls)]),
-            bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.errors = self.output.with_suffix(".errors")
+        command = [str(program), str(case.threads), str(calls)]
+        with self.errors.open("w") as errors:
+            self.process = subprocess.Popen(
+                self.under_tracer(command), bufsize=0, stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE, stderr=errors)
         self.read_answer()
 
     def under_tracer(self, command: list[str]) -> list[str]:
@@ -41,7 +46,8 @@ class Workload:
         assert self.process.stdout
         if answer := self.process.stdout.read(64):
             return answer
-        raise WrongAnswer(f"the program is not running under {self.name}")
+        raise WrongAnswer(f"the program is not running under {self.name}:\n"
+                          + self.errors.read_text())
 
     def run_round(self) -> float:
         """The CPU time of one call, in nanoseconds."""
@@ -51,8 +57,17 @@ class Workload:
         return float(self.read_answer())
 
     def tracer_seconds(self) -> float:
-        threads = Path(f"/proc/{self.process.pid}/task").glob("*/schedstat")
-        return sum(int(one.read_text().split()[0]) for one in threads) / 1e9
+        nanoseconds = 0
+        for one in Path(f"/proc/{self.process.pid}/task").glob("*/schedstat"):
+            with suppress(FileNotFoundError, ProcessLookupError):
+                nanoseconds += int(one.read_text().split()[0])
+        return nanoseconds / 1e9
+
+    def await_tracer(self) -> None:
+        """Its work must not fall into another's turn."""
+        used = 0.0
+        while used != (used := self.tracer_seconds()):
+            time.sleep(0.005)
 
     def tracer_kilobytes(self) -> int:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
@@ -66,7 +81,8 @@ class Workload:
         self.process.communicate()
         if self.process.returncode != 0:
             raise WrongAnswer(f"{self.name} ended with status "
-                              f"{self.process.returncode}")
+                              f"{self.process.returncode}:\n"
+                              + self.errors.read_text())
 
     def finish(self) -> int:
         """Checks the tracer's output, and gives the events that it lost."""
@@ -97,7 +113,10 @@ class UnderBpftrace(Workload):
     name = "bpftrace"
 
     def under_tracer(self, command: list[str]) -> list[str]:
-        return [*self.stage.peer("bpftrace"), "-q", "-o", str(self.output),
+        """In short turns it gets xprobe's 8 MB: a lost event is cheap."""
+        ring = ["BPFTRACE_PERF_RB_PAGES=2048"] if self.calls == CALLS else []
+        return ["env", *ring, *self.stage.peer("bpftrace"), "-q",
+                "-o", str(self.output),
                 "-f", "text" if self.case.streams else "json", "-e",
                 self.case.script.replace("FILE", command[0]),
                 "-c", " ".join(command)]
