@@ -17,26 +17,45 @@ void buffer_expand(struct buffer *buffer, size_t extra)
     buffer->data = memory_resize(buffer->data, buffer->capacity);
 }
 
-void buffer_repeat(struct buffer *buffer, char character, size_t count)
+static unsigned count_digits(uint64_t number)
 {
-    memset(buffer_room(buffer, count), character, count);
-    buffer->length += count;
-}
-
-static inline void add_digits(struct buffer *buffer, uint64_t number, unsigned base)
-{
-    char digits[20];
-    size_t first = sizeof digits;
-    do {
-        digits[--first] = "0123456789abcdef"[number % base];
-        number /= base;
-    } while (number);
-    buffer_add(buffer, digits + first, sizeof digits - first);
+    static const uint64_t powers[] = {0,
+                                      10,
+                                      100,
+                                      1000,
+                                      10000,
+                                      100000,
+                                      1000000,
+                                      10000000,
+                                      100000000,
+                                      1000000000,
+                                      10000000000,
+                                      100000000000,
+                                      1000000000000,
+                                      10000000000000,
+                                      100000000000000,
+                                      1000000000000000,
+                                      10000000000000000,
+                                      100000000000000000,
+                                      1000000000000000000,
+                                      10000000000000000000U};
+    /* 1233 / 4096 is just above the decimal logarithm of 2. */
+    unsigned estimate = (unsigned)(64 - __builtin_clzll(number | 1)) * 1233 >> 12;
+    return estimate + (number >= powers[estimate]);
 }
 
 void buffer_add_unsigned(struct buffer *buffer, uint64_t number)
 {
-    add_digits(buffer, number, 10);
+    unsigned count = count_digits(number);
+    char *digits = buffer_room(buffer, count);
+    buffer->length += count;
+    for (; count > 1; count -= 2, number /= 100) {
+        unsigned pair = (unsigned)(number % 100);
+        digits[count - 1] = (char)('0' + pair % 10);
+        digits[count - 2] = (char)('0' + pair / 10);
+    }
+    if (count)
+        digits[0] = (char)('0' + number);
 }
 
 void buffer_add_signed(struct buffer *buffer, int64_t number)
@@ -49,7 +68,11 @@ void buffer_add_signed(struct buffer *buffer, int64_t number)
 void buffer_add_hex(struct buffer *buffer, uint64_t number)
 {
     buffer_add_text(buffer, "0x");
-    add_digits(buffer, number, 16);
+    unsigned count = (unsigned)(67 - __builtin_clzll(number | 1)) / 4;
+    char *digits = buffer_room(buffer, count);
+    buffer->length += count;
+    for (; count; number /= 16)
+        digits[--count] = "0123456789abcdef"[number % 16];
 }
 
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)

@@ -42,7 +42,12 @@ static inline void buffer_add_char(struct buffer *buffer, char character)
     buffer_add(buffer, &character, 1);
 }
 
-void buffer_repeat(struct buffer *buffer, char character, size_t count);
+static inline void buffer_repeat(struct buffer *buffer, char character, size_t count)
+{
+    memset(buffer_room(buffer, count), character, count);
+    buffer->length += count;
+}
+
 void buffer_add_unsigned(struct buffer *buffer, uint64_t number);
 void buffer_add_signed(struct buffer *buffer, int64_t number);
 /* Lower case, with 0x in front. */

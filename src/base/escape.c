@@ -46,13 +46,35 @@ static bool is_control(uint32_t character)
            (character >= 0x2066 && character <= 0x2069);
 }
 
-/* How many leading bytes need no thought in any format. */
-static size_t ordinary_run(const char *text, size_t length)
+/* It needs no thought in any format. */
+static bool is_ordinary(char byte)
 {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+}
+
+/* The same for eight bytes. A borrow or a carry starts only at a byte that is not. */
+static bool are_ordinary(uint64_t word)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    return !((word | (word + ones) | (word - ' ' * ones) | ((word ^ '"' * ones) - ones) |
+              ((word ^ '\\' * ones) - ones)) &
+             0x80 * ones);
+}
+
+/* Copies the leading bytes that are ordinary, and returns how many there are. */
+static inline size_t add_ordinary(struct buffer *out, const char *text, size_t length)
+{
+    char *room = buffer_room(out, length);
     size_t run = 0;
-    while (run < length && text[run] >= ' ' && text[run] <= '~' && text[run] != '"' &&
-           text[run] != '\\')
-        run++;
+    for (uint64_t word; run + sizeof word <= length; run += sizeof word) {
+        memcpy(&word, text + run, sizeof word);
+        if (!are_ordinary(word))
+            break;
+        memcpy(room + run, &word, sizeof word);
+    }
+    for (; run < length && is_ordinary(text[run]); run++)
+        room[run] = text[run];
+    out->length += run;
     return run;
 }
 
@@ -103,19 +125,13 @@ static size_t escape_one(struct buffer *out, const char *text, size_t length, en
     return size;
 }
 
-static void escape(struct buffer *out, const char *text, size_t length, enum style style)
+/* From a byte that is not ordinary. */
+static void escape_rest(struct buffer *out, const char *text, size_t length, enum style style)
 {
-    if (style != STYLE_PLAIN)
-        buffer_add_char(out, '"');
     for (size_t at = 0; at < length;) {
-        size_t run = ordinary_run(text + at, length - at);
-        buffer_add(out, text + at, run);
-        at += run;
-        if (at < length)
-            at += escape_one(out, text + at, length - at, style);
+        at += escape_one(out, text + at, length - at, style);
+        at += add_ordinary(out, text + at, length - at);
     }
-    if (style != STYLE_PLAIN)
-        buffer_add_char(out, '"');
 }
 
 static bool is_utf8(const char *text, size_t length)
@@ -132,18 +148,28 @@ static bool is_utf8(const char *text, size_t length)
 
 void escape_plain(struct buffer *out, const char *text, size_t length)
 {
-    escape(out, text, length, STYLE_PLAIN);
+    size_t run = add_ordinary(out, text, length);
+    if (run < length)
+        escape_rest(out, text + run, length - run, STYLE_PLAIN);
 }
 
 void escape_quoted(struct buffer *out, const char *text, size_t length)
 {
-    escape(out, text, length, STYLE_QUOTED);
+    buffer_add_char(out, '"');
+    size_t run = add_ordinary(out, text, length);
+    if (run < length)
+        escape_rest(out, text + run, length - run, STYLE_QUOTED);
+    buffer_add_char(out, '"');
 }
 
 bool escape_json(struct buffer *out, const char *text, size_t length)
 {
-    bool valid = is_utf8(text, length);
-    escape(out, text, length, valid ? STYLE_JSON : STYLE_JSON_BYTES);
+    buffer_add_char(out, '"');
+    size_t run = add_ordinary(out, text, length);
+    bool valid = run == length || is_utf8(text + run, length - run);
+    if (run < length)
+        escape_rest(out, text + run, length - run, valid ? STYLE_JSON : STYLE_JSON_BYTES);
+    buffer_add_char(out, '"');
     return !valid;
 }
 

@@ -12,6 +12,6 @@ int64_t printer_add_clock(struct printer *printer, struct buffer *out, int64_t m
                  localtime_r(&second, &local));
         printer->shown_second = second;
     }
-    buffer_add_text(out, printer->shown_clock);
+    buffer_add(out, printer->shown_clock, sizeof printer->shown_clock - 1);
     return now % NS_PER_SECOND;
 }

@@ -3,8 +3,19 @@
 
 #include "base/buffer.h"
 #include "base/table.h"
+#include "bpf/record.h"
 #include "output/screen.h"
 #include "plan/frames.h"
+
+struct site;
+
+/* What a line of text had between its time and its values. The next often has the same. */
+struct line_start {
+    const struct site *site;
+    uint32_t pid;
+    char comm[RECORD_COMM_SIZE];
+    struct buffer text;
+};
 
 /* A zeroed struct with `out` set is ready for sites; a trace needs all of the first part. */
 struct printer {
@@ -19,11 +30,14 @@ struct printer {
     struct table known;   /* CSV's columns, or the threads that Perfetto has the names of */
     int64_t shown_second; /* the text format's time of day changes once a second */
     char shown_clock[sizeof "12:04:11"];
+    struct line_start line_starts[8]; /* by CPU */
     bool has_printed;
 };
 
 static inline void printer_deinit(struct printer *printer)
 {
+    for (size_t i = 0; i < ARRAY_LENGTH(printer->line_starts); i++)
+        buffer_deinit(&printer->line_starts[i].text);
     arena_deinit(&printer->arena);
 }
 

@@ -12,29 +12,32 @@
 
 __extension__ typedef unsigned __int128 uint128;
 
-static void set_text(const struct value *value, const char *text, size_t length,
-                     struct reading *reading)
+static inline struct reading reading_of_text(const struct value *value, const char *text,
+                                             size_t length)
 {
     bool is_string = value->kind == VALUE_STRING;
-    reading->text = text;
-    reading->length = is_string && !value->may_hold_nuls ? strnlen(text, length) : length;
-    reading->truncated = reading->length > value->string_limit;
-    if (reading->truncated)
-        reading->length =
-            is_string ? utf8_whole_length(text, value->string_limit) : value->string_limit;
+    length = is_string && !value->may_hold_nuls ? strnlen(text, length) : length;
+    bool truncated = length > value->string_limit;
+    if (truncated)
+        length = is_string ? utf8_whole_length(text, value->string_limit) : value->string_limit;
+    return (struct reading){.text = text, .length = length, .truncated = truncated};
 }
 
 static struct reading gather_text(const struct value *value, const struct record *record)
 {
-    struct reading text = {0};
+    struct buffer gathered = {0};
+    enum value_status status = STATUS_OK;
     for (size_t i = 0; i < value->child_count; i++) {
         struct reading byte = reading_of(&value->children[i], record);
-        text.status = byte.status;
+        status = byte.status;
         if (byte.status != STATUS_OK || (value->kind == VALUE_STRING && !byte.low))
             break;
-        buffer_add(&text.gathered, &byte.low, value->children[i].size);
+        buffer_add(&gathered, &byte.low, value->children[i].size);
     }
-    set_text(value, buffer_text(&text.gathered), text.gathered.length, &text);
+    const char *start = buffer_text(&gathered);
+    struct reading text = reading_of_text(value, start, gathered.length);
+    text.status = status;
+    text.gathered = gathered;
     return text;
 }
 
@@ -56,22 +59,23 @@ struct reading reading_of(const struct value *value, const struct record *record
     if (value->child_count)
         return gather_text(value, record);
     const char *bytes = (const char *)record;
-    struct reading reading = {.status = value->fetch->status};
-    if (reading.status == STATUS_OK)
-        reading.status = (uint8_t)bytes[value->status_offset];
-    if (reading.status != STATUS_OK)
-        return reading;
+    enum value_status status = value->fetch->status;
+    if (status == STATUS_OK)
+        status = (uint8_t)bytes[value->status_offset];
+    if (status != STATUS_OK)
+        return (struct reading){.status = status};
     if (value_is_text(value)) {
         struct record_string slot;
         memcpy(&slot, bytes + value->slot_offset, sizeof slot);
-        set_text(value, bytes + slot.offset, slot.length, &reading);
-        return reading;
+        return reading_of_text(value, bytes + slot.offset, slot.length);
     }
-    memcpy(&reading.low, bytes + value->slot_offset, sizeof reading.low);
+    uint64_t low;
+    uint64_t high = 0;
+    memcpy(&low, bytes + value->slot_offset, sizeof low);
     if (value->fetch_high)
-        memcpy(&reading.high, bytes + value->slot_offset + sizeof reading.low, sizeof reading.high);
-    reading.low = extend_bits(reading.low, 8 * value->size, value->kind == VALUE_SIGNED);
-    return reading;
+        memcpy(&high, bytes + value->slot_offset + sizeof low, sizeof high);
+    return (struct reading){.low = extend_bits(low, 8 * value->size, value->kind == VALUE_SIGNED),
+                            .high = high};
 }
 
 const char *reading_enumerator(const struct value *value, const struct reading *reading)

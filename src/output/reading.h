@@ -23,6 +23,27 @@ static inline void reading_deinit(struct reading *reading)
         buffer_deinit(&reading->gathered);
 }
 
+/* Adds a decimal integer that needs nothing more, as most values are. False for any other. */
+static inline bool reading_add_if_plain(struct buffer *out, const struct value *value,
+                                        const struct record *record)
+{
+    const char *bytes = (const char *)record;
+    bool is_signed = value->kind == VALUE_SIGNED;
+    if ((!is_signed && value->kind != VALUE_UNSIGNED) || value->style || value->block ||
+        value->child_count || value->fetch_high || value->enumerator_count || value->site_names ||
+        value->is_duration || value->fetch->status != STATUS_OK ||
+        bytes[value->status_offset] != STATUS_OK)
+        return false;
+    uint64_t number;
+    memcpy(&number, bytes + value->slot_offset, sizeof number);
+    number = extend_bits(number, 8 * value->size, is_signed);
+    if (is_signed)
+        buffer_add_signed(out, (int64_t)number);
+    else
+        buffer_add_unsigned(out, number);
+    return true;
+}
+
 /* NULL if no enumerator has this number. */
 const char *reading_enumerator(const struct value *value, const struct reading *reading);
 bool reading_is_finite(const struct value *value, const struct reading *reading);

@@ -66,26 +66,48 @@ static void print_ready(struct printer *printer, size_t site_count)
     printer->has_printed = true;
 }
 
-static void print_event(struct printer *printer, const struct site *site,
-                        const struct record *record)
+static const struct buffer *line_start(struct printer *printer, const struct site *site,
+                                       const struct record *record)
 {
-    struct buffer *out = printer->out;
-    add_time_of_day(printer, (int64_t)record->time_ns);
+    struct line_start *start =
+        &printer->line_starts[record->cpu % ARRAY_LENGTH(printer->line_starts)];
+    struct buffer *out = &start->text;
+    if (start->site == site && start->pid == record->pid &&
+        memcmp(start->comm, record->comm, sizeof start->comm) == 0)
+        return out;
+    start->site = site;
+    start->pid = record->pid;
+    memcpy(start->comm, record->comm, sizeof start->comm);
+    out->length = 0;
     add_column(out, record->comm, strnlen(record->comm, sizeof record->comm), COMM_WIDTH);
     size_t pid_start = out->length;
     buffer_add_unsigned(out, record->pid);
     end_column(out, pid_start, PID_WIDTH);
     screen_add(&printer->screen, out, INK_EVENT, site->event);
-    size_t gap = GAP;
-    for (size_t i = 0; i < site->value_count; i++) {
-        if (value_is_stack(&site->values[i]))
+    return out;
+}
+
+static void print_event(struct printer *printer, const struct site *site,
+                        const struct record *record)
+{
+    struct buffer *out = printer->out;
+    add_time_of_day(printer, (int64_t)record->time_ns);
+    const struct buffer *start = line_start(printer, site, record);
+    buffer_add(out, start->data, start->length);
+    size_t shown = 0;
+    for (const struct value *value = site->values; value < site->values + site->value_count;
+         value++) {
+        if (value_is_stack(value))
             continue;
-        buffer_repeat(out, ' ', gap);
-        value_text_add_named(out, printer, &site->values[i], record);
-        gap = 1;
+        if (shown++)
+            buffer_add_char(out, ' ');
+        else
+            buffer_repeat(out, ' ', GAP);
+        value_text_add_named(out, printer, value, record);
     }
     buffer_add_char(out, '\n');
-    stack_add_lines(out, printer, site, record);
+    if (shown < site->value_count)
+        stack_add_lines(out, printer, site, record);
 }
 
 static void add_source_line(struct buffer *out, const char *label, struct source_line source)

@@ -144,6 +144,8 @@ static void add_values(struct value_writer *writer, const struct value *values, 
 
 void value_json_add(struct value_writer *writer, const struct value *value)
 {
+    if (reading_add_if_plain(writer->out, value, writer->record))
+        return;
     if (!value_is_aggregate(value)) {
         add_leaf(writer, value);
         return;

@@ -112,6 +112,8 @@ static void add_variant(struct buffer *out, const struct printer *printer,
 void value_text_add(struct buffer *out, const struct printer *printer, const struct value *value,
                     const struct record *record)
 {
+    if (reading_add_if_plain(out, value, record))
+        return;
     if (!value_is_aggregate(value)) {
         CLEANUP(reading_deinit) struct reading reading = reading_of(value, record);
         add_leaf(out, printer, value, &reading);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -12,6 +13,9 @@ enum {
     SLEEP_MS = 500,
     /* The programs learn of the sleep one nap early, for one that is sending just then. */
     NAPS_BEFORE_NOTICE = 2,
+    HURRY_AT_FRACTION = 4,
+    HURRIED_NICE = -10,
+    PREFETCH_BYTES = 1024, /* another CPU has written the records */
 };
 
 /* The kernel lays the ring out twice, so a record that wraps around reads on behind the end. */
@@ -60,6 +64,7 @@ static bool take_records(struct consumer *consumer, unsigned long *position)
     unsigned long end = atomic_load_explicit(consumer->reserved, memory_order_acquire);
     while (*position != end) {
         const char *header = consumer->records + (*position & (tracer->ring_size - 1));
+        __builtin_prefetch(header + PREFETCH_BYTES);
         uint32_t length = atomic_load_explicit((const atomic_uint *)header, memory_order_acquire);
         if (length & BPF_RINGBUF_BUSY_BIT)
             break;
@@ -72,11 +77,26 @@ static bool take_records(struct consumer *consumer, unsigned long *position)
     return true;
 }
 
+/* With every CPU busy, a fair share of one may not keep up. A priority that the user chose stays.
+ */
+static void set_hurry(struct consumer *consumer, bool hurries)
+{
+    if (hurries == consumer->hurries)
+        return;
+    consumer->hurries = hurries;
+    if (hurries)
+        consumer->is_raised =
+            getpriority(PRIO_PROCESS, 0) == 0 && setpriority(PRIO_PROCESS, 0, HURRIED_NICE) == 0;
+    else if (consumer->is_raised)
+        setpriority(PRIO_PROCESS, 0, 0);
+}
+
 bool consumer_drain(struct consumer *consumer)
 {
     volatile struct control *control = consumer->tracer->runtime.control;
     bool was_woken = control->consumer_state == CONSUMER_AWAKE;
     if (!was_woken && !consumer_has_records(consumer)) {
+        set_hurry(consumer, false);
         consumer->empty_naps += consumer->empty_naps <= NAPS_BEFORE_NOTICE;
         if (consumer->empty_naps >= NAPS_BEFORE_NOTICE)
             control->consumer_state = CONSUMER_ASLEEP;
@@ -85,6 +105,8 @@ bool consumer_drain(struct consumer *consumer)
     consumer->empty_naps = 0;
     control->consumer_state = CONSUMER_AWAKE;
     unsigned long position = *consumer->taken;
+    if (*consumer->reserved - position > consumer->tracer->ring_size / HURRY_AT_FRACTION)
+        set_hurry(consumer, true);
     bool paused = !take_records(consumer, &position);
     atomic_store_explicit(consumer->taken, position, memory_order_release);
     if (!paused)

@@ -13,6 +13,8 @@ struct consumer {
     atomic_ulong *reserved;
     const char *records;
     unsigned empty_naps;
+    bool hurries;
+    bool is_raised; /* its priority, for the hurry */
     record_handler *handler;
     void *context;
 };

@@ -48,7 +48,7 @@ def check(tool: str, runs: list[Run], count: int) -> None:
     for run in runs:
         records = map(json.loads, filter(None, run.output.splitlines()))
         sums = [record["data"]["@"]["total"] if record["type"] == "stats"
-                else record["sum"] for record in records
+                else record["value"] for record in records
                 if record["type"] in ("stats", "aggregate")]
         if sum(sums) != sum(range(count)):
             raise WrongAnswer(f"{tool} printed:\n{run.output[:1000]}")

@@ -13,11 +13,14 @@ class Question(NamedTuple):
     option: str
     point: str
     most: float
+    # tracefs has no form for some of its sites, so xprobe lists them with -n.
+    is_listed: bool = False
 
 
 def count_sites(output: str) -> set[str]:
     """The two choose different instructions, so only the number counts."""
-    return set(map(str, range(len(re.findall("^p:", output, re.MULTILINE)))))
+    sites = re.findall('^(p:|{"type":"site")', output, re.MULTILINE)
+    return set(map(str, range(len(sites))))
 
 
 def variable_names(output: str) -> set[str]:
@@ -32,10 +35,11 @@ def source_lines(output: str) -> set[str]:
 FINDINGS: dict[str, Callable[[str], set[str]]] = {
     "-D": count_sites, "-V": variable_names, "-L": source_lines}
 FUNCTIONS = [Question("-D", name, 0.1) for name in [
-    "do_sys_open", "vfs_read", "tcp_sendmsg", "fdget_pos", "kfree",
-    "kref_get", "kmalloc_array"]]
+    "do_sys_open", "vfs_read", "tcp_sendmsg", "fdget_pos", "kfree"]]
+FUNCTIONS += [Question("-D", name, 0.1, is_listed=True)
+              for name in ["kref_get", "kmalloc_array"]]
 LOOKS = [Question("-D", "vfs_read:11", 0.25),
-         Question("-D", "fs/read_write.c:461", 0.25),
+         Question("-D", "fs/read_write.c:463", 0.25),
          Question("-V", "vfs_read", 0.25), Question("-L", "vfs_read", 0.25)]
 
 
@@ -43,9 +47,10 @@ def compare_answers(questions: list[Question], stage: Stage,
                     table: Table) -> None:
     shared = ["-k", str(ask_tool("lab", "--vmlinux")), "--max-probes=100000",
               "-s", str(ask_tool("served-kernel"))]
-    for option, point, most in questions:
+    for option, point, most, is_listed in questions:
+        action = ["-n", "--format=json", "-p"] if is_listed else [option]
         ours, theirs = run_in_turns(
-            stage.runs, [stage.xprobe, *shared, option, point],
+            stage.runs, [stage.xprobe, *shared, *action, point],
             [*stage.peer("perf"), "probe", *shared, option, point])
         found = FINDINGS[option]
         for mine, other in zip(ours, theirs):

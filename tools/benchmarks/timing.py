@@ -3,6 +3,7 @@
 import os
 import tempfile
 import time
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ class Run(NamedTuple):
 
 
 def run_timed(command: list[str]) -> Run:
+    # The peak of memory passes on to a child, so forget this process's.
+    Path("/proc/self/clear_refs").write_text("5")
     with tempfile.TemporaryFile("w+") as output, \
             tempfile.TemporaryFile("w+") as errors:
         started = time.monotonic()
