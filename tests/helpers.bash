@@ -152,12 +152,20 @@ line_of() {
 	fail "no line of $1 has the tag $2"
 }
 
+# without_progress TEXT: prints it without the lines that only a slow machine adds.
+without_progress() {
+	local line
+	while IFS= read -r line; do
+		[[ $line == 'xprobe: still '* ]] || printf '%s\n' "$line"
+	done <<<"$1"
+}
+
 # refused STATUS COMMAND...: it exits with STATUS, and prints nothing but one message, which is
 # left in $stderr.
 refused() {
 	local status=0
 	"${@:2}" >stdout 2>stderr </dev/null || status=$?
-	stderr=$(<stderr)
+	stderr=$(without_progress "$(<stderr)")
 	((status == $1)) || fail "${*:2}" "exited with $status, not $1:" "$stderr" || return
 	[[ ! -s stdout ]] || fail "${*:2}" "printed: $(<stdout)" || return
 	matches "$stderr" $'^xprobe: [^\n]+(\n  [^\n]*)*$'

@@ -10,7 +10,9 @@
 #include "base/memory.h"
 
 enum {
-    BLOCK_SIZE = 64 * 1024,
+    /* Most arenas are small and brief, and a block has to be cleared. */
+    FIRST_BLOCK_SIZE = 1024,
+    FULL_BLOCK_SIZE = 64 * 1024,
     FIRST_CAPACITY = 4
 };
 
@@ -35,7 +37,9 @@ void *arena_alloc(struct arena *arena, size_t size)
     size = ROUND_UP(size, alignof(max_align_t));
     struct arena_block *block = arena->newest;
     if (!block || block->capacity - block->used < size) {
-        size_t capacity = LARGER(size, (size_t)BLOCK_SIZE);
+        size_t usual =
+            block ? SMALLER(4 * block->capacity, (size_t)FULL_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
+        size_t capacity = LARGER(size, usual);
         block = memory_zeroed(sizeof *block + capacity);
         block->older = arena->newest;
         block->capacity = capacity;

@@ -115,6 +115,25 @@ static void text_around_invalid_bytes_can_be_recovered(void **state)
         check_row(*state, &rows[i], false);
 }
 
+/* Ordinary text is copied a word at a time, and a lone byte never is. */
+static void a_byte_is_escaped_alike_at_every_place_in_a_word(void **state)
+{
+    for (unsigned byte = 0; byte <= UINT8_MAX; byte++) {
+        CLEANUP(buffer_deinit) struct buffer alone = {0};
+        escape_quoted(&alone, &(char){(char)byte}, 1);
+        for (int at = 0; at < 16; at++) {
+            CLEANUP(buffer_deinit) struct buffer out = {0};
+            char text[] = " ~!#[]az ~!#[]az";
+            const char *expected =
+                arena_printf(*state, "\"%.*s%.*s%s\"", at, text, (int)alone.length - 2,
+                             alone.data + 1, text + at + 1);
+            text[at] = (char)byte;
+            escape_quoted(&out, text, sizeof text - 1);
+            assert_string_equal(buffer_text(&out), expected);
+        }
+    }
+}
+
 static void a_cut_drops_only_an_incomplete_character(void **state)
 {
     (void)state;
@@ -135,6 +154,7 @@ int main(void)
         ARENA_TEST(marks_that_break_or_reorder_a_line_are_escaped),
         ARENA_TEST(each_byte_of_invalid_utf8_is_spelled),
         ARENA_TEST(text_around_invalid_bytes_can_be_recovered),
+        ARENA_TEST(a_byte_is_escaped_alike_at_every_place_in_a_word),
         cmocka_unit_test(a_cut_drops_only_an_incomplete_character),
     };
     return cmocka_run_group_tests_name("escape", tests, NULL, NULL);

@@ -50,6 +50,24 @@ summary_adds_up() {
 	((delays[4] < 100)) || fail "delays in ms: $output"
 }
 
+@test "records of every length read whole where the buffer wraps around" {
+	local script='for _ in $(seq 40); do "$0" 20; sleep 0.05; done'
+	trace --buffer-size 4K -x "$fixtures/flood" -p 'hit number word' -- sh -c "$script" "$fixtures/flood"
+	run -0 awk 'BEGIN { split("a longer the-longest-of-three", words) }
+		{ split($2, pair, "=") } $3 != "word=\"" words[pair[2] % 3 + 1] "\"" { print; exit 1 }
+		END { print NR }' <<<"$events"
+	((output > 200))
+	contains "$(<stderr)" "xprobe: $output events, $((800 - output)) lost"
+}
+
+# bats test_tags=any-kernel
+@test "an idle trace seldom wakes" {
+	strace -o calls "$xprobe" -o trace --for 3s -x "$fixtures/flood" -p hit -- sleep 100 2>stderr
+	local waits
+	waits=$(grep -Ec '^epoll_p?wait' calls)
+	((waits < 20)) || fail "$waits waits"
+}
+
 @test "what does not fit in the buffer is counted exactly" {
 	start_stalled true --buffer-size 4K --format json
 	cat <&"$reader" >trace

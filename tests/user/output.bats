@@ -18,7 +18,7 @@ load ../helpers
 	pid=${BASH_REMATCH[1]}
 	matches "$(<stdout)" $'^TIME +COMM +PID +EVENT\n'"([0-9:]{8})\.[0-9]{6} +ticker +$pid +tick  number=1$"
 	contains "${seconds[*]}" "${BASH_REMATCH[1]}"
-	expect "$(<stderr)" <<-EOF
+	expect "$(without_progress "$(<stderr)")" <<-EOF
 		xprobe: tracing 'tick number' at 1 site in $(realpath "$fixtures/ticker")
 		xprobe: 1 event, 0 lost
 	EOF
