@@ -22,11 +22,14 @@ static bool contradicts(const struct frame *frame, const struct variable *parame
 {
     if (slot->kind == ABI_SLOT_UNKNOWN || is_pending(parameter) || parameter->type->size == 0)
         return false;
-    const struct fetch *described = place_read(frame->arena, parameter->location.place, 8);
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct frame brief = *frame;
+    brief.arena = &arena;
+    const struct fetch *described = place_read(&arena, parameter->location.place, 8);
     if (described->nodes == 1 && described->op != FETCH_REGISTER &&
         described->status != STATUS_FLOAT_REGISTER)
         return may_drop;
-    return !fetch_equal(described, place_read(frame->arena, abi_place_of_slot(frame, slot), 8));
+    return !fetch_equal(described, place_read(&arena, abi_place_of_slot(&brief, slot), 8));
 }
 
 static bool follows_c_convention(struct scope *scope, const struct symbol *symbol)
@@ -86,6 +89,13 @@ static void distrust_fixed_locations(struct scope *scope)
     }
 }
 
+/* gcc's callers pass even a parameter that is never used. clang's may pass junk. */
+static bool needs_convention(const struct variable *parameter, bool from_gcc)
+{
+    return is_pending(parameter) ||
+           (from_gcc && place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT));
+}
+
 void entry_places_correct(struct scope *scope)
 {
     struct frame *frame = &scope->frame;
@@ -115,15 +125,15 @@ void entry_places_correct(struct scope *scope)
     /* The first statement begins in view 1, or in view 0 of a local entry. In a later one, it may
      * have changed a parameter. */
     unsigned first_view = frame->point.address == symbol->address;
-    if (frame->point.view > first_view || (from_gcc && code_contradicts(scope, symbol, slots)))
+    bool is_needed = false;
+    for (size_t i = 0; i < scope->parameter_count; i++)
+        is_needed |= needs_convention(&scope->variables[i], from_gcc);
+    if (!is_needed || frame->point.view > first_view ||
+        (from_gcc && code_contradicts(scope, symbol, slots)))
         return;
 
     for (size_t i = 0; i < scope->parameter_count; i++) {
-        struct variable *parameter = &scope->variables[i];
-        /* gcc's callers pass even a parameter that is never used. clang's may pass junk. */
-        bool is_passed =
-            from_gcc && place_has_status(parameter->location.place, STATUS_OPTIMIZED_OUT);
-        if (slots[i].kind != ABI_SLOT_UNKNOWN && (is_pending(parameter) || is_passed))
-            parameter->location.place = abi_place_of_slot(frame, &slots[i]);
+        if (slots[i].kind != ABI_SLOT_UNKNOWN && needs_convention(&scope->variables[i], from_gcc))
+            scope->variables[i].location.place = abi_place_of_slot(frame, &slots[i]);
     }
 }

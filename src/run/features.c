@@ -45,7 +45,17 @@ static void compare_and_swap(struct assembler *program)
                                        .imm = BPF_CMPXCHG});
 }
 
+static void do_all(struct assembler *program)
+{
+    read_cookie(program);
+    read_with_faults(program);
+    read_kernel(program);
+    compare_and_swap(program);
+}
+
 static const struct program_flavour plain = {.type = BPF_PROG_TYPE_KPROBE};
+static const struct program_flavour sleepable = {.type = BPF_PROG_TYPE_KPROBE,
+                                                 .flags = BPF_F_SLEEPABLE};
 
 static int load_trial(struct program_flavour flavour, void (*emit_body)(struct assembler *))
 {
@@ -96,23 +106,23 @@ bool features_has_fentry(void)
     return ftrace_has_fentry(&facts);
 }
 
+/* Each trial delays the start, and a recent kernel passes them all in one. */
 void features_detect(struct features *features)
 {
+    bool has_all = try_loading(sleepable, do_all) == 0;
     *features = (struct features){
-        .load_errno = try_loading(plain, NULL),
+        .load_errno = has_all ? 0 : try_loading(plain, NULL),
         .kprobe_source = perf_source_type("kprobe"),
         .uprobe_source = perf_source_type("uprobe"),
     };
     if (features->load_errno)
         return;
-    features->attach_cookies = try_loading(plain, read_cookie) == 0;
-    features->sleepable_uprobes = try_loading((struct program_flavour){.type = BPF_PROG_TYPE_KPROBE,
-                                                                       .flags = BPF_F_SLEEPABLE},
-                                              read_with_faults) == 0;
-    features->compare_and_swap = try_loading(plain, compare_and_swap) == 0;
+    features->attach_cookies = has_all || try_loading(plain, read_cookie) == 0;
+    features->sleepable_uprobes = has_all || try_loading(sleepable, read_with_faults) == 0;
+    features->compare_and_swap = has_all || try_loading(plain, compare_and_swap) == 0;
     try_uprobe_multi(features);
     features->kprobe_multi = has_kprobe_multi();
-    features->is_locked_down = try_loading(plain, read_kernel) == EINVAL;
+    features->is_locked_down = !has_all && try_loading(plain, read_kernel) == EINVAL;
 }
 
 static struct error *error_locked_down(void)

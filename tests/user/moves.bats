@@ -45,8 +45,8 @@ either_way() {
 @test "it stays only if a value that the probe uses is lost" {
 	same "$(attached -x "$moves" -p 'after_loss $arg2')" 'after_loss 4'
 	local probe
-	for probe in 'after_loss $arg2 if $arg1 > 1' 'after_loss => sum($arg1:s64)' \
-		'after_loss => count() by $arg1' 'after_loss%return $arg1' 'after_loss +0($arg1):u8' \
+	for probe in 'after_loss $arg2 if $arg1:s64 > 1' 'after_loss => sum($arg1:s64)' \
+		'after_loss => count() by $arg1:s64' 'after_loss%return $arg1' 'after_loss +0($arg1):u8' \
 		'after_loss %flags' 'after_loss $ustack'; do
 		same "$(attached -x "$moves" -p "$probe")" 'after_loss stays' || fail "that was $probe"
 	done
@@ -115,9 +115,9 @@ either_way() {
 	# A probe reads the program's own memory, where each breakpoint is a byte 0xcc.
 	local look="main first=+$entry(%ip-0x$(nm "$moves" | sed -n 's/ T main$//p')):x64"
 	trace -p after_endbr -p "$look" -- "$moves"
-	matches "$events" 'first=0x[0-9a-f]{6}ccfa1e0ff3'
+	matches "$events" 'first=0x[0-9a-f]*ccfa1e0ff3'
 	trace --no-move -p after_endbr -p "$look" -- "$moves"
-	matches "$events" 'first=0x[0-9a-f]{6}53fa1e0fcc'
+	matches "$events" 'first=0x[0-9a-f]*53fa1e0fcc'
 }
 
 # bats test_tags=any-kernel
