@@ -13,7 +13,8 @@ enum {
     SHORT_REACH = 130,
 };
 
-/* A bit for each byte of code that some bytes, read as a long branch, lead to. */
+/* A bit for each byte of code that has a label, or that some bytes, read as a long branch, lead to.
+ */
 struct far_targets {
     uint64_t start;
     uint64_t size; /* 0 if the file was not searched */
@@ -25,6 +26,28 @@ static bool is_code(const GElf_Phdr *segment)
     return segment->p_type == PT_LOAD && (segment->p_flags & PF_X);
 }
 
+static void mark(struct far_targets *targets, uint64_t address)
+{
+    uint64_t offset = address - targets->start;
+    if (offset < targets->size)
+        targets->bits[offset / 8] |= (uint8_t)(1U << offset % 8);
+}
+
+/* Other files and pointers can lead to one, even if it has no type. */
+static void mark_labels(Elf *elf, struct far_targets *targets)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        GElf_Sym symbol;
+        if (!gelf_getshdr(section, &header) ||
+            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
+            mark(targets, symbol.st_value);
+    }
+}
+
 static bool mark_targets(const struct image *image, uint64_t start, uint64_t size,
                          struct far_targets *targets)
 {
@@ -32,12 +55,9 @@ static bool mark_targets(const struct image *image, uint64_t start, uint64_t siz
     struct bytes code = elf_file_read_code(&image->file, &arena, start, size);
     for (size_t at = 0; at < code.size; at++) {
         int64_t distance;
-        if (image->arch->read_branch((struct bytes){code.data + at, code.size - at}, &distance) <=
+        if (image->arch->read_branch((struct bytes){code.data + at, code.size - at}, &distance) >
             SHORT_LENGTH)
-            continue;
-        uint64_t offset = start + at + (uint64_t)distance - targets->start;
-        if (offset < targets->size)
-            targets->bits[offset / 8] |= (uint8_t)(1U << offset % 8);
+            mark(targets, start + at + (uint64_t)distance);
     }
     return code.size == size;
 }
@@ -57,6 +77,7 @@ static void search_file(struct image *image, struct far_targets *targets)
         return;
     targets->size = end - targets->start;
     targets->bits = arena_alloc(&image->arena, targets->size / 8 + 1);
+    mark_labels(image->file.elf, targets);
     for (int i = 0; gelf_getphdr(image->file.elf, i, &segment); i++) {
         for (uint64_t at = 0; is_code(&segment) && targets->size && at < segment.p_filesz;
              at += CHUNK_SIZE) {

@@ -3,5 +3,6 @@
 
 #include "image/image.h"
 
-/* By a direct call or jump. True if in doubt, as in a file that is too large to search. */
+/* By a direct call or jump, or a label. True if in doubt, as in a file that is too large to search.
+ */
 bool branch_may_reach(struct image *image, uint64_t start, uint64_t end);

@@ -68,20 +68,30 @@ static bool find_run(const struct image *image, uint64_t entry, struct shift *sh
     return false;
 }
 
-/* A jump table could lead anywhere, but not to above a push: the stack would grow at each turn. */
-static bool jumps_into(const struct flow *flow, uint64_t entry, uint64_t target, bool ends_in_push)
+/* A compiler saves a register once for each call, so no jump table leads to above that. Any other
+ * push may pass an argument in a loop. */
+static bool saves_register(const struct arch *arch, const struct shift *shift,
+                           const struct instruction *last)
+{
+    unsigned pushed = last->moves[0].value;
+    return last->moves[0].kind == MOVE_STORE &&
+           (arch->preserved_registers & register_bit(pushed)) &&
+           shift->sources[pushed].holder == pushed && !shift->sources[pushed].added;
+}
+
+static bool jumps_into(const struct flow *flow, uint64_t entry, uint64_t target, bool is_prologue)
 {
     for (const struct step *step = flow->steps; step < flow->steps + flow->count; step++) {
         uint64_t led_to = step->instruction.jump_target | step->instruction.call_target;
         if (led_to > entry && led_to <= target)
             return true;
     }
-    return flow_find(flow, target) == FLOW_NONE || (flow->has_indirect_jump && !ends_in_push);
+    return flow_find(flow, target) == FLOW_NONE || (flow->has_indirect_jump && !is_prologue);
 }
 
 /* A compiler jumps only within a function, whose parts DWARF lists. Assembly jumps anywhere. */
 static bool is_entered_on_the_way(struct image *image, const struct instance *instance,
-                                  uint64_t entry, uint64_t target, bool ends_in_push)
+                                  uint64_t entry, uint64_t target, bool is_prologue)
 {
     Dwarf_Die function = instance->function;
     CLEANUP(flow_deinit) struct flow flow = {0};
@@ -96,10 +106,10 @@ static bool is_entered_on_the_way(struct image *image, const struct instance *in
     }
     if (instance->kind != INSTANCE_UNDESCRIBED && !die_is_assembly(&function)) {
         flow_load(&flow, image, &function, entry);
-        return jumps_into(&flow, entry, target, ends_in_push);
+        return jumps_into(&flow, entry, target, is_prologue);
     }
     flow_load_range(&flow, image, start, end);
-    return jumps_into(&flow, entry, target, ends_in_push) ||
+    return jumps_into(&flow, entry, target, false) ||
            branch_may_reach(image, entry + 1, target + 1);
 }
 
@@ -114,7 +124,7 @@ const struct shift *cheaper_instruction(struct image *image, struct arena *arena
         go_function_at(&image->go, site->address, &(struct go_function){0}) ||
         !find_run(image, site->address, &shift, &last) ||
         is_entered_on_the_way(image, instance, site->address, site->address + shift.distance,
-                              last.writes_memory))
+                              saves_register(image->arch, &shift, &last)))
         return NULL;
     return arena_copy(arena, &shift, sizeof shift);
 }

@@ -91,6 +91,11 @@ static void set_hurry(struct consumer *consumer, bool hurries)
         setpriority(PRIO_PROCESS, 0, 0);
 }
 
+static bool is_filling(const struct consumer *consumer, size_t fraction)
+{
+    return *consumer->reserved - *consumer->taken >= consumer->tracer->ring_size / fraction;
+}
+
 bool consumer_drain(struct consumer *consumer)
 {
     volatile struct control *control = consumer->tracer->runtime.control;
@@ -104,14 +109,18 @@ bool consumer_drain(struct consumer *consumer)
     }
     consumer->empty_naps = 0;
     control->consumer_state = CONSUMER_AWAKE;
-    unsigned long position = *consumer->taken;
-    if (*consumer->reserved - position > consumer->tracer->ring_size / HURRY_AT_FRACTION)
+    unsigned long start = *consumer->taken;
+    unsigned long position = start;
+    if (is_filling(consumer, HURRY_AT_FRACTION))
         set_hurry(consumer, true);
     bool paused = !take_records(consumer, &position);
     atomic_store_explicit(consumer->taken, position, memory_order_release);
-    if (!paused)
-        control->consumer_state = CONSUMER_NAPPING;
-    return paused;
+    if (paused)
+        return true;
+    control->consumer_state = CONSUMER_NAPPING;
+    /* What came meanwhile has woken nobody, and a ring that is full by now never will. */
+    atomic_thread_fence(memory_order_seq_cst);
+    return position != start && is_filling(consumer, RING_WAKE_AT_FRACTION);
 }
 
 int consumer_patience_ms(const struct consumer *consumer)

@@ -23,8 +23,9 @@ MUST_CHECK struct error *consumer_init(struct consumer *consumer, struct tracer 
                                        record_handler *handler, void *context);
 void consumer_deinit(struct consumer *consumer);
 
-/* Returns true if the handler paused it. Otherwise the programs will make the ring's descriptor
- * signal once the ring has filled to its mark, or, after a quiet while, at the next record. */
+/* Returns true if the handler paused it, or much more has come. Otherwise the programs will make
+ * the ring's descriptor signal once the ring has filled to its mark, or, after a quiet while, at
+ * the next record. */
 bool consumer_drain(struct consumer *consumer);
 /* How long to wait for that signal before draining anyway. */
 int consumer_patience_ms(const struct consumer *consumer);

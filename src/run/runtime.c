@@ -26,11 +26,6 @@ bpf_object__destroy_skeleton(struct bpf_object_skeleton *s); // NOLINT(readabili
 
 #define INITIAL_PID_NAMESPACE_INODE 0xeffffffcU
 
-/* Waking this early leaves the consumer the rest of the ring to cover a stall. */
-enum {
-    WAKE_AT_FRACTION = 16
-};
-
 /* Keeps two CPUs' scratches off one cache line. */
 enum {
     SCRATCH_GAP = 128
@@ -60,7 +55,7 @@ static struct error *choose_settings(struct settings *settings,
     *settings = (struct settings){
         .kernel_address_mask = UINT64_C(1)
                                << options->plan->probes[0]->object->arch->kernel_address_bit,
-        .wake_at_bytes = options->ring_size / WAKE_AT_FRACTION,
+        .wake_at_bytes = options->ring_size / RING_WAKE_AT_FRACTION,
         .scratch_size = SMALLER(options->largest_record, (size_t)RECORD_SCRATCH_SIZE),
         .own_pid = (uint32_t)getpid(),
         .scope = options->scope->settings,

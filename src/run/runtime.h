@@ -13,6 +13,11 @@
 #include "run/points.h"
 #include "run/scope_maps.h"
 
+/* Waking this early leaves the consumer the rest of the ring to cover a stall. */
+enum {
+    RING_WAKE_AT_FRACTION = 16
+};
+
 struct runtime_options {
     const struct features *features;
     const struct plan *plan;

@@ -62,12 +62,13 @@ either_way() {
 }
 
 @test "a loop that branches back into the first bytes keeps the probe at the entry" {
-	same "$(attached -x "$moves" -p 'loops_*' -p count_down | grep -c stays)" 4
-	either_way -p "loops_* $both" -p 'count_down *left' <<-'EOF'
+	same "$(attached -x "$moves" -p 'loops_*' -p count_down -p dispatch | grep -c stays)" 5
+	either_way -p "loops_* $both" -p 'count_down *left' -p dispatch <<-'EOF'
 		loops_to_middle  a=5 b=7
 		loops_to_push  a=5 b=7
 		loops_by_table  a=5 b=7
 		count_down  *left=5
+		dispatch
 	EOF
 }
 
@@ -75,6 +76,7 @@ either_way() {
 	either_way -p 'entered_*' -p faults <<-'EOF'
 		entered_from_near
 		entered_from_far
+		entered_by_label
 		faults
 	EOF
 }
@@ -110,10 +112,10 @@ either_way() {
 }
 
 @test "the kernel's breakpoint is on the instruction that -n names" {
-	local entry
+	local entry look
 	entry=0x$(nm "$moves" | sed -n 's/ T after_endbr$//p')
 	# A probe reads the program's own memory, where each breakpoint is a byte 0xcc.
-	local look="main first=+$entry(%ip-0x$(nm "$moves" | sed -n 's/ T main$//p')):x64"
+	look="main first=+$entry(%ip-0x$(nm "$moves" | sed -n 's/ T main$//p')):x64"
 	trace -p after_endbr -p "$look" -- "$moves"
 	matches "$events" 'first=0x[0-9a-f]*ccfa1e0ff3'
 	trace --no-move -p after_endbr -p "$look" -- "$moves"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --container with Docker, containerd and Podman, and xprobe itself in a container.
-# shellcheck disable=SC2016,SC2154 # the probes have $ words; helpers.bash sets variables
+# shellcheck disable=SC2016,SC2034,SC2154 # the probes have $ words; the helpers set and use variables
 
 load ../../helpers
 load ../../results

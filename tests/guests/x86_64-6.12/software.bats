@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The commands of docs/cookbook.md that trace Debian's own programs.
-# shellcheck disable=SC2016,SC2154 # the filters have $ words; helpers.bash sets variables
+# shellcheck disable=SC2016,SC2034,SC2154 # the filters have $ words; the helpers set and use variables
 
 load ../../helpers
 load ../../results
