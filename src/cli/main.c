@@ -48,13 +48,12 @@ static struct error *act(const struct options *options, int *exit_status)
 
 static struct error *act_with_servers(struct options *options, int *exit_status)
 {
-    struct progress progress = {0};
-    struct download_display display = {.verbosity = options->verbosity, .progress = &progress};
+    struct download_display display = {.verbosity = options->verbosity,
+                                       .progress = options->progress};
     CLEANUP(debuginfod_destroy)
     struct debuginfod *debuginfod =
         options->no_debuginfod ? NULL : debuginfod_create(download_display_listener(&display));
     options->paths.debuginfod = debuginfod;
-    options->progress = &progress;
     return act(options, exit_status);
 }
 
@@ -62,9 +61,11 @@ int main(int argc, char **argv)
 {
     occupy_standard_descriptors();
     CLEANUP(arena_deinit) struct arena arena = {0};
+    struct progress progress = {0};
     struct options options;
     int exit_status = EXIT_SUCCESS;
     struct error *error = options_parse(&options, &arena, argc, argv);
+    options.progress = &progress;
     if (!error)
         error = inputs_read(&options, &arena);
     if (!error)

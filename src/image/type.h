@@ -46,8 +46,8 @@ struct member {
     uint64_t bit_offset;
     unsigned bit_size; /* 0 unless it is a bitfield */
     bool is_base;
-    uint64_t vtable_slot; /* 0 unless it is a virtual base; see cxx_class_vtable_slot */
     bool is_tagged;       /* a variant that one value of the enum's tag stands for */
+    uint64_t vtable_slot; /* 0 unless it is a virtual base; see cxx_class_vtable_slot */
     uint64_t tag;
 
     /* Set by type_named_members. */

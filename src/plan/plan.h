@@ -58,7 +58,6 @@ struct block {
 struct value {
     enum value_kind kind;
     enum value_style style;
-    unsigned size; /* of a number, in bytes; higher bits of the fetch are junk */
     const char *name;
     const char *path; /* from the top, such as req.name */
     const char *type_name;
@@ -69,6 +68,7 @@ struct value {
     struct named_number *enumerators;
     size_t enumerator_count;
     const struct strings *site_names; /* for $event and $func: by number, from 1 */
+    unsigned size;                    /* of a number, in bytes; higher bits of the fetch are junk */
     bool has_flags;                   /* a number without a name is a set of those that have one */
     bool is_duration;                 /* in nanoseconds */
     bool is_quad;                     /* a 16-byte float is IEEE's, not the x87's */

@@ -129,9 +129,10 @@ static const char *match_entry(struct function_query *query, Dwarf_Die *function
     void **verdict = table_at(&query->verdicts, query->arena, &origin.addr, sizeof origin.addr);
     if (!*verdict) {
         CLEANUP(arena_deinit) struct arena scratch = {0};
+        bool has_scope = strstr(query->name.text, "::");
         const char *title = match_qualified(
             query, &scratch, die_function_name(query->image, &scratch, &origin, true), name);
-        if (!title && strstr(query->name.text, "::"))
+        if (!title && has_scope)
             title =
                 match_qualified(query, &scratch, name_as_called(query, &scratch, &origin), name);
         *verdict = (void *)(title ? title : "");

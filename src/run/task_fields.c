@@ -29,7 +29,7 @@ struct window {
 
 static inline bool window_read(struct window *window, off_t at, void *out, size_t size)
 {
-    if ((size_t)at + size <= window->whole.size) {
+    if (window->whole.data && (size_t)at + size <= window->whole.size) {
         memcpy(out, window->whole.data + at, size);
         return true;
     }
