@@ -3,6 +3,8 @@
 # make check      runs the unit tests; tools/test runs every test
 # make bench      measures it beside bpftrace and perf, as root; ROWS=... picks rows
 # make install    honours PREFIX and DESTDIR
+# make dist       packs the sources into build/xprobe-VERSION.tar.gz
+# make deb        builds a Debian package in build
 # NO_LIBDEBUGINFOD=1 builds without libdebuginfod's header, and so without downloads.
 # No target installs packages.
 
@@ -17,6 +19,8 @@ BUILD ?= build
 TARGET_GCC ?= gcc
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+ZSHDIR ?= $(DATADIR)/zsh/site-functions
 CFLAGS ?= -O2 -g
 CLANG ?= clang
 CLANG_TIDY ?= clang-tidy
@@ -46,7 +50,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 SKELETON := $(BUILD)/bpf/runtime.skel.h
 SYSTEM_CALLS := $(BUILD)/bpf/system_calls.inc
 
-.PHONY: all bench check clean demo install prerequisites tidy uninstall unit-programs
+.PHONY: all bench check clean deb demo dist install prerequisites tidy uninstall unit-programs
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/xprobe
@@ -93,9 +97,30 @@ prerequisites:
 
 install: $(BUILD)/xprobe
 	install -D -m 755 $< '$(DESTDIR)$(BINDIR)/xprobe'
+	install -D -m 644 packaging/xprobe.8 '$(DESTDIR)$(DATADIR)/man/man8/xprobe.8'
+	install -D -m 644 packaging/xprobe.bash '$(DESTDIR)$(DATADIR)/bash-completion/completions/xprobe'
+	install -D -m 644 packaging/xprobe.zsh '$(DESTDIR)$(ZSHDIR)/_xprobe'
+	install -D -m 644 packaging/xprobe.fish '$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/xprobe.fish'
+	install -D -m 644 README.md '$(DESTDIR)$(DATADIR)/doc/xprobe/README.md'
+	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/doc/xprobe/docs' docs/*.md
 
 uninstall:
-	rm -f '$(DESTDIR)$(BINDIR)/xprobe'
+	rm -f '$(DESTDIR)$(BINDIR)/xprobe' '$(DESTDIR)$(DATADIR)/man/man8/xprobe.8' \
+		'$(DESTDIR)$(DATADIR)/bash-completion/completions/xprobe' '$(DESTDIR)$(ZSHDIR)/_xprobe' \
+		'$(DESTDIR)$(DATADIR)/fish/vendor_completions.d/xprobe.fish'
+	rm -rf '$(DESTDIR)$(DATADIR)/doc/xprobe'
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/xprobe-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--exclude=__pycache__ --transform='s,^,xprobe-$(VERSION)/,S' .ci .clang-format .clang-tidy \
+		.gitignore Makefile README.md bpf docs packaging src tests tools vmlinux
+
+deb: $(BUILD)/xprobe
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr BINDIR=/usr/bin DATADIR=/usr/share \
+		ZSHDIR=/usr/share/zsh/vendor-completions
+	packaging/make-deb $(BUILD)/deb $(VERSION) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

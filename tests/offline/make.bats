@@ -22,9 +22,17 @@ packager_make() {
 		CC=packager-cc CFLAGS='-O0 -DFROM_CFLAGS' LDFLAGS=-Wl,--build-id=0xfeedc0de "$@"
 }
 
-@test "make install puts one working file under DESTDIR and PREFIX" {
+@test "make install puts the program, its manual and its completions under DESTDIR and PREFIX" {
 	cd "$BATS_FILE_TMPDIR/stage dir"
-	same "$(find . ! -type d -printf '%p %m\n')" './opt/tracing/bin/xprobe 755'
+	expect "$(find . ! -type d ! -path '*/docs/*' -printf '%p %m\n' | sort)" <<-'EOF'
+		./opt/tracing/bin/xprobe 755
+		./opt/tracing/share/bash-completion/completions/xprobe 644
+		./opt/tracing/share/doc/xprobe/README.md 644
+		./opt/tracing/share/fish/vendor_completions.d/xprobe.fish 644
+		./opt/tracing/share/man/man8/xprobe.8 644
+		./opt/tracing/share/zsh/site-functions/_xprobe 644
+	EOF
+	diff -r opt/tracing/share/doc/xprobe/docs "$checkout/docs"
 	run -0 opt/tracing/bin/xprobe -n -x "$fixtures/flood" -p hit
 	contains "$output" hit+0
 }
@@ -34,7 +42,7 @@ packager_make() {
 	packager_make install DESTDIR="$PWD"
 	[ -x usr/local/bin/xprobe ]
 	packager_make uninstall DESTDIR="$PWD"
-	[ ! -e usr/local/bin/xprobe ]
+	same "$(find usr ! -type d)" ''
 }
 
 @test "CC and CFLAGS compile every source, and LDFLAGS reach the link" {

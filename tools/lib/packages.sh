@@ -16,7 +16,7 @@ packages_guest=(base-files bash bats coreutils dash diffutils findutils grep maw
 packages_test=(clang-format clang-tidy shellcheck libcmocka-dev libclang-rt-14-dev bats jq lld
 	binutils elfutils python3 flake8 util-linux procps strace gdb linux-perf dwz llvm mypy g++ bzip2
 	zstd tmux golang-go rustc systemtap-sdt-dev musl-tools libc6-dbg debuginfod iproute2 curl
-	openssl)
+	openssl git dpkg-dev groff-base zsh fish)
 
 package_installed() {
 	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
