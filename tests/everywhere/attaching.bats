@@ -76,6 +76,7 @@ trace_writes() {
 		kernel symbols yes
 		kernel DWARF $(guest_has dwarf && echo yes || echo no)
 		kernel BTF $(guest_has btf && echo yes || echo no)
+		debuginfod no
 	EOF
 }
 

@@ -82,7 +82,7 @@ load ../helpers
 	read_events trace
 	same "$events" 'hit  number=1'
 	# Its one child is the command.
-	same "$(grep -Ec '^(clone3?|v?fork)\(' calls)" 1
+	same "$(grep -v CLONE_THREAD calls | grep -Ec '^(clone3?|v?fork)\(')" 1
 	run -1 grep -Ei '\.[ho]"|kheaders|/usr/(include|src)|clang|llvm' calls
 }
 
