@@ -35,7 +35,8 @@ during() {
 @test "every recipe has a test" {
 	local title
 	while read -r title; do
-		grep -qE "(during|on_app) '$title'" "$BATS_TEST_FILENAME" || fail "none for: $title"
+		grep -qE "(during|on_app|only|recipe) '$title'" "$BATS_TEST_DIRNAME"/{cookbook,software}.bats ||
+			fail "none for: $title"
 	done < <(sed -n 's/^## //p' "$checkout/docs/cookbook.md")
 }
 
