@@ -11,10 +11,15 @@
 #include "image/library_names.h"
 #include "resolve/object.h"
 
+void targets_close_files(struct targets *targets)
+{
+    for (; targets->opened; targets->opened = targets->opened->next)
+        image_destroy(targets->opened->image);
+}
+
 void targets_deinit(struct targets *targets)
 {
-    for (struct target *target = targets->opened; target; target = target->next)
-        image_destroy(target->image);
+    targets_close_files(targets);
     module_survey_deinit(targets->survey);
     arena_deinit(&targets->arena);
 }

@@ -40,6 +40,8 @@ struct targets {
 };
 
 void targets_deinit(struct targets *targets);
+/* Ahead of that. No plan that was resolved in them may be read afterwards. */
+void targets_close_files(struct targets *targets);
 
 MUST_CHECK struct error *targets_open(struct targets *targets, const char *path,
                                       enum object_kind kind, struct target **result);

@@ -105,6 +105,8 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
         return error;
     module_watch_report(&stream.modules, true);
     closing_report(job->options, &job->plan, &stream.summary);
+    /* The kernel would take each breakpoint out of xprobe's own mappings too. */
+    targets_close_files(&job->targets);
     if (!links_detach(&tracer->links))
         report_note(job->options->verbosity, VERBOSITY_NORMAL,
                     "the probes are idle, and are being removed in the background");

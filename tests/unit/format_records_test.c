@@ -15,7 +15,7 @@
 static void json_has_the_documented_records(void **state)
 {
     CLEANUP(buffer_deinit) struct buffer out = {0};
-    struct printer printer = sample_printer(&out);
+    CLEANUP(printer_deinit) struct printer printer = sample_printer(&out);
     struct sample_event event = sample_event_create(*state, NULL, 0);
     format_json.ready(&printer, 9);
     format_json.event(&printer, &event.site, event.record);
@@ -46,7 +46,7 @@ static void text_shows_the_local_time_of_day(void **state)
         {INT64_C(36000000000000), "00:04:11.204518 "},
     };
     CLEANUP(buffer_deinit) struct buffer out = {0};
-    struct printer printer = sample_printer(&out);
+    CLEANUP(printer_deinit) struct printer printer = sample_printer(&out);
     struct sample_event event = sample_event_create(*state, NULL, 0);
     for (size_t i = 0; i < ARRAY_LENGTH(rows); i++) {
         out.length = 0;
@@ -70,7 +70,7 @@ static void text_columns_line_up_under_the_header(void **state)
 {
     static const char *const comms[] = {"c", "fifteen-letters", "größe"};
     CLEANUP(buffer_deinit) struct buffer out = {0};
-    struct printer printer = sample_printer(&out);
+    CLEANUP(printer_deinit) struct printer printer = sample_printer(&out);
     struct probe *probe = &(struct probe){.sends_events = true};
     printer.plan = &(struct plan){.probes = &probe, .probe_count = 1};
     format_text.ready(&printer, 1);

@@ -71,7 +71,7 @@ struct printer sample_printer(struct buffer *out)
 const char *sample_print(const struct sample_event *event, const struct format *format)
 {
     CLEANUP(buffer_deinit) struct buffer out = {0};
-    struct printer printer = sample_printer(&out);
+    CLEANUP(printer_deinit) struct printer printer = sample_printer(&out);
     format->event(&printer, &event->site, event->record);
     return arena_strdup(event->arena, buffer_text(&out));
 }

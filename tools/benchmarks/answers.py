@@ -40,8 +40,9 @@ def counted_by_bpftrace(output: Path) -> Counts:
     return counts
 
 
-def check_counts(tool: str, case: Case, counted: Counts, calls: int,
-                 repeats: int) -> None:
+def hits_lost(tool: str, case: Case, counted: Counts, calls: int,
+              repeats: int) -> int:
+    """No bucket may hold more than the calls that belong in it."""
     expected: Counts = Counter()
     for turn in range(calls):
         low = 1 << n_at(turn).bit_length() >> 1 if case.buckets_n else 0
@@ -49,10 +50,11 @@ def check_counts(tool: str, case: Case, counted: Counts, calls: int,
             expected[key, low] += repeats
     if case.at_return:
         counted = Counter({("", 0): counted.total()})
-    if counted != expected:
+    if counted - expected or not counted:
         raise WrongAnswer(f"{tool} counted wrongly for '{case.probe}'\n"
                           f"  too few: {dict(expected - counted)}\n"
                           f"  too many: {dict(counted - expected)}")
+    return expected.total() - counted.total()
 
 
 def events_lost(tool: str, output: Path, calls: int, repeats: int) -> int:

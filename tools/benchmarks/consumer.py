@@ -38,14 +38,18 @@ def recording(stage: Stage) -> Path:
     return data
 
 
+def finish_whole(workload: Workload) -> None:
+    if lost := workload.finish():
+        raise WrongAnswer(f"xprobe lost {lost} hits")
+
+
 def seconds_of_xprobe(stage: Stage) -> float:
     workload = UnderXprobe(stage, STREAM, EVENTS)
     before = workload.tracer_seconds()
     workload.run_round()
     time.sleep(SETTLING_SECONDS)
     seconds = workload.tracer_seconds() - before
-    if lost := workload.finish():
-        raise WrongAnswer(f"xprobe lost {lost} events")
+    finish_whole(workload)
     return seconds
 
 
@@ -83,7 +87,7 @@ def idle(stage: Stage, table: Table) -> None:
         workload.run_round()
         time.sleep(SETTLING_SECONDS)
         share = share_of_cpu(workload, IDLE_SECONDS, is_busy)
-        workload.finish()
+        finish_whole(workload)
         rate = (workload.rounds - 1) * workload.calls / IDLE_SECONDS
         table.require(f"{case.title} at {rate:,.0f} hits a second: xprobe "
                       f"takes {share:.3%} of a CPU", "under 0.1%",

@@ -43,7 +43,7 @@ def compare_hits(case: Case, stage: Stage, table: Table) -> None:
 
 
 def report_losses(table: Table, hits: int, lost: Counter[str]) -> None:
-    table.require(f"of {hits:,} events, xprobe lost {lost['xprobe']:,} and "
+    table.require(f"of {hits:,} hits, xprobe lost {lost['xprobe']:,} and "
                   f"bpftrace {lost['bpftrace']:,}", "none lost",
                   lost["xprobe"] == 0)
 

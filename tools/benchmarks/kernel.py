@@ -1,6 +1,8 @@
 """Resolving in the lab guest's vmlinux, beside perf probe."""
 
 import re
+import subprocess
+from functools import partial
 from statistics import median
 from typing import Callable, NamedTuple
 
@@ -19,8 +21,19 @@ class Question(NamedTuple):
 
 def count_sites(output: str) -> set[str]:
     """The two choose different instructions, so only the number counts."""
-    sites = re.findall('^(p:|{"type":"site")', output, re.MULTILINE)
-    return set(map(str, range(len(sites))))
+    return set(map(str, range(len(re.findall("^p:", output, re.MULTILINE)))))
+
+
+def callers(boot_code: set[str], output: str) -> set[str]:
+    """perf also lists copies that the kernel has freed after booting."""
+    names = re.findall(r'(?:^p:\S+ |"symbol":")([\w.]+)', output, re.MULTILINE)
+    return set(names) - boot_code
+
+
+def boot_functions(vmlinux: str) -> set[str]:
+    return set(subprocess.check_output(
+        ["objdump", "-t", "-j", ".init.text", "-j", ".exit.text", vmlinux],
+        text=True).split())
 
 
 def variable_names(output: str) -> set[str]:
@@ -45,18 +58,21 @@ LOOKS = [Question("-D", "vfs_read:11", 0.25),
 
 def compare_answers(questions: list[Question], stage: Stage,
                     table: Table) -> None:
-    shared = ["-k", str(ask_tool("lab", "--vmlinux")), "--max-probes=100000",
+    vmlinux = str(ask_tool("lab", "--vmlinux"))
+    shared = ["-k", vmlinux, "--max-probes=100000",
               "-s", str(ask_tool("served-kernel"))]
     for option, point, most, is_listed in questions:
         action = ["-n", "--format=json", "-p"] if is_listed else [option]
         ours, theirs = run_in_turns(
             stage.runs, [stage.xprobe, *shared, *action, point],
             [*stage.peer("perf"), "probe", *shared, option, point])
-        found = FINDINGS[option]
+        found = (partial(callers, boot_functions(vmlinux)) if is_listed
+                 else FINDINGS[option])
         for mine, other in zip(ours, theirs):
             if not set() < found(other.output) <= found(mine.output):
-                raise WrongAnswer(f"for {option} {point}, xprobe printed\n"
-                                  f"{mine.output}and perf\n{other.output}")
+                raise WrongAnswer(
+                    f"for {option} {point}, perf finds nothing, or more: "
+                    f"{found(other.output) - found(mine.output)}")
         time, other_time = milliseconds(ours), milliseconds(theirs)
         sizes = (f"{median(run.megabytes for run in runs):.0f} MB"
                  for runs in (ours, theirs))

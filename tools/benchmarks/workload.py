@@ -85,15 +85,14 @@ class Workload:
                               + self.errors.read_text())
 
     def finish(self) -> int:
-        """Checks the tracer's output, and gives the events that it lost."""
+        """Checks the tracer's output, and gives the hits that it lost."""
         self.end()
         repeats = self.rounds * self.case.threads
         if self.case.streams:
             return answers.events_lost(self.name, self.output, self.calls,
                                        repeats)
-        answers.check_counts(self.name, self.case, self.counted(), self.calls,
-                             repeats)
-        return 0
+        return answers.hits_lost(self.name, self.case, self.counted(),
+                                 self.calls, repeats)
 
 
 class UnderXprobe(Workload):
