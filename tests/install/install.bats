@@ -28,7 +28,12 @@ traces_in_guest() {
 }
 
 @test "a clone installs and traces" {
-	git -c safe.directory='*' clone -q "file://$checkout" clone
+	# The checkout may have uncommitted work, or be an unpacked tarball.
+	local git=(git --git-dir "$PWD/origin.git" --work-tree "$checkout" -c user.name=test -c user.email=test@localhost)
+	git init -q --bare origin.git
+	"${git[@]}" add -A
+	"${git[@]}" commit -qm snapshot
+	git clone -q "file://$PWD/origin.git" clone
 	make -s -j"$(nproc)" -C clone CFLAGS=-O0 install PREFIX="$PWD/prefix"
 	rm -rf clone
 	traces_in_guest true prefix/bin/xprobe

@@ -66,8 +66,9 @@ def compare_answers(questions: list[Question], stage: Stage,
         ours, theirs = run_in_turns(
             stage.runs, [stage.xprobe, *shared, *action, point],
             [*stage.peer("perf"), "probe", *shared, option, point])
-        found = (partial(callers, boot_functions(vmlinux)) if is_listed
-                 else FINDINGS[option])
+        found = FINDINGS[option]
+        if is_listed:
+            found = partial(callers, boot_functions(vmlinux))
         for mine, other in zip(ours, theirs):
             if not set() < found(other.output) <= found(mine.output):
                 raise WrongAnswer(
