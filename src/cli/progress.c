@@ -20,11 +20,11 @@ static bool show(const struct progress *progress, unsigned seconds)
 {
     char count[LONGEST_LINE / 2] = "";
     char line[LONGEST_LINE];
-    if (progress->total > 1)
+    if (progress->stage.total > 1)
         snprintf(count, sizeof count, ", %zu of %zu %s", atomic_load(&progress->done),
-                 progress->total, progress->items);
-    int length = snprintf(line, sizeof line, "xprobe: still %s%s, %u s%s", progress->doing, count,
-                          seconds, progress->is_live ? "\033[K\r" : "\n");
+                 progress->stage.total, progress->stage.items);
+    int length = snprintf(line, sizeof line, "xprobe: still %s%s, %u s%s", progress->stage.doing,
+                          count, seconds, progress->is_live ? "\033[K\r" : "\n");
     return !report_would_block() && write(STDERR_FILENO, line, (size_t)length) > 0;
 }
 
@@ -45,9 +45,7 @@ void progress_start(struct progress *progress, struct progress_stage stage)
     progress->is_live = report_has_status_line();
     if (stage.verbosity < VERBOSITY_NORMAL || (stage.needs_terminal && !progress->is_live))
         return;
-    progress->doing = stage.doing;
-    progress->items = stage.items;
-    progress->total = stage.total;
+    progress->stage = stage;
     progress->done = 0;
     progress->stop_fd = eventfd(0, EFD_CLOEXEC);
 
@@ -56,22 +54,22 @@ void progress_start(struct progress *progress, struct progress_stage stage)
     sigset_t earlier;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &earlier);
-    if (progress->stop_fd < 0 || pthread_create(&progress->thread, NULL, tick, progress) != 0) {
+    progress->is_running =
+        progress->stop_fd >= 0 && pthread_create(&progress->thread, NULL, tick, progress) == 0;
+    if (!progress->is_running)
         fd_close(&progress->stop_fd);
-        progress->doing = NULL;
-    }
     pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 }
 
 void progress_stop(struct progress *progress)
 {
-    if (!progress->doing)
+    if (!progress->is_running)
         return;
     void *has_shown = NULL;
     eventfd_write(progress->stop_fd, 1);
     pthread_join(progress->thread, &has_shown);
     fd_close(&progress->stop_fd);
-    progress->doing = NULL;
+    progress->is_running = false;
     if (has_shown && progress->is_live)
         report_status(NULL);
 }

@@ -8,25 +8,24 @@
 
 #include "cli/report.h"
 
-/* A zeroed struct shows nothing until it is started. */
-struct progress {
-    atomic_size_t done; /* of the stage's items */
-    atomic_bool is_paused;
-
-    const char *doing;
-    const char *items;
-    size_t total;
-    bool is_live;
-    int stop_fd;
-    pthread_t thread;
-};
-
 struct progress_stage {
     const char *doing; /* such as "attaching" */
     const char *items; /* such as "sites" */
     size_t total;
     enum verbosity verbosity;
     bool needs_terminal;
+};
+
+/* A zeroed struct shows nothing until it is started. */
+struct progress {
+    atomic_size_t done; /* of the stage's items */
+    atomic_bool is_paused;
+
+    struct progress_stage stage;
+    bool is_running;
+    bool is_live;
+    int stop_fd;
+    pthread_t thread;
 };
 
 void progress_start(struct progress *progress, struct progress_stage stage);
