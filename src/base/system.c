@@ -37,17 +37,36 @@ bool file_read(const char *path, struct buffer *contents)
     return length == 0;
 }
 
+int file_open_if_regular(const char *path)
+{
+    struct stat status;
+    int found = path_open(path, O_PATH);
+    if (found < 0 || fstat(found, &status) != 0 || !S_ISREG(status.st_mode))
+        return found;
+    int fd = fd_reopen(found);
+    bool lacks_proc = fd < 0 && errno == ENOENT;
+    int failure = errno;
+    close(found);
+    errno = failure;
+    return lacks_proc ? path_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY) : fd;
+}
+
 bool file_read_regular(const char *path, size_t limit, struct buffer *contents)
 {
     struct stat status;
-    CLEANUP(fd_close) int found = path_open(path, O_PATH);
-    if (found < 0 || fstat(found, &status) != 0 || !S_ISREG(status.st_mode) ||
-        (size_t)status.st_size > limit)
+    CLEANUP(fd_close) int fd = file_open_if_regular(path);
+    if (fd < 0 || fstat(fd, &status) != 0)
         return false;
-    CLEANUP(fd_close) int fd = fd_reopen(found);
     size_t size = (size_t)status.st_size;
-    if (fd < 0 || (size && read(fd, buffer_room(contents, size), size) != status.st_size))
+    if (!S_ISREG(status.st_mode) || size > limit) {
+        errno = S_ISREG(status.st_mode) ? EFBIG : EINVAL;
         return false;
+    }
+    ssize_t length = size ? read(fd, buffer_room(contents, size), size) : 0;
+    if (length != status.st_size) {
+        errno = length < 0 ? errno : EIO;
+        return false;
+    }
     contents->length += size;
     return true;
 }

@@ -15,12 +15,16 @@ void fd_close(int *fd);
 
 /* Opens for reading what an O_PATH descriptor stands for. Negative if that fails. */
 int fd_reopen(int fd);
+/* Opens a regular file for reading. Opening a device or a FIFO would be an act in itself, so of
+ * anything else the descriptor only tells the kind. */
+int file_open_if_regular(const char *path);
 
 int64_t clock_ns(clockid_t clock);
 
 /* Appends a whole file, such as one in /sys. On failure errno says why. */
 bool file_read(const char *path, struct buffer *contents);
-/* The same for a path that someone else controls: a device, a FIFO or a larger file is refused. */
+/* The same for a path that someone else controls: a device or a FIFO is refused, and a larger file
+ * with EFBIG. Only the size that stat gives is read, so nothing is taken out of /proc/kmsg. */
 bool file_read_regular(const char *path, size_t limit, struct buffer *contents);
 
 /* Whether both paths exist and lead to one file. */

@@ -2,7 +2,6 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,7 +9,6 @@
 
 #include "base/decompress.h"
 #include "base/memory_file.h"
-#include "base/path.h"
 #include "base/system.h"
 #include "base/text_file.h"
 
@@ -116,7 +114,9 @@ static struct error *move_to_memory(struct elf_file *file, struct bytes contents
 static struct error *unpack_module(struct elf_file *file)
 {
     uint8_t start[8] = {0};
-    if (!strstr(basename(file->path), ".ko") || pread(file->fd, start, sizeof start, 0) < 0 ||
+    struct stat status;
+    if (!strstr(basename(file->path), ".ko") || fstat(file->fd, &status) != 0 ||
+        status.st_size == 0 || pread(file->fd, start, sizeof start, 0) < 0 ||
         !looks_compressed((struct bytes){start, sizeof start}))
         return NULL;
     CLEANUP(arena_deinit) struct arena arena = {0};
@@ -156,25 +156,9 @@ static struct error *finish_opening(struct elf_file *file, struct error *error)
     return error;
 }
 
-/* A traced program chooses the names of its side files, and opening a device or a FIFO would be an
- * act in itself. Of those, the descriptor only tells the kind. */
-static int open_if_regular(const char *path)
-{
-    struct stat status;
-    int found = path_open(path, O_PATH);
-    if (found < 0 || fstat(found, &status) != 0 || !S_ISREG(status.st_mode))
-        return found;
-    int fd = fd_reopen(found);
-    bool lacks_proc = fd < 0 && errno == ENOENT;
-    int failure = errno;
-    close(found);
-    errno = failure;
-    return lacks_proc ? path_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY) : fd;
-}
-
 struct error *elf_file_open_any(struct elf_file *file, const char *path)
 {
-    *file = (struct elf_file){.path = path, .fd = open_if_regular(path)};
+    *file = (struct elf_file){.path = path, .fd = file_open_if_regular(path)};
     if (file->fd < 0)
         return explain_open_failure(path, errno);
     return finish_opening(file, unpack_module(file));

@@ -5,6 +5,10 @@
 #include "base/system.h"
 #include "base/text.h"
 
+enum {
+    LARGEST_LIST = 64 << 20
+};
+
 static const char *const module_folders[] = {"/lib/modules", "/usr/lib/modules"};
 
 /* Up to the ".ko", which a compressor's suffix may follow. */
@@ -29,9 +33,9 @@ static struct strings read_list(const struct module_catalog *catalog, const char
     struct arena *arena = catalog->arena;
     struct strings files = {0};
     CLEANUP(buffer_deinit) struct buffer text = {0};
-    file_read(search_paths_rooted(catalog->paths, arena,
-                                  arena_printf(arena, "%s/%s", catalog->folder, list)),
-              &text);
+    file_read_regular(search_paths_rooted(catalog->paths, arena,
+                                          arena_printf(arena, "%s/%s", catalog->folder, list)),
+                      LARGEST_LIST, &text);
     for (const char *line = buffer_text(&text); *line; line += *line == '\n') {
         strings_add(&files, arena, arena_strndup(arena, line, strcspn(line, ":\n")));
         line = strchrnul(line, '\n');

@@ -2,7 +2,6 @@
 
 #include <dwarf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -97,9 +96,11 @@ static struct error *explain_absence(struct image *image, const char *path)
 
 static struct error *read_text(struct arena *arena, const char *path, struct bytes *text)
 {
-    CLEANUP(fd_close) int fd = path_open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-    if (fd >= 0 && text_file_read(fd, (size_t)LARGEST_SOURCE_MB << 20, arena, text))
+    CLEANUP(buffer_deinit) struct buffer file = {0};
+    if (file_read_regular(path, (size_t)LARGEST_SOURCE_MB << 20, &file)) {
+        *text = (struct bytes){arena_copy(arena, file.data, file.length), file.length};
         return NULL;
+    }
     struct error *error = errno == EFBIG
                               ? error_create(ERROR_FAILED, "the source file %s is over %d MB", path,
                                              LARGEST_SOURCE_MB)
