@@ -27,22 +27,27 @@ size_t path_root_length(const char *path)
                                                           : 0;
 }
 
+int path_open_under(const char *root, const char *path, int flags)
+{
+    CLEANUP(fd_close) int top = open(root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    struct open_how how = {.flags = (unsigned)flags | O_CLOEXEC,
+                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
+    for (int tries = 0; top >= 0 && tries < RESOLVE_TRIES; tries++) {
+        int fd = (int)syscall(SYS_openat2, top, path, &how, sizeof how);
+        if (fd >= 0 || errno != EAGAIN)
+            return fd;
+    }
+    return -1;
+}
+
 int path_open(const char *path, int flags)
 {
     size_t length = path_root_length(path);
     if (!length)
         return open(path, flags | O_CLOEXEC);
-    CLEANUP(buffer_deinit) struct buffer root_path = {0};
-    buffer_add(&root_path, path, length);
-    CLEANUP(fd_close) int root = open(buffer_text(&root_path), O_PATH | O_CLOEXEC);
-    struct open_how how = {.flags = (unsigned)flags | O_CLOEXEC,
-                           .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS};
-    for (int tries = 0; root >= 0 && tries < RESOLVE_TRIES; tries++) {
-        int fd = (int)syscall(SYS_openat2, root, path + length, &how, sizeof how);
-        if (fd >= 0 || errno != EAGAIN)
-            return fd;
-    }
-    return -1;
+    CLEANUP(buffer_deinit) struct buffer root = {0};
+    buffer_add(&root, path, length);
+    return path_open_under(buffer_text(&root), path + length, flags);
 }
 
 bool path_stat(const char *path, struct stat *status)

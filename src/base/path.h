@@ -12,6 +12,8 @@ size_t path_root_length(const char *path);
 
 /* Like open, and always with O_CLOEXEC. */
 int path_open(const char *path, int flags);
+/* The same, as after a chroot to the folder `root`. */
+int path_open_under(const char *root, const char *path, int flags);
 /* On failure errno says why. */
 bool path_stat(const char *path, struct stat *status);
 /* What a symbolic link holds; NULL if it cannot be read. */

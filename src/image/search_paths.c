@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/openat2.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/path.h"
@@ -25,9 +23,7 @@ const char *search_paths_rooted(const struct search_paths *paths, struct arena *
     if (!paths->symfs)
         return paths->root ? join(arena, paths->root, path) : path;
     const char *joined = join(arena, paths->symfs, path);
-    struct open_how how = {.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
-    CLEANUP(fd_close) int root = open(paths->symfs, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    CLEANUP(fd_close) int file = (int)syscall(SYS_openat2, root, path, &how, sizeof how);
+    CLEANUP(fd_close) int file = path_open_under(paths->symfs, path, O_PATH);
     /* An absolute link that leads nowhere inside must not be followed outside. */
     if (file < 0)
         return errno == ENOENT && access(joined, F_OK) == 0 ? join(arena, joined, ".") : joined;

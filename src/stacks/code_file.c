@@ -1,12 +1,12 @@
 #include "stacks/code_file.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory_file.h"
+#include "base/path.h"
 #include "base/system.h"
 #include "base/text_file.h"
 
@@ -75,13 +75,12 @@ static int find_mapped(uint32_t pid, const struct code_mapping *mapping, struct 
 {
     CLEANUP(arena_deinit) struct arena arena = {0};
     const char *places[] = {
-        arena_printf(&arena, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid, mapping->start,
-                     mapping->end),
+        maps_file_link(&arena, (pid_t)pid, mapping),
         arena_printf(&arena, "/proc/%u/root%s", pid, mapping->path),
         mapping->path,
     };
     for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
-        int fd = open(places[i], O_PATH | O_CLOEXEC);
+        int fd = path_open(places[i], O_PATH);
         if (fd >= 0 && fstat(fd, status) == 0 && S_ISREG(status->st_mode) &&
             status->st_ino == mapping->inode)
             return fd;

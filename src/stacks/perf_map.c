@@ -1,12 +1,11 @@
 #include "stacks/perf_map.h"
 
 #include <fcntl.h>
-#include <linux/openat2.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/system.h"
 
 enum {
@@ -42,11 +41,7 @@ void perf_map_locate(struct perf_map_place *place, uint32_t pid)
         return;
     place->pid = pid;
     last_number(buffer_text(&status), "\nNStgid:", &place->pid);
-    CLEANUP(fd_close)
-    int root = open(arena_printf(&arena, "/proc/%u/root", pid), O_PATH | O_CLOEXEC);
-    /* A link must not lead out of a container. */
-    struct open_how how = {.flags = O_PATH | O_DIRECTORY | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
-    place->folder = root < 0 ? -1 : (int)syscall(SYS_openat2, root, "tmp", &how, sizeof how);
+    place->folder = path_open(arena_printf(&arena, "/proc/%u/root/tmp", pid), O_PATH | O_DIRECTORY);
 }
 
 void perf_map_locate_here(struct perf_map_place *place, uint32_t pid, uid_t owner)
