@@ -9,6 +9,9 @@ struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct elf_fi
     TRY(unpack_debug_sections(file, &handle->copy));
     if (handle->copy.data)
         handle->copy_elf = elf_memory((char *)handle->copy.data, handle->copy.size);
+    /* From the descriptor, libdw would learn the file's path. Since 0.191 it opens whatever is at
+     * PATH.dwp, and prefers that to the .dwo file that was checked. */
+    elf_cntl(file->elf, ELF_C_FDREAD);
     handle->dwarf =
         dwarf_begin_elf(handle->copy.data ? handle->copy_elf : file->elf, DWARF_C_READ, NULL);
     return handle->dwarf ? NULL : error_damaged_dwarf(file->path, "%s", dwarf_errmsg(-1));

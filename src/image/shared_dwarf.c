@@ -24,7 +24,7 @@ static const char *objection(const struct elf_file *file, struct arena *arena, c
 {
     const struct link *link = wanted;
     return elf_file_has_build_id(file, link->id)
-               ? NULL
+               ? side_file_links_onward(file)
                : side_file_other_build(arena, file->build_id, link->id);
 }
 
@@ -71,8 +71,9 @@ struct error *shared_dwarf_find(const struct elf_file *owner, const struct searc
     if (side_file_find(&search, shared))
         return NULL;
     const char *download = debuginfod_debug_file(paths->debuginfod, link.id, link.name);
-    if (download)
-        return elf_file_open_any(shared, download);
+    search.candidates = (struct strings){&download, download != NULL};
+    if (side_file_find(&search, shared))
+        return NULL;
     struct error *error = side_file_missing(&search, owner->path, link.name);
     error_hint(error, "install the debug package again, or give its folder with --debug-dir");
     return error_hint(error, "%s", debuginfod_advice(paths->debuginfod));

@@ -57,6 +57,13 @@ const char *side_file_other_build(struct arena *arena, struct bytes found, struc
                         build_id_text(arena, found), build_id_text(arena, wanted));
 }
 
+const char *side_file_links_onward(const struct elf_file *file)
+{
+    return elf_find_section(file->elf, ".gnu_debugaltlink", &(GElf_Shdr){0})
+               ? "it links to yet another file (.gnu_debugaltlink)"
+               : NULL;
+}
+
 const char *side_file_beside(struct arena *arena, const char *path, const char *name)
 {
     return arena_printf(arena, "%s/%s", dirname(path_absolute(arena, path)), name);

@@ -26,5 +26,8 @@ NEVER_NULL MUST_CHECK struct error *side_file_missing(const struct side_search *
 NEVER_NULL const char *side_file_other_build(struct arena *arena, struct bytes found,
                                              struct bytes wanted);
 
+/* The objection to a .dwo file or dwz's shared file that has a shared file of its own; else NULL.
+ * No tool makes one, and libdw would open the name that it gives, unchecked. */
+const char *side_file_links_onward(const struct elf_file *file);
 /* `name` in the folder of `path`, once symbolic links are followed. */
 NEVER_NULL const char *side_file_beside(struct arena *arena, const char *path, const char *name);

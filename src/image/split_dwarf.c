@@ -1,13 +1,12 @@
 #include "image/split_dwarf.h"
 
 #include <dwarf.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/memory_file.h"
 #include "base/system.h"
 #include "image/die.h"
 #include "image/dwarf_handle.h"
@@ -22,6 +21,9 @@ struct wanted {
 static const char *objection(const struct elf_file *file, struct arena *arena, const void *context)
 {
     const struct wanted *wanted = context;
+    const char *link = side_file_links_onward(file);
+    if (link)
+        return link;
     struct error *error = dwarf_handle_open(wanted->handle, file);
     const char *text = error ? arena_strdup(arena, error->message) : "its DWARF is damaged";
     error_destroy(error);
@@ -43,12 +45,10 @@ static const char *objection(const struct elf_file *file, struct arena *arena, c
 /* A tree may have been moved, or its files copied into one folder: for obj/net/io.dwo, this tries
  * net/io.dwo and io.dwo too. */
 static void add_candidates(struct side_search *search, const struct dwarf_files *files,
-                           const char *folder, const char *name)
+                           const char *built, const char *name)
 {
     struct arena *arena = search->arena;
     struct strings *candidates = &search->candidates;
-    const char *built =
-        name[0] == '/' || !folder ? name : arena_printf(arena, "%s/%s", folder, name);
     strings_add(candidates, arena, search_paths_rooted(files->search_paths, arena, built));
     for (const char *tail = name; tail; tail = strchr(tail, '/')) {
         tail += strspn(tail, "/");
@@ -73,8 +73,9 @@ static struct error *explain_missing(const struct side_search *search,
 }
 
 /* libdw has no call that names a .dwo file: it opens, once, the name that the skeleton gives. So
- * for the length of that one call, the skeleton's string is made to read as `path`. */
-static void link_to_path(Dwarf_Die *skeleton, const char *name, const char *path, Dwarf_Die *split)
+ * for the length of that one call, the skeleton's string is made to read as `path`. False if that
+ * string is not in .debug_str, where compilers put it. */
+static bool link_to_path(Dwarf_Die *skeleton, const char *name, const char *path, Dwarf_Die *split)
 {
     GElf_Shdr header;
     Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(skeleton->cu));
@@ -82,10 +83,8 @@ static void link_to_path(Dwarf_Die *skeleton, const char *name, const char *path
     /* Releases differ in which of these they keep. */
     Elf_Data *views[] = {elf_getdata(section, NULL), elf_rawdata(section, NULL)};
     uintptr_t offset = views[0] ? (uintptr_t)name - (uintptr_t)views[0]->d_buf : 0;
-    if (!views[0] || !views[1] || offset >= views[0]->d_size) {
-        dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL);
-        return;
-    }
+    if (!views[0] || !views[1] || offset >= views[0]->d_size)
+        return false;
     Elf_Data saved[] = {*views[0], *views[1]};
     size_t size = saved[0].d_size + strlen(path) + 1;
     char *strings = memory_zeroed(size);
@@ -98,6 +97,7 @@ static void link_to_path(Dwarf_Die *skeleton, const char *name, const char *path
     for (size_t i = 0; i < ARRAY_LENGTH(views); i++)
         *views[i] = saved[i];
     free(strings);
+    return true;
 }
 
 struct error *split_dwarf_link(const struct dwarf_files *files, struct arena *arena,
@@ -113,27 +113,30 @@ struct error *split_dwarf_link(const struct dwarf_files *files, struct arena *ar
         return error_damaged_dwarf(files->path, "a split unit names no .dwo file");
 
     struct side_search search = {.arena = &scratch, .objection = objection, .wanted = &wanted};
-    add_candidates(&search, files, die_string(skeleton, DW_AT_comp_dir), name);
+    const char *folder = die_string(skeleton, DW_AT_comp_dir);
+    const char *built =
+        name[0] == '/' || !folder ? name : arena_printf(&scratch, "%s/%s", folder, name);
+    add_candidates(&search, files, built, name);
     if (!side_file_find(&search, &file))
         return explain_missing(&search, files, name);
     *path = arena_strdup(arena, file.path);
 
     const char *for_libdw = arena_printf(&scratch, "/proc/self/fd/%d", file.fd);
-    CLEANUP(fd_close) int copy = -1;
+    CLEANUP(memory_file_close) struct memory_file copy = {.fd = -1};
     if (handle.copy.data) {
-        copy = memfd_create("dwo", MFD_CLOEXEC);
-        if (copy < 0 ||
-            write(copy, handle.copy.data, handle.copy.size) != (ssize_t)handle.copy.size)
-            return error_from_errno(errno, "cannot decompress %s", file.path);
-        for_libdw = arena_printf(&scratch, "/proc/self/fd/%d", copy);
+        TRY(memory_file_create(&copy, (struct bytes){handle.copy.data, handle.copy.size},
+                               file.path));
+        for_libdw = copy.path;
     }
     *split = (Dwarf_Die){0};
-    link_to_path(skeleton, name, for_libdw, split);
+    /* Left to itself, libdw opens whatever is at `built`, even a FIFO. */
+    if (!link_to_path(skeleton, name, for_libdw, split) && files_are_same(built, file.path))
+        dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL);
     if (split->addr)
         return NULL;
     return error_hint(error_create(ERROR_FAILED, "libdw cannot join %s to its unit in %s",
                                    file.path, files->path),
-                      "put it back at %s, uncompressed", name);
+                      "put it back at %s, uncompressed", built);
 }
 
 struct error *split_dwarf_check_size(Dwarf_Die *entry, const struct symbols *symbols,
