@@ -1,5 +1,6 @@
 #include "image/libraries.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,22 +24,27 @@ static void add_folders(const struct elf_file *file, struct arena *arena, const 
     }
 }
 
+/* As for the loader, the list ends at DT_NULL, and only DT_NEEDED counts more than once. */
 struct dynamic_section library_dynamic_section(const struct elf_file *file, struct arena *arena)
 {
     struct dynamic_section dynamic = {0};
+    const char *last[DT_NUM] = {0};
     GElf_Shdr header;
     Elf_Data *data = elf_getdata(elf_find_section(file->elf, ".dynamic", &header), NULL);
     GElf_Dyn entry;
-    for (int i = 0; data && gelf_getdyn(data, i, &entry); i++) {
+    for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
         const char *text = elf_strptr(file->elf, header.sh_link, entry.d_un.d_val);
-        if (text && entry.d_tag == DT_NEEDED)
+        if (text && entry.d_tag == DT_NEEDED && strnlen(text, PATH_MAX) < PATH_MAX)
             strings_add(&dynamic.needed, arena, arena_strdup(arena, text));
-        else if (text && entry.d_tag == DT_SONAME)
-            dynamic.soname = arena_strdup(arena, text);
-        else if (text && (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH))
-            add_folders(file, arena, text,
-                        entry.d_tag == DT_RPATH ? &dynamic.rpath : &dynamic.runpath);
+        else if ((uint64_t)entry.d_tag < ARRAY_LENGTH(last))
+            last[entry.d_tag] = text;
     }
+    if (last[DT_SONAME])
+        dynamic.soname = arena_strdup(arena, last[DT_SONAME]);
+    if (last[DT_RPATH])
+        add_folders(file, arena, last[DT_RPATH], &dynamic.rpath);
+    if (last[DT_RUNPATH])
+        add_folders(file, arena, last[DT_RUNPATH], &dynamic.runpath);
     return dynamic;
 }
 

@@ -1,5 +1,7 @@
 #include "image/loader_cache.h"
 
+#include <limits.h>
+
 #include "base/scan.h"
 #include "base/system.h"
 
@@ -16,7 +18,7 @@ void loader_cache_read(const char *cache_path, struct arena *arena, struct strin
     if (!file_read_regular(cache_path, LARGEST_CACHE, &file))
         return;
     /* Before glibc 2.32, a table in an older format came first. */
-    struct bytes all = {(const uint8_t *)buffer_text(&file), file.length};
+    struct bytes all = {(const uint8_t *)arena_strndup(arena, file.data, file.length), file.length};
     size_t start = bytes_find(all, 0, (struct bytes){(const uint8_t *)MAGIC, strlen(MAGIC)});
     struct reader reader = {{all.data + start, all.size - start}, strlen(MAGIC), false};
     uint64_t count = reader_number(&reader, 4);
@@ -25,7 +27,10 @@ void loader_cache_read(const char *cache_path, struct arena *arena, struct strin
         reader_bytes(&reader, 8); /* its flags and its soname */
         uint64_t path = reader_number(&reader, 4);
         reader_bytes(&reader, 12); /* what it needs of the kernel and the processor */
-        if (!reader.overrun && path < reader.bytes.size)
-            strings_add(paths, arena, arena_strdup(arena, (const char *)reader.bytes.data + path));
+        if (reader.overrun || path >= reader.bytes.size)
+            continue;
+        const char *text = (const char *)reader.bytes.data + path;
+        if (strnlen(text, PATH_MAX) < PATH_MAX)
+            strings_add(paths, arena, text);
     }
 }

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "base/table.h"
 #include "image/btf_type.h"
 #include "image/definition.h"
 #include "image/die.h"
@@ -23,9 +24,22 @@ struct wanted {
     const char *name;
 };
 
-/* Goes into blocks and imported units only if `parent` itself has no such entry. */
-static bool find_inside(Dwarf_Die *parent, struct wanted wanted, unsigned depth, Dwarf_Die *found)
+struct search {
+    struct wanted wanted;
+    struct arena *arena;
+    struct table imported; /* units may import each other any number of times */
+};
+
+static bool imports_new_unit(struct search *search, Dwarf_Die *entry, Dwarf_Die *unit)
 {
+    return dwarf_tag(entry) == DW_TAG_imported_unit && die_reference(entry, DW_AT_import, unit) &&
+           table_add(&search->imported, search->arena, &unit->addr, sizeof unit->addr);
+}
+
+/* Goes into blocks and imported units only if `parent` itself has no such entry. */
+static bool find_inside(struct search *search, Dwarf_Die *parent, unsigned depth, Dwarf_Die *found)
+{
+    struct wanted wanted = search->wanted;
     FOR_EACH_CHILD (child, parent) {
         int tag = dwarf_tag(&child);
         if ((tag == wanted.tag || (tag == DW_TAG_base_type && wanted.tag == DW_TAG_typedef)) &&
@@ -36,10 +50,10 @@ static bool find_inside(Dwarf_Die *parent, struct wanted wanted, unsigned depth,
     }
     FOR_EACH_CHILD (child, parent) {
         Dwarf_Die inner = child;
-        bool has_more = dwarf_tag(&child) == DW_TAG_lexical_block ||
-                        (dwarf_tag(&child) == DW_TAG_imported_unit &&
-                         die_reference(&child, DW_AT_import, &inner));
-        if (has_more && depth > 0 && find_inside(&inner, wanted, depth - 1, found))
+        if (depth > 0 &&
+            (dwarf_tag(&child) == DW_TAG_lexical_block ||
+             imports_new_unit(search, &child, &inner)) &&
+            find_inside(search, &inner, depth - 1, found))
             return true;
     }
     return false;
@@ -53,8 +67,11 @@ static bool find_nearby(Dwarf_Die function, struct wanted wanted, Dwarf_Die *fou
     if (!function.addr)
         return false;
     Dwarf_Die unit = die_unit(&function);
-    return find_inside(&function, wanted, 0, found) || find_inside(&unit, wanted, DEEPEST, found) ||
-           find_inside(&function, wanted, DEEPEST, found);
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct search search = {.wanted = wanted, .arena = &arena};
+    return find_inside(&search, &function, 0, found) ||
+           find_inside(&search, &unit, DEEPEST, found) ||
+           find_inside(&search, &function, DEEPEST, found);
 }
 
 static struct error *explain_missing(struct image *image, const char *shown, struct wanted wanted)

@@ -15,6 +15,9 @@ enum {
     ZSTD = 2, /* newer than glibc 2.36's elf.h */
     /* No method does better, so a header that claims more is damaged. */
     HIGHEST_RATIO = 1 << 15,
+    /* DWARF shrinks some twentyfold at best. A file that is made to could fill all memory. */
+    HIGHEST_FILE_RATIO = 256,
+    HARMLESS_SIZE = 64 << 20,
 };
 
 struct piece {
@@ -179,6 +182,14 @@ struct error *unpack_debug_sections(const struct elf_file *file, struct unpacked
         is_needed |= pieces.items[i].method != STORED || continues_previous(&pieces, i);
     if (!is_needed)
         return NULL;
+    size_t file_size = 0;
+    elf_rawfile(file->elf, &file_size);
+    if (pieces.total_size > HARMLESS_SIZE && pieces.total_size / HIGHEST_FILE_RATIO > file_size)
+        return error_hint(
+            error_create(ERROR_FAILED,
+                         "the DWARF in %s would grow to %zu MB, over %d times the file's size",
+                         file->path, pieces.total_size >> 20, HIGHEST_FILE_RATIO),
+            "if you trust the file, unpack it with objcopy --decompress-debug-sections");
     if (!lay_out(file, &pieces, copy))
         return error_from_errno(errno, "cannot decompress the %zu bytes of DWARF in %s",
                                 pieces.total_size, file->path);
