@@ -13,21 +13,20 @@
 #define KEPT_AFTER_END_NS (10 * (uint64_t)NS_PER_SECOND)
 #define INSPECTION_PAUSE_NS (100 * (uint64_t)NS_PER_MS)
 
-static struct process **slot_of(struct processes *processes, uint32_t pid)
+static struct process **slot_of(struct pid_index *index, uint32_t pid)
 {
-    size_t count = processes->by_pid.count;
-    void **slot = table_at(&processes->by_pid, &processes->arena, &pid, sizeof pid);
+    size_t count = index->table.count;
+    void **slot = table_at(&index->table, &index->arena, &pid, sizeof pid);
     if (!*slot) {
-        processes->slots =
-            arena_grow(&processes->arena, processes->slots, count, sizeof(struct process **));
-        *slot = processes->slots[count] = arena_alloc(&processes->arena, sizeof(struct process *));
+        index->slots = arena_grow(&index->arena, index->slots, count, sizeof(struct process **));
+        *slot = index->slots[count] = arena_alloc(&index->arena, sizeof(struct process *));
     }
     return *slot;
 }
 
 static struct process *begin_process(struct processes *processes, uint32_t pid, uint64_t time_ns)
 {
-    struct process **slot = slot_of(processes, pid);
+    struct process **slot = slot_of(&processes->by_pid, pid);
     struct process *process = memory_zeroed(sizeof *process);
     *process = (struct process){
         .pid = pid, .since_ns = time_ns, .is_foreign = true, .place.folder = -1, .earlier = *slot};
@@ -38,7 +37,7 @@ static struct process *begin_process(struct processes *processes, uint32_t pid, 
 
 static struct process *latest(struct processes *processes, uint32_t pid)
 {
-    struct process *process = *slot_of(processes, pid);
+    struct process *process = *slot_of(&processes->by_pid, pid);
     return process ? process : begin_process(processes, pid, 0);
 }
 
@@ -49,13 +48,15 @@ static bool is_long_gone(const struct process *process, bool is_latest, uint64_t
            (!is_latest || kill((pid_t)process->pid, 0) != 0);
 }
 
-/* With a `now_ns` of 0, all of them. */
+/* With a `now_ns` of 0, all of them. A table cannot drop a key, so the rest move to a new one. */
 static void sweep(struct processes *processes, uint64_t now_ns)
 {
-    for (size_t i = 0; i < processes->by_pid.count; i++) {
-        for (struct process **link = processes->slots[i]; *link;) {
+    struct pid_index kept = {0};
+    for (size_t i = 0; i < processes->by_pid.table.count; i++) {
+        struct process **slot = processes->by_pid.slots[i];
+        for (struct process **link = slot; *link;) {
             struct process *process = *link;
-            if (now_ns && !is_long_gone(process, link == processes->slots[i], now_ns)) {
+            if (now_ns && !is_long_gone(process, link == slot, now_ns)) {
                 link = &process->earlier;
                 continue;
             }
@@ -66,7 +67,11 @@ static void sweep(struct processes *processes, uint64_t now_ns)
             free(process->mappings);
             free(process);
         }
+        if (*slot)
+            *slot_of(&kept, (*slot)->pid) = *slot;
     }
+    arena_deinit(&processes->by_pid.arena);
+    processes->by_pid = kept;
     processes->swept_ns = now_ns;
 }
 

@@ -25,6 +25,12 @@ struct process {
     struct process *earlier; /* with the same pid */
 };
 
+struct pid_index {
+    struct arena arena;
+    struct table table;      /* from a pid to its slot */
+    struct process ***slots; /* each holds the latest process with its pid */
+};
+
 /* The caller sets `on_remap` and its context; the rest starts zeroed. */
 struct processes {
     /* Addresses that it has used may now be other code. */
@@ -32,9 +38,8 @@ struct processes {
     void *context;
 
     struct arena arena;
-    struct table by_pid; /* to a struct process *, the latest */
+    struct pid_index by_pid;
     struct table paths;
-    struct process ***slots;
     uint64_t lost_ns; /* of the latest loss of reports */
     uint64_t swept_ns;
 };
