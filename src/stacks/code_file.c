@@ -19,7 +19,7 @@ static void close_file(struct code_file *file)
 {
     if (file->eh_frame)
         dwarf_cfi_end(file->eh_frame);
-    dwarf_end(file->dwarf);
+    dwarf_handle_close(&file->debug);
     elf_file_close(&file->file);
     fd_close(&file->original);
     arena_deinit(&file->arena);
@@ -245,12 +245,12 @@ Dwarf_Frame *code_file_frame(struct code_file *file, uint64_t address)
     if (!file->has_fallbacks) {
         GElf_Shdr header;
         if (elf_find_section(file->file.elf, ".debug_frame", &header))
-            file->dwarf = dwarf_begin_elf(file->file.elf, DWARF_C_READ, NULL);
+            error_destroy(dwarf_handle_open(&file->debug, &file->file));
         symbols_load(&file->symbols, &file->arena, file->file.elf, SHT_DYNSYM);
         symbols_load(&file->symbols, &file->arena, file->file.elf, SHT_SYMTAB);
         file->has_fallbacks = true;
     }
-    Dwarf_CFI *table = file->dwarf ? dwarf_getcfi(file->dwarf) : NULL;
+    Dwarf_CFI *table = file->debug.dwarf ? dwarf_getcfi(file->debug.dwarf) : NULL;
     return table && dwarf_cfi_addrframe(table, address, &frame) == 0 ? frame : NULL;
 }
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/table.h"
+#include "image/dwarf_handle.h"
 #include "image/elf_file.h"
 #include "image/go_table.h"
 #include "image/symbols.h"
@@ -27,7 +28,7 @@ struct code_file {
     struct arena arena;
     Dwarf_CFI *eh_frame;
     struct go_table go;
-    Dwarf *dwarf;
+    struct dwarf_handle debug;
     struct symbols symbols;
     bool has_fallbacks;
     struct code_file *earlier; /* version */
