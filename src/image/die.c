@@ -125,23 +125,25 @@ static uint64_t language(Dwarf_Die *die)
 bool die_is_c(Dwarf_Die *die)
 {
     enum {
-        LANG_C17 = 0x2c
+        LANG_C17 = 0x2c,
+        LANG_C23 = 0x3e
     }; /* newer than elfutils 0.188 */
     uint64_t code = language(die);
     return code == DW_LANG_C89 || code == DW_LANG_C || code == DW_LANG_C99 || code == DW_LANG_C11 ||
-           code == LANG_C17;
+           code == LANG_C17 || code == LANG_C23;
 }
 
 bool die_is_cxx(Dwarf_Die *die)
 {
     enum {
         LANG_CXX17 = 0x2a,
-        LANG_CXX20 = 0x2b
+        LANG_CXX20 = 0x2b,
+        LANG_CXX23 = 0x3a
     };
     uint64_t code = language(die);
-    return code == LANG_CXX17 || code == LANG_CXX20 || code == DW_LANG_C_plus_plus ||
-           code == DW_LANG_C_plus_plus_03 || code == DW_LANG_C_plus_plus_11 ||
-           code == DW_LANG_C_plus_plus_14;
+    return code == LANG_CXX17 || code == LANG_CXX20 || code == LANG_CXX23 ||
+           code == DW_LANG_C_plus_plus || code == DW_LANG_C_plus_plus_03 ||
+           code == DW_LANG_C_plus_plus_11 || code == DW_LANG_C_plus_plus_14;
 }
 
 bool die_is_rust(Dwarf_Die *die)
