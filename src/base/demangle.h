@@ -19,7 +19,8 @@ static inline bool is_mangled(const char *symbol)
  * symbols have dots of their own. */
 const char *symbol_suffix(const char *symbol);
 
-/* Without a result's type, a hash or a suffix. NULL unless it is a sound mangled name. */
+/* Without a result's type, a hash or a suffix. NULL unless it is a sound mangled name. To spare
+ * the stack, libiberty also refuses a C++ symbol of over 1,024 bytes. */
 const char *demangle(struct arena *arena, const char *symbol, bool with_parameters);
 /* The same for people: with the suffix, and `symbol` itself in place of NULL. */
 NEVER_NULL const char *demangle_for_display(struct arena *arena, const char *symbol,

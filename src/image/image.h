@@ -75,7 +75,7 @@ struct image {
     struct code_facts *code_facts;        /* what src/resolve has worked out about functions */
 };
 
-/* Keeps `paths`. */
+/* Keeps `paths`, which may be NULL for the usual places. */
 MUST_CHECK struct error *image_open(const char *path, const struct search_paths *paths,
                                     struct image **image);
 /* The same for a file that is open as `fd`, and may no longer be at `path`. */

@@ -77,11 +77,6 @@ static struct error *lay_out(struct builder *builder, const char *module)
     return NULL;
 }
 
-static bool ends_with(const char *name, size_t length, const char *suffix)
-{
-    return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
-}
-
 /* kallsyms lists these as code too: the linker's marks, and the padding before a function. */
 static bool is_label(const char *name)
 {
@@ -92,9 +87,8 @@ static bool is_label(const char *name)
         if (strcmp(name, marks[i]) == 0)
             return true;
     }
-    size_t length = strlen(name);
     return text_starts_with(name, "__pfx_") || text_starts_with(name, "__cfi_") ||
-           ends_with(name, length, "text_start") || ends_with(name, length, "text_end");
+           text_ends_with(name, "text_start") || text_ends_with(name, "text_end");
 }
 
 static Elf64_Sym symbol_of(struct builder *builder, const struct kallsyms_entry *entry)

@@ -92,6 +92,20 @@ const char *symbol_table_version(const struct symbol_table *table, size_t index,
     return NULL;
 }
 
+const char *symbol_table_variable_at(const struct symbol_table *table, uint64_t address,
+                                     uint64_t *offset)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        const Elf64_Sym *entry = &table->entries[i];
+        if (ELF64_ST_TYPE(entry->st_info) == STT_OBJECT && entry->st_shndx != SHN_UNDEF &&
+            address - entry->st_value < entry->st_size) {
+            *offset = address - entry->st_value;
+            return symbol_table_name(table, i);
+        }
+    }
+    return NULL;
+}
+
 bool symbol_name_is(const char *written, const char *name)
 {
     if (!written || written[0] != name[0] || !text_starts_with(written, name))

@@ -28,5 +28,9 @@ const char *symbol_table_defined(const struct symbol_table *table, size_t index)
 /* NULL if the version sections give it none. */
 const char *symbol_table_version(const struct symbol_table *table, size_t index, bool *is_default);
 
+/* The name of the variable that holds `address`, or NULL. */
+const char *symbol_table_variable_at(const struct symbol_table *table, uint64_t address,
+                                     uint64_t *offset);
+
 /* Whether `written`, which may be NULL, is `name` in any version. */
 bool symbol_name_is(const char *written, const char *name);

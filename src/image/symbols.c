@@ -225,20 +225,12 @@ bool symbol_is_clone(const struct symbol *symbol)
 
 const char *elf_variable_containing(Elf *elf, uint64_t address, uint64_t *offset)
 {
-    for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (!gelf_getshdr(section, &header) ||
-            (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
-            if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF &&
-                address - symbol.st_value < symbol.st_size) {
-                *offset = address - symbol.st_value;
-                return elf_strptr(elf, header.sh_link, symbol.st_name);
-            }
-        }
+    static const unsigned types[] = {SHT_DYNSYM, SHT_SYMTAB};
+    const char *name = NULL;
+    for (size_t i = 0; i < ARRAY_LENGTH(types) && !name; i++) {
+        struct symbol_table table;
+        if (symbol_table_open(&table, elf, types[i]))
+            name = symbol_table_variable_at(&table, address, offset);
     }
-    return NULL;
+    return name;
 }

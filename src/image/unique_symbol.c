@@ -48,23 +48,13 @@ static bool is_unique(const struct unique_symbols *symbols, const char *name)
     return count == 1;
 }
 
-static const char *variable_at(const struct symbol_table *table, uint64_t address, uint64_t *offset)
-{
-    for (size_t i = 0; i < table->count; i++) {
-        const Elf64_Sym *entry = &table->entries[i];
-        *offset = address - entry->st_value;
-        if (*offset < entry->st_size && ELF64_ST_TYPE(entry->st_info) == STT_OBJECT)
-            return symbol_table_defined(table, i);
-    }
-    return NULL;
-}
-
 const char *unique_symbol_at(struct unique_symbols *symbols, uint64_t address, uint64_t *offset)
 {
     if (!symbols->name_counts)
         count_names(symbols);
     const struct symbol *function = symbols_containing(&symbols->image->symbols, address, NULL);
-    const char *name = function ? function->name : variable_at(&symbols->table, address, offset);
+    const char *name =
+        function ? function->name : symbol_table_variable_at(&symbols->table, address, offset);
     if (function)
         *offset = address - function->address;
     return name && is_unique(symbols, name) ? name : NULL;

@@ -1,5 +1,5 @@
 /* Where each DWARF unit of an image lies, whichever file holds it, and the little that is known
- * about a unit without parsing it. Only the files that implement units.h need this. */
+ * about a unit without parsing it. Nothing outside src/image needs this. */
 #pragma once
 
 #include "image/units.h"

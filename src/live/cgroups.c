@@ -5,10 +5,10 @@
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/statfs.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "base/suggest.h"
 #include "base/system.h"
 

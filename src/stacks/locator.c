@@ -3,7 +3,6 @@
 #include <bpf/bpf.h>
 #include <stdlib.h>
 
-#include "base/system.h"
 #include "stacks/rules.h"
 
 struct walk {
