@@ -127,7 +127,7 @@ static struct error *add_file(struct unit_index *index, struct unit_section file
 struct error *unit_index_init(struct unit_index *index, struct arena *arena,
                               const struct dwarf_files *files)
 {
-    *index = (struct unit_index){.arena = arena, .files = *files, .path = files->path};
+    *index = (struct unit_index){.arena = arena, .files = *files};
     struct unit_section shared = {
         .path = files->shared_path, .dwarf = files->shared, .is_shared = true};
     if (files->shared)

@@ -36,7 +36,6 @@ struct completions {
 struct unit_index {
     struct arena *arena;
     struct dwarf_files files;
-    const char *path;     /* of the file with the DWARF */
     struct bytes strings; /* .debug_str */
     const struct unit_section *own;
     const struct unit_section *shared;

@@ -63,7 +63,7 @@ static struct error *list_ranges(struct unit_index *index)
             ranges[count++] = range;
         }
         if (next < 0)
-            return error_damaged_dwarf(index->path, "a unit's addresses cannot be read (%s)",
+            return error_damaged_dwarf(index->files.path, "a unit's addresses cannot be read (%s)",
                                        dwarf_errmsg(-1));
     }
     qsort(ranges, count, sizeof *ranges, by_start);

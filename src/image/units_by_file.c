@@ -20,7 +20,7 @@ struct error *unit_check_lines(const struct unit_index *index, Dwarf_Die *unit)
         return NULL;
     const char *cause = dwarf_errmsg(-1);
     const char *name = die_string(unit, DW_AT_name);
-    return error_damaged_dwarf(index->path, "the line table of %s cannot be read (%s)",
+    return error_damaged_dwarf(index->files.path, "the line table of %s cannot be read (%s)",
                                name ? name : "a unit", cause);
 }
 
@@ -78,8 +78,8 @@ struct error *units_that_may_include(struct unit_index *index, struct arena *are
             continue;
         struct bytes files = part_with_files(tables, unit->lines);
         if (!files.size)
-            return error_damaged_dwarf(index->path, "there is no line table at offset %#" PRIx64,
-                                       unit->lines);
+            return error_damaged_dwarf(index->files.path,
+                                       "there is no line table at offset %#" PRIx64, unit->lines);
         if (!pattern_set_occurs_in(patterns, files))
             continue;
         if (unit->is_skeleton)
