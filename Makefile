@@ -169,6 +169,7 @@ $(TIDY_SOURCES:%=tidy/%): tidy/%: $(SKELETON)
 tidy/bpf:
 	$(CLANG_TIDY) --quiet bpf/runtime.bpf.c -- $(BPF_CFLAGS)
 
+-include tests/fuzz/fuzz.mk
 # The first defines what the others use.
 -include tests/fixtures/fixtures.mk $(filter-out %/fixtures.mk,$(sort $(wildcard tests/fixtures/*.mk)))
--include $(wildcard $(BUILD)/bpf/*.d $(BUILD)/*/src/*/*.d $(BUILD)/sanitized/tests/unit/*.d)
+-include $(wildcard $(BUILD)/bpf/*.d $(BUILD)/*/src/*/*.d $(BUILD)/*/tests/*/*.d)

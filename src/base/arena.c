@@ -9,6 +9,21 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 
+/* AddressSanitizer sees only whole blocks, unless it is told which parts are in use. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ 1
+#endif
+#endif
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#define GAP_BEHIND 16
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#define GAP_BEHIND 0
+#endif
+
 enum {
     /* Most arenas are small and brief, and a block has to be cleared. */
     FIRST_BLOCK_SIZE = 1024,
@@ -34,19 +49,22 @@ void arena_deinit(struct arena *arena)
 
 void *arena_alloc(struct arena *arena, size_t size)
 {
-    size = ROUND_UP(size, alignof(max_align_t));
+    size_t room = ROUND_UP(size + GAP_BEHIND, alignof(max_align_t));
     struct arena_block *block = arena->newest;
-    if (!block || block->capacity - block->used < size) {
+    if (!block || block->capacity - block->used < room) {
         size_t usual =
             block ? SMALLER(4 * block->capacity, (size_t)FULL_BLOCK_SIZE) : FIRST_BLOCK_SIZE;
-        size_t capacity = LARGER(size, usual);
+        size_t capacity = LARGER(room, usual);
         block = memory_zeroed(sizeof *block + capacity);
+        ASAN_POISON_MEMORY_REGION(block->bytes, capacity);
         block->older = arena->newest;
         block->capacity = capacity;
         arena->newest = block;
     }
-    block->used += size;
-    return block->bytes + block->used - size;
+    char *bytes = block->bytes + block->used;
+    block->used += room;
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
+    return bytes;
 }
 
 static void *copy_with_room(struct arena *arena, const void *source, size_t size, size_t room)

@@ -4,6 +4,9 @@
 
 #include "cli/options.h"
 
+/* Whichever of those below the options ask for. */
+MUST_CHECK struct error *action_chosen(const struct options *options, int *exit_status);
+
 MUST_CHECK struct error *action_trace(const struct options *options, int *exit_status);
 MUST_CHECK struct error *action_dry_run(const struct options *options);
 MUST_CHECK struct error *action_lines(const struct options *options);

@@ -20,14 +20,10 @@ static bool parse_mapping(char *line, struct code_mapping *mapping)
     return true;
 }
 
-struct code_mappings maps_read(struct arena *arena, pid_t pid)
+struct code_mappings maps_parse(struct arena *arena, char *text)
 {
-    CLEANUP(buffer_deinit) struct buffer text = {0};
     struct code_mappings mappings = {0};
-    if (!file_read(arena_printf(arena, "/proc/%d/maps", pid), &text))
-        return mappings;
-    buffer_text(&text);
-    for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+    for (char *line; (line = strsep(&text, "\n"));) {
         struct code_mapping mapping;
         if (!parse_mapping(line, &mapping))
             continue;
@@ -36,6 +32,15 @@ struct code_mappings maps_read(struct arena *arena, pid_t pid)
         mappings.items[mappings.count++] = mapping;
     }
     return mappings;
+}
+
+struct code_mappings maps_read(struct arena *arena, pid_t pid)
+{
+    CLEANUP(buffer_deinit) struct buffer text = {0};
+    if (!file_read(arena_printf(arena, "/proc/%d/maps", pid), &text))
+        return (struct code_mappings){0};
+    buffer_text(&text);
+    return maps_parse(arena, text.data);
 }
 
 const char *maps_file_link(struct arena *arena, pid_t pid, const struct code_mapping *mapping)

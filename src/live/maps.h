@@ -21,6 +21,8 @@ struct code_mappings {
     size_t count;
 };
 
+/* Cuts `text` into its lines. */
+struct code_mappings maps_parse(struct arena *arena, char *text);
 /* None if they cannot be read. */
 struct code_mappings maps_read(struct arena *arena, pid_t pid);
 
