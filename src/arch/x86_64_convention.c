@@ -10,9 +10,6 @@ enum {
     FLOAT_REGISTERS = 8
 };
 
-static const unsigned integer_registers[] = {X86_64_DI, X86_64_SI, X86_64_DX,
-                                             X86_64_CX, X86_64_R8, X86_64_R9};
-
 enum passing {
     PASS_UNKNOWN,
     PASS_IN_MEMORY,
@@ -76,8 +73,8 @@ static bool take_registers(const struct words *words, struct allocation *taken,
     struct allocation after = *taken;
     struct abi_slot placed = {.kind = ABI_SLOT_REGISTERS, .register_count = words->count};
     for (unsigned i = 0; i < words->count; i++) {
-        if (words->is_integer[i] && after.integers < ARRAY_LENGTH(integer_registers))
-            placed.registers[i] = integer_registers[after.integers++];
+        if (words->is_integer[i] && after.integers < arch_x86_64.argument_register_count)
+            placed.registers[i] = arch_x86_64.argument_registers[after.integers++];
         else if (!words->is_integer[i] && after.floats < FLOAT_REGISTERS)
             placed.registers[i] = X86_64_XMM0 + after.floats++;
         else

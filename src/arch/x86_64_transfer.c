@@ -1,8 +1,10 @@
+/* An x86-64 instruction as a transfer of whole words, by way of Zydis. */
 #include "arch/transfer.h"
 
 #include "arch/x86_64_moves.h"
 
 #define BIT(number) (UINT64_C(1) << (number))
+/* 0xf00 is r8 to r11. */
 #define CALLER_SAVED                                                                               \
     (BIT(X86_64_AX) | BIT(X86_64_CX) | BIT(X86_64_DX) | BIT(X86_64_SI) | BIT(X86_64_DI) | 0xf00)
 
@@ -57,11 +59,6 @@ static struct term operand_term(const struct decoding *decoding, size_t index)
     }
 }
 
-static void assign(struct transfer *transfer, struct term to, struct term from)
-{
-    transfer->assignments[transfer->assignment_count++] = (struct assignment){to, from};
-}
-
 static struct term stack_term(int64_t offset, unsigned size)
 {
     return (struct term){.base = X86_64_SP, .offset = offset, .size = size};
@@ -82,7 +79,7 @@ static bool describe_copy(const struct decoding *decoding, struct term from,
     }
     if (to.base == TERM_NO_BASE && !to.size)
         return false;
-    assign(transfer, to, from);
+    transfer_assign(transfer, to, from);
     return true;
 }
 
@@ -127,16 +124,16 @@ static bool describe_stack(const struct decoding *decoding, struct transfer *tra
         return false;
     switch (decoding->instruction.mnemonic) {
     case ZYDIS_MNEMONIC_PUSH:
-        assign(transfer, stack_term(-8, 8), operand_term(decoding, 0));
-        assign(transfer, stack_term(0, 0), stack_term(-8, 0));
+        transfer_assign(transfer, stack_term(-8, 8), operand_term(decoding, 0));
+        transfer_assign(transfer, stack_term(0, 0), stack_term(-8, 0));
         return true;
     case ZYDIS_MNEMONIC_POP:
-        assign(transfer, stack_term(0, 0), stack_term(8, 0));
-        assign(transfer, operand_term(decoding, 0), stack_term(-8, 8));
+        transfer_assign(transfer, stack_term(0, 0), stack_term(8, 0));
+        transfer_assign(transfer, operand_term(decoding, 0), stack_term(-8, 8));
         return true;
     case ZYDIS_MNEMONIC_LEAVE:
-        assign(transfer, stack_term(0, 0), (struct term){.base = X86_64_BP, .offset = 8});
-        assign(transfer, (struct term){.base = X86_64_BP}, stack_term(-8, 8));
+        transfer_assign(transfer, stack_term(0, 0), (struct term){.base = X86_64_BP, .offset = 8});
+        transfer_assign(transfer, (struct term){.base = X86_64_BP}, stack_term(-8, 8));
         return true;
     default:
         return false;
@@ -175,9 +172,9 @@ static void describe_other(const struct decoding *decoding, struct transfer *tra
             continue;
         struct term written = operand_term(decoding, i);
         if (written.size && transfer->assignment_count < 2)
-            assign(transfer, written, unknown);
+            transfer_assign(transfer, written, unknown);
         else if (!written.size && written.base != TERM_NO_BASE)
-            transfer->spoiled_registers |= BIT(written.base);
+            transfer->spoiled_registers |= register_bit(written.base);
     }
 }
 

@@ -10,7 +10,13 @@
 /* Control characters and bytes that are not UTF-8 become \n, \x1b and the like. */
 void escape_plain(struct buffer *out, const char *text, size_t length);
 
-/* The same inside double quotes, with quotes and backslashes escaped too. */
+/* The same for a C string, such as a name from a file. */
+static inline void escape_name(struct buffer *out, const char *name)
+{
+    escape_plain(out, name, strlen(name));
+}
+
+/* As escape_plain, inside double quotes, with quotes and backslashes escaped too. */
 void escape_quoted(struct buffer *out, const char *text, size_t length);
 
 /* A JSON string. Returns true if `text` is not UTF-8: the string then spells each stray byte,

@@ -53,15 +53,6 @@ static struct error *check_is_idle(const struct tracefs_events *events, struct e
                       "or stop the tool that has other probes on the same instructions");
 }
 
-static bool is_listed(const struct strings *lines, const struct definition_line *site)
-{
-    for (size_t i = 0; i < lines->count; i++) {
-        if (strcmp(lines->items[i], site->text) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Nothing shows beforehand that perf has a kprobe's event open. A uprobe is never put back: the
  * kernel would not start it, yet stop it with the others. */
 static struct error *put_back(const struct tracefs_events *events, struct event_lines sites,
@@ -71,7 +62,7 @@ static struct error *put_back(const struct tracefs_events *events, struct event_
     error_destroy(tracefs_events_read(events, event_line_kind(sites.items), &left));
     for (const struct definition_line *site = sites.items; site < sites.items + sites.count;
          site++) {
-        if (is_listed(&left, site))
+        if (strings_have(left, site->text))
             continue;
         int refusal = EPERM;
         if (!site->path)

@@ -85,7 +85,7 @@ static void print_rows(struct buffer *out, struct arena *arena, const struct str
         size_t *count = table_get(&counts, rows->items[i], strlen(rows->items[i]));
         if (*count == 0)
             continue;
-        escape_plain(out, rows->items[i], strlen(rows->items[i]));
+        escape_name(out, rows->items[i]);
         if (*count > 1)
             buffer_printf(out, "  %zu sites", *count);
         buffer_add_char(out, '\n');

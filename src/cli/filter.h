@@ -1,4 +1,4 @@
-/* perf's rules for choosing names in -F and -V: globs, joined by ! & | and parentheses. */
+/* perf's rules for choosing names in -F, -V, -d and -l: globs, joined by ! & | and parentheses. */
 #pragma once
 
 #include <stdbool.h>

@@ -22,7 +22,7 @@ static struct error *open_target(struct job *job, struct target_option option,
     if (option.kind == TARGET_MODULE)
         return targets_module(&job->targets, option.program, target);
     if (option.kind == TARGET_DEFAULT && job->targets.command)
-        return targets_command(&job->targets, target);
+        return targets_program(&job->targets, NULL, target);
     return targets_kernel(&job->targets, target);
 }
 

@@ -95,10 +95,10 @@ static void print_heading(struct buffer *out, const struct passage *passage,
 {
     buffer_add_char(out, '<');
     if (passage->function) {
-        escape_plain(out, passage->function, strlen(passage->function));
+        escape_name(out, passage->function);
         buffer_add_char(out, '@');
     }
-    escape_plain(out, source->path, strlen(source->path));
+    escape_name(out, source->path);
     buffer_printf(out, ":%" PRIu64 ">\n", first);
 }
 

@@ -3,7 +3,6 @@
 #include "cli/absence.h"
 #include "cli/kernel_lookup.h"
 #include "cli/module_target.h"
-#include "resolve/function.h"
 
 struct error *lookup_search(struct targets *targets, struct lookup *lookup)
 {

@@ -6,13 +6,12 @@
 
 #include "base/attributes.h"
 #include "base/system.h"
+#include "base/text.h"
 
 struct unit {
     const char *suffix;
     uint64_t factor;
 };
-
-#define DIGITS "0123456789"
 
 static bool scale(const char *whole, const char *fraction, uint64_t factor, uint64_t *result)
 {
@@ -24,7 +23,7 @@ static bool scale(const char *whole, const char *fraction, uint64_t factor, uint
     }
     /* From the last digit to the first, so that any number of them fits. */
     uint64_t part = 0;
-    for (size_t i = strspn(fraction, DIGITS); i-- > 0;)
+    for (size_t i = strspn(fraction, TEXT_DIGITS); i-- > 0;)
         part = (part + (uint64_t)(fraction[i] - '0') * factor) / 10;
     return !__builtin_mul_overflow(number, factor, result) &&
            !__builtin_add_overflow(*result, part, result) && *result > 0 && *result <= INT64_MAX;
@@ -33,11 +32,11 @@ static bool scale(const char *whole, const char *fraction, uint64_t factor, uint
 static bool parse(const char *text, const struct unit *units, size_t unit_count,
                   bool allow_fraction, uint64_t *result)
 {
-    const char *suffix = text + strspn(text, DIGITS);
+    const char *suffix = text + strspn(text, TEXT_DIGITS);
     const char *fraction = "";
     if (allow_fraction && *suffix == '.') {
         fraction = suffix + 1;
-        suffix = fraction + strspn(fraction, DIGITS);
+        suffix = fraction + strspn(fraction, TEXT_DIGITS);
     }
     for (size_t i = 0; i < unit_count; i++) {
         if (strcmp(suffix, units[i].suffix) == 0)

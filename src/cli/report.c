@@ -14,7 +14,7 @@
 static void add_line(struct buffer *out, const char *prefix, const char *text)
 {
     buffer_add_text(out, prefix);
-    escape_plain(out, text, strlen(text));
+    escape_name(out, text);
     buffer_add_char(out, '\n');
 }
 
@@ -113,7 +113,7 @@ void report_status(const char *text)
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     if (text) {
         buffer_add_text(&line, "xprobe: ");
-        escape_plain(&line, text, strlen(text));
+        escape_name(&line, text);
     }
     /* A line that wraps cannot be redrawn. No character takes more columns than bytes. */
     size_t length = size.ws_col ? SMALLER(line.length, size.ws_col - 1U) : line.length;

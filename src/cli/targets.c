@@ -147,11 +147,6 @@ struct error *targets_program(struct targets *targets, const char *name, struct 
     return NULL;
 }
 
-struct error *targets_command(struct targets *targets, struct target **target)
-{
-    return targets_program(targets, NULL, target);
-}
-
 void targets_libraries(struct targets *targets, const struct target *program, struct strings *paths,
                        struct strings *names)
 {

@@ -57,10 +57,9 @@ const struct search_paths *targets_paths_in(struct targets *targets, const char 
  * `targets->command`, which must be set. */
 MUST_CHECK struct error *targets_copies(struct targets *targets, const char *name,
                                         struct target_list *copies);
-/* These two give the first copy. */
+/* The same, for the first copy only. */
 MUST_CHECK struct error *targets_program(struct targets *targets, const char *name,
                                          struct target **target);
-MUST_CHECK struct error *targets_command(struct targets *targets, struct target **target);
 /* Paths that open the libraries of `program`, and what -x should be given for each. */
 void targets_libraries(struct targets *targets, const struct target *program, struct strings *paths,
                        struct strings *names);

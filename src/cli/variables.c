@@ -70,7 +70,7 @@ static struct error *gather(struct listing *listing)
 static void add_escaped(struct buffer *out, const char *prefix, const char *text)
 {
     buffer_add_text(out, prefix);
-    escape_plain(out, text, strlen(text));
+    escape_name(out, text);
 }
 
 static void print_ranges(struct buffer *out, const struct entry *entry)

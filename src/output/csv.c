@@ -43,16 +43,7 @@ static void **column_at(struct printer *printer, const char *name, bool of_value
     return table_at(&printer->known, &printer->arena, key.data, key.length);
 }
 
-static bool is_fixed_name(const char *name, const struct strings *fixed)
-{
-    for (size_t i = 0; i < fixed->count; i++) {
-        if (strcmp(fixed->items[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* `fixed` is NULL for one of those. */
+/* A value's column comes with the names of the `fixed` columns, and a fixed one with NULL. */
 static void add_column(struct printer *printer, const char *name, const struct strings *fixed)
 {
     size_t index = printer->known.count;
@@ -61,8 +52,8 @@ static void add_column(struct printer *printer, const char *name, const struct s
         return;
     *column = arena_copy(&printer->arena, &index, sizeof index);
     CLEANUP(buffer_deinit) struct buffer title = {0};
-    buffer_add_text(&title, fixed && is_fixed_name(name, fixed) ? "args." : "");
-    escape_plain(&title, name, strlen(name));
+    buffer_add_text(&title, fixed && strings_have(*fixed, name) ? "args." : "");
+    escape_name(&title, name);
     buffer_add_text(printer->out, index ? "," : "");
     add_field(printer->out, buffer_text(&title), true);
 }

@@ -38,7 +38,7 @@ static void add_path(struct buffer *path, const struct printer *printer, const c
     for (size_t i = 0; i < printer->plan->probe_count && printing < 2; i++)
         printing += printer->plan->probes[i]->sends_events || printer->plan->probes[i]->aggregate;
     if (printing > 1)
-        escape_plain(path, event, strlen(event));
+        escape_name(path, event);
     for (int depth = 0; depth <= 2; depth++) {
         for (size_t i = 0; i < site->value_count; i++) {
             if (depth_of(&site->values[i]) == depth)
@@ -46,7 +46,7 @@ static void add_path(struct buffer *path, const struct printer *printer, const c
         }
     }
     if (!path->length)
-        escape_plain(path, event, strlen(event));
+        escape_name(path, event);
 }
 
 static void print_event(struct printer *printer, const struct site *site,

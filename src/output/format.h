@@ -5,7 +5,7 @@
 #include "plan/results.h"
 #include "plan/summary.h"
 
-/* Only `snapshot` is never NULL. */
+/* Any function but `snapshot` may be NULL. */
 struct format {
     const char *name;
     bool for_machines;  /* nothing else may share its stream */

@@ -8,7 +8,7 @@
 void label_add(struct buffer *labels, const char *name, const char *text)
 {
     CLEANUP(buffer_deinit) struct buffer harmless = {0};
-    escape_plain(&harmless, text, strlen(text));
+    escape_name(&harmless, text);
     buffer_printf(labels, "%s%s=\"", labels->length ? "," : "", name);
     for (text = buffer_text(&harmless); *text; text++) {
         buffer_add_text(labels, *text == '"' || *text == '\\' ? "\\" : "");

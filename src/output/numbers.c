@@ -8,16 +8,20 @@ static wide_int add_sign(struct buffer *out, wide_int number)
     return number < 0 ? -number : number;
 }
 
-void number_add(struct buffer *out, wide_int number)
+void number_add_unsigned(struct buffer *out, wide_unsigned number)
 {
     const uint64_t nineteen_digits = UINT64_C(10000000000000000000);
-    number = add_sign(out, number);
     if (number <= UINT64_MAX) {
         buffer_add_unsigned(out, (uint64_t)number);
         return;
     }
-    number_add(out, number / nineteen_digits);
+    number_add_unsigned(out, number / nineteen_digits);
     buffer_printf(out, "%019" PRIu64, (uint64_t)(number % nineteen_digits));
+}
+
+void number_add(struct buffer *out, wide_int number)
+{
+    number_add_unsigned(out, (wide_unsigned)add_sign(out, number));
 }
 
 static wide_int power_of_ten(unsigned exponent)

@@ -4,6 +4,9 @@
 #include "base/buffer.h"
 #include "plan/results.h"
 
+__extension__ typedef unsigned __int128 wide_unsigned;
+
+void number_add_unsigned(struct buffer *out, wide_unsigned number);
 void number_add(struct buffer *out, wide_int number);
 /* Exactly: 1500 with three `decimals` is 1.5. */
 void number_add_scaled(struct buffer *out, wide_int number, unsigned decimals);
@@ -34,7 +37,7 @@ bool measure_has_figure(const struct measure *measure, enum figure figure);
 bool figure_is_defined(const struct measure *measure, const struct result *result,
                        enum figure figure);
 bool figure_is_average(const struct measure *measure, enum figure figure);
-/* An average is rounded to 0. */
+/* An average is rounded towards zero. */
 wide_int figure_of(const struct measure *measure, const struct result *result, enum figure figure);
 /* For machines. It must be defined. */
 void figure_add(struct buffer *out, const struct measure *measure, const struct result *result,

@@ -17,7 +17,7 @@ struct line_start {
     struct buffer text;
 };
 
-/* A zeroed struct with `out` set is ready for sites; a trace needs all of the first part. */
+/* To print sites, set only `out`; for a trace, also the fields up to `screen`. */
 struct printer {
     struct buffer *out;
     int64_t started_monotonic_ns;

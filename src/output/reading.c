@@ -9,8 +9,7 @@
 #include "base/escape.h"
 #include "bpf/texts.h"
 #include "output/address_text.h"
-
-__extension__ typedef unsigned __int128 uint128;
+#include "output/numbers.h"
 
 static inline struct reading reading_of_text(const struct value *value, const char *text,
                                              size_t length)
@@ -170,27 +169,16 @@ static void add_float(struct buffer *out, long double number, unsigned size)
     buffer_add_text(out, text);
 }
 
-static void add_wide_digits(struct buffer *out, uint128 number)
-{
-    const uint64_t nineteen_digits = UINT64_C(10000000000000000000);
-    if (number <= UINT64_MAX) {
-        buffer_add_unsigned(out, (uint64_t)number);
-        return;
-    }
-    add_wide_digits(out, number / nineteen_digits);
-    buffer_printf(out, "%019" PRIu64, (uint64_t)(number % nineteen_digits));
-}
-
 static void add_wide(struct buffer *out, const struct value *value, const struct reading *reading)
 {
-    uint128 number = (uint128)reading->high << 64 | reading->low;
+    wide_unsigned number = (wide_unsigned)reading->high << 64 | reading->low;
     if (value->kind == VALUE_HEX) {
         buffer_printf(out, "0x%" PRIx64 "%016" PRIx64, reading->high, reading->low);
     } else if (value->kind == VALUE_SIGNED && (int64_t)reading->high < 0) {
         buffer_add_char(out, '-');
-        add_wide_digits(out, -number);
+        number_add_unsigned(out, -number);
     } else {
-        add_wide_digits(out, number);
+        number_add_unsigned(out, number);
     }
 }
 

@@ -51,7 +51,7 @@ void screen_ink(const struct screen *screen, struct buffer *out, enum ink ink)
 void screen_add(const struct screen *screen, struct buffer *out, enum ink ink, const char *text)
 {
     screen_ink(screen, out, ink);
-    escape_plain(out, text, strlen(text));
+    escape_name(out, text);
     screen_ink(screen, out, INK_PLAIN);
 }
 

@@ -8,18 +8,14 @@ enum {
     WIDEST_ALIGNED_NAME = 48
 };
 
-static void add_name(struct buffer *out, const char *name)
-{
-    escape_plain(out, name, strlen(name));
-}
-
-void stack_add_place(struct buffer *out, const struct stack_frame *frame)
+/* func+0x1c, or else libc.so.6+0x271ca, or else the address. */
+static void add_place(struct buffer *out, const struct stack_frame *frame)
 {
     const char *base = frame->symbol;
     if (!base && frame->object)
         base = basename(frame->object);
     if (base)
-        add_name(out, base);
+        escape_name(out, base);
     if (frame->is_inlined || (frame->symbol && !frame->offset))
         return;
     buffer_add_text(out, base ? "+" : "");
@@ -35,9 +31,9 @@ void stack_add_joined(struct buffer *out, struct stack stack, bool with_offsets)
         buffer_add_text(out, stack.cut || i + 1 < stack.count ? ";" : "");
         size_t start = out->length;
         if (frame->symbol && !with_offsets)
-            add_name(out, frame->symbol);
+            escape_name(out, frame->symbol);
         else
-            stack_add_place(out, frame);
+            add_place(out, frame);
         for (size_t at = start; at < out->length; at++)
             out->data[at] = (char)(out->data[at] == ';' ? ':' : out->data[at]);
     }
@@ -47,7 +43,7 @@ void stack_add_joined(struct buffer *out, struct stack stack, bool with_offsets)
 static size_t add_frame_name(struct buffer *out, const struct stack_frame *frame)
 {
     size_t start = out->length;
-    stack_add_place(out, frame);
+    add_place(out, frame);
     buffer_add_text(out, frame->is_inlined ? " (inlined)" : "");
     return utf8_count_characters(out->data + start, out->length - start);
 }
@@ -55,10 +51,10 @@ static size_t add_frame_name(struct buffer *out, const struct stack_frame *frame
 static void add_origin(struct buffer *out, const struct stack_frame *frame)
 {
     if (frame->source.file) {
-        add_name(out, frame->source.file);
+        escape_name(out, frame->source.file);
         buffer_printf(out, ":%u", frame->source.line);
     } else {
-        add_name(out, basename(frame->object));
+        escape_name(out, basename(frame->object));
     }
 }
 

@@ -3,9 +3,6 @@
 
 #include "output/printer.h"
 
-/* func+0x1c, or else libc.so.6+0x271ca, or else the address. */
-void stack_add_place(struct buffer *out, const struct stack_frame *frame);
-
 /* On one line, the outermost first: main+0x1c;parse+0x8. */
 void stack_add_joined(struct buffer *out, struct stack stack, bool with_offsets);
 

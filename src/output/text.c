@@ -17,11 +17,6 @@ enum {
     PID_WIDTH = 7,
 };
 
-static void add_name(struct buffer *out, const char *name)
-{
-    escape_plain(out, name, strlen(name));
-}
-
 /* Pads what was added since `start` to `width`, and adds the gap between columns. */
 static void end_column(struct buffer *out, size_t start, size_t width)
 {
@@ -115,7 +110,7 @@ static void add_source_line(struct buffer *out, const char *label, struct source
     if (!source.file)
         return;
     buffer_add_text(out, label);
-    add_name(out, source.file);
+    escape_name(out, source.file);
     buffer_printf(out, ":%u", source.line);
 }
 
@@ -126,7 +121,7 @@ static void print_clause(struct buffer *out, const struct site *site, const char
     location_text_add(&location, site->object->arch, &(struct value){.fetch = fetch});
     buffer_repeat(out, ' ', GAP + GAP);
     add_text_column(out, name, 0);
-    add_name(out, buffer_text(&location));
+    escape_name(out, buffer_text(&location));
     buffer_add_char(out, '\n');
 }
 
@@ -146,7 +141,7 @@ static void print_values(struct buffer *out, const char *prefix, const struct ar
         buffer_add_text(out, prefix);
         add_text_column(out, owner->values[i].name, name_width);
         add_text_column(out, owner->values[i].type_name, type_width);
-        add_name(out, buffer_text(&location));
+        escape_name(out, buffer_text(&location));
         buffer_add_char(out, '\n');
     }
 }
@@ -154,15 +149,15 @@ static void print_values(struct buffer *out, const char *prefix, const struct ar
 static void print_site(struct buffer *out, const struct site *site)
 {
     buffer_repeat(out, ' ', GAP);
-    add_name(out, site->name);
+    escape_name(out, site->name);
     if (site->object->module) {
         buffer_add_text(out, " [");
-        add_name(out, site->object->module);
+        escape_name(out, site->object->module);
         buffer_add_char(out, ']');
     }
     if (site->marker) {
         buffer_add_text(out, "  %");
-        add_name(out, site->marker);
+        escape_name(out, site->marker);
     }
     add_source_line(out, "  ", site->definition);
     buffer_add_text(out, site->semaphore_offset ? ", with a semaphore" : "");
@@ -202,10 +197,10 @@ static const char *kind_of_probe(const struct probe *probe)
 static void print_sites(struct printer *printer, const struct probe *probe)
 {
     struct buffer *out = printer->out;
-    add_name(out, probe->event);
+    escape_name(out, probe->event);
     buffer_printf(out, ": %zu %s site%s in ", probe->site_count, kind_of_probe(probe),
                   probe->site_count == 1 ? "" : "s");
-    add_name(out, probe->object->path);
+    escape_name(out, probe->object->path);
     buffer_add_char(out, '\n');
     for (size_t i = 0; i < probe->site_count; i++)
         print_site(out, &probe->sites[i]);

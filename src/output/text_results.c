@@ -16,11 +16,6 @@ struct view {
     const struct aggregate *aggregate;
 };
 
-static void add_name(struct buffer *out, const char *name)
-{
-    escape_plain(out, name, strlen(name));
-}
-
 static void begin_paragraph(const struct view *view)
 {
     buffer_add_text(view->out, view->out->length ? "\n" : "");
@@ -62,7 +57,7 @@ static void add_heading(struct buffer *out, const struct aggregate *aggregate,
                         const struct measure *measure, enum figure figure)
 {
     if (measure->verb <= VERB_AVG) {
-        add_name(out, measure->text);
+        escape_name(out, measure->text);
         return;
     }
     const char *name = figure == FIGURE_KINDS - 1 ? "p99.9" : figure_name(figure);
@@ -70,7 +65,7 @@ static void add_heading(struct buffer *out, const struct aggregate *aggregate,
     if (shared_operand(aggregate))
         return;
     buffer_add_char(out, '(');
-    add_name(out, measure->expr);
+    escape_name(out, measure->expr);
     buffer_add_char(out, ')');
 }
 
@@ -135,7 +130,7 @@ static void fill_table(const struct view *view, struct grid *grid)
                 value_text_add_bare(&grid->cell, view->printer, &group->site->values[i],
                                     group->key);
             else
-                add_name(&grid->cell, model->values[i].name);
+                escape_name(&grid->cell, model->values[i].name);
             grid_end_cell(grid);
         }
     }
@@ -177,7 +172,7 @@ static void print_chart(const struct view *view, const struct group *group, size
         if (value_is_stack(key))
             continue;
         buffer_add_text(out, gap);
-        add_name(out, key->name);
+        escape_name(out, key->name);
         buffer_add_char(out, '=');
         value_text_add_bare(out, view->printer, key, group->key);
         gap = " ";

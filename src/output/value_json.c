@@ -11,7 +11,7 @@ static void add_string(struct buffer *out, const char *text)
     escape_json(out, text, strlen(text));
 }
 
-void value_json_add_error(struct value_writer *writer, const char *path, const char *reason)
+static void add_error(struct value_writer *writer, const char *path, const char *reason)
 {
     buffer_add_text(&writer->errors, writer->errors.length ? "," : "");
     add_string(&writer->errors, path);
@@ -23,15 +23,15 @@ void value_json_add_text(struct value_writer *writer, const char *path, const ch
                          size_t length, bool truncated)
 {
     if (escape_json(writer->out, text, length))
-        value_json_add_error(writer, path, truncated ? "truncated, escaped" : "escaped");
+        add_error(writer, path, truncated ? "truncated, escaped" : "escaped");
     else if (truncated)
-        value_json_add_error(writer, path, "truncated");
+        add_error(writer, path, "truncated");
 }
 
 static void add_null(struct value_writer *writer, const char *path, enum value_status status)
 {
     buffer_add_text(writer->out, "null");
-    value_json_add_error(writer, path, status_text(status));
+    add_error(writer, path, status_text(status));
 }
 
 static void add_list(struct value_writer *writer, const struct value *value,
@@ -51,7 +51,7 @@ static void add_list(struct value_writer *writer, const struct value *value,
     }
     buffer_add_char(writer->out, ']');
     if (reading_lacks_words(reading))
-        value_json_add_error(writer, value->path, "truncated");
+        add_error(writer, value->path, "truncated");
 }
 
 static void add_stack(struct value_writer *writer, const struct value *value, struct stack stack)
@@ -74,7 +74,7 @@ static void add_stack(struct value_writer *writer, const struct value *value, st
     }
     buffer_add_char(out, ']');
     if (stack.cut)
-        value_json_add_error(writer, value->path, stack.cut);
+        add_error(writer, value->path, stack.cut);
 }
 
 static void add_styled(struct value_writer *writer, const struct value *value,
@@ -111,7 +111,7 @@ static void add_leaf(struct value_writer *writer, const struct value *value)
         reading_add_bytes(out, &reading);
         buffer_add_char(out, '"');
         if (reading.truncated)
-            value_json_add_error(writer, value->path, "truncated");
+            add_error(writer, value->path, "truncated");
     } else if (value->kind == VALUE_CHAR) {
         value_json_add_text(writer, value->path, &character, 1, false);
     } else if (enumerator) {
@@ -125,6 +125,8 @@ static void add_leaf(struct value_writer *writer, const struct value *value)
     }
 }
 
+static void add_value(struct value_writer *writer, const struct value *value);
+
 static void add_values(struct value_writer *writer, const struct value *values, size_t count,
                        bool named)
 {
@@ -137,12 +139,12 @@ static void add_values(struct value_writer *writer, const struct value *values, 
             add_string(out, value->name);
             buffer_add_char(out, ':');
         }
-        value_json_add(writer, value);
+        add_value(writer, value);
     }
     buffer_add_char(out, named ? '}' : ']');
 }
 
-void value_json_add(struct value_writer *writer, const struct value *value)
+static void add_value(struct value_writer *writer, const struct value *value)
 {
     if (reading_add_if_plain(writer->out, value, writer->record))
         return;
@@ -158,7 +160,7 @@ void value_json_add(struct value_writer *writer, const struct value *value)
     else
         add_values(writer, selection.children, selection.count, value->kind == VALUE_STRUCT);
     if (selection.truncated)
-        value_json_add_error(writer, value->path, "truncated");
+        add_error(writer, value->path, "truncated");
 }
 
 void value_json_add_all(struct value_writer *writer, const struct value *values, size_t count)

@@ -11,11 +11,9 @@ struct value_writer {
     struct buffer errors; /* the members of the "errors" object */
 };
 
-void value_json_add(struct value_writer *writer, const struct value *value);
 /* An object with a member for each. */
 void value_json_add_all(struct value_writer *writer, const struct value *values, size_t count);
 void value_json_add_text(struct value_writer *writer, const char *path, const char *text,
                          size_t length, bool truncated);
-void value_json_add_error(struct value_writer *writer, const char *path, const char *reason);
 /* Adds `,"errors":{...}` if there are any. */
 void value_json_finish(struct value_writer *writer);

@@ -6,11 +6,6 @@
 #include "output/selection.h"
 #include "output/stack_text.h"
 
-static void add_name(struct buffer *out, const char *name)
-{
-    escape_plain(out, name, strlen(name));
-}
-
 /* As gdb shows them. False if no flag is set. */
 static bool add_flags(struct buffer *out, const struct value *value, uint64_t number)
 {
@@ -21,7 +16,7 @@ static bool add_flags(struct buffer *out, const struct value *value, uint64_t nu
             continue;
         rest &= ~value->enumerators[i].number;
         buffer_add_text(out, out->length == start ? "(" : " | ");
-        add_name(out, value->enumerators[i].name);
+        escape_name(out, value->enumerators[i].name);
     }
     if (out->length == start)
         return false;
@@ -58,7 +53,7 @@ static void add_styled(struct buffer *out, const struct printer *printer, const 
     } else {
         CLEANUP(buffer_deinit) struct buffer address = {0};
         reading_add_address(&address, value, reading);
-        add_name(out, buffer_text(&address));
+        escape_name(out, buffer_text(&address));
     }
 }
 
@@ -85,7 +80,7 @@ static void add_leaf(struct buffer *out, const struct printer *printer, const st
         escape_plain(out, &character, 1);
         buffer_add_char(out, '\'');
     } else if (enumerator) {
-        add_name(out, enumerator);
+        escape_name(out, enumerator);
     } else if (value->is_duration) {
         number_add_duration(out,
                             value->kind == VALUE_SIGNED ? (wide_int)(int64_t)reading->low
@@ -96,21 +91,24 @@ static void add_leaf(struct buffer *out, const struct printer *printer, const st
     }
 }
 
+static void add_value(struct buffer *out, const struct printer *printer, const struct value *value,
+                      const struct record *record);
+
 /* As Rust writes one: None, Some(5) or Move{x=1, y=2}. */
 static void add_variant(struct buffer *out, const struct printer *printer,
                         const struct value *variant, const struct record *record)
 {
     bool has_braces = variant->kind == VALUE_STRUCT && !variant->has_selector;
-    add_name(out, variant->name);
+    escape_name(out, variant->name);
     if (variant_is_empty(variant))
         return;
     buffer_add_text(out, has_braces ? "" : "(");
-    value_text_add(out, printer, variant, record);
+    add_value(out, printer, variant, record);
     buffer_add_text(out, has_braces ? "" : ")");
 }
 
-void value_text_add(struct buffer *out, const struct printer *printer, const struct value *value,
-                    const struct record *record)
+static void add_value(struct buffer *out, const struct printer *printer, const struct value *value,
+                      const struct record *record)
 {
     if (reading_add_if_plain(out, value, record))
         return;
@@ -140,17 +138,17 @@ void value_text_add_named(struct buffer *out, const struct printer *printer,
                           const struct value *value, const struct record *record)
 {
     if (value->name) {
-        add_name(out, value->name);
+        escape_name(out, value->name);
         buffer_add_char(out, '=');
     }
-    value_text_add(out, printer, value, record);
+    add_value(out, printer, value, record);
 }
 
 void value_text_add_bare(struct buffer *out, const struct printer *printer,
                          const struct value *value, const struct record *record)
 {
     size_t start = out->length;
-    value_text_add(out, printer, value, record);
+    add_value(out, printer, value, record);
     const char *text = buffer_text(out) + start;
     size_t length = out->length - start;
     if (length > 2 && *text == '"' && strcspn(text + 1, " \"\\<") == length - 2 &&
@@ -164,7 +162,7 @@ void value_text_add_plain(struct buffer *out, const struct printer *printer,
                           const struct value *value, const struct record *record)
 {
     if (value_is_aggregate(value) || value->style) {
-        value_text_add(out, printer, value, record);
+        add_value(out, printer, value, record);
         return;
     }
     CLEANUP(reading_deinit) struct reading reading = reading_of(value, record);

@@ -2,8 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-
-#include "base/text.h"
+#include <string.h>
 
 /* Ends `text` at `separator`, and returns what follows; NULL if `separator` is. */
 static char *split_at(char *separator)

@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "spec/name.h"
 
-#define DIGITS "0123456789"
-
 /* Takes `[GROUP:]EVENT=` if it is there. The group only means something to tracefs. */
 static void take_event_name(struct cursor *cursor, struct point_spec *point)
 {
@@ -69,7 +67,7 @@ static struct error *take_number(struct cursor *cursor, const char *what, uint64
     size_t start = cursor->position;
     bool hex = cursor_take(cursor, "0x") || cursor_take(cursor, "0X");
     const char *digits = cursor->text + cursor->position;
-    size_t length = strspn(digits, hex ? DIGITS "abcdefABCDEF" : DIGITS);
+    size_t length = strspn(digits, hex ? TEXT_DIGITS "abcdefABCDEF" : TEXT_DIGITS);
     if (length == 0)
         return cursor_expected(cursor, what);
     errno = 0;
@@ -196,7 +194,7 @@ static struct error *take_tracepoint(struct cursor *cursor, struct point_spec *p
 {
     const char *text = cursor->text + cursor->position;
     size_t start = cursor->position;
-    size_t length = strspn(text, TEXT_LETTERS DIGITS ":-*?[]{},!^");
+    size_t length = strspn(text, TEXT_LETTERS TEXT_DIGITS ":-*?[]{},!^");
     if (length == 0)
         return cursor_expected(cursor, "GROUP:NAME after '%'");
     cursor->position += length;
@@ -238,7 +236,7 @@ struct error *point_parse(struct cursor *cursor, struct point_spec *point)
     take_event_name(cursor, point);
     struct span word = cursor_rest_of_word(cursor);
     const char *text = word.text + word.start;
-    if (isdigit((unsigned char)*text) && strspn(text, DIGITS ",") == word.length)
+    if (isdigit((unsigned char)*text) && strspn(text, TEXT_DIGITS ",") == word.length)
         return error_hint(error_at(ERROR_USAGE, word, "-p takes a probe, not a process id"),
                           "write --pid %.*s -p 'FUNCTION'", SPAN_TEXT(word));
 

@@ -88,21 +88,12 @@ static const char *take_tag_keyword(struct cursor *cursor)
     return NULL;
 }
 
-static bool is_listed(const struct strings *names, const char *name)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        if (strcmp(names->items[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* Whether `(name)`, which the cursor is after, has to be read as a type. */
 static bool is_type_here(struct parser *parser, const char *name, bool after_sizeof)
 {
     parser_skip_spaces(parser);
     const char *next = parser->cursor->text + parser->cursor->position;
-    if (is_listed(&parser->types, name))
+    if (strings_have(parser->types, name))
         return true;
     if (!after_sizeof) {
         if (!*next || text_starts_with(next, "!=") || text_starts_with(next, "@user") ||
