@@ -1,7 +1,10 @@
 /* RFC 4180. One header serves events and aggregates, so a row leaves the other's columns empty. */
 #include "output/format.h"
 
+#include <stdlib.h>
+
 #include "base/escape.h"
+#include "base/text.h"
 #include "output/numbers.h"
 #include "output/reading.h"
 #include "output/value_json.h"
@@ -140,14 +143,22 @@ static void set_number(struct row *row, const char *name, wide_int number, bool 
     set_cell(row, name, false, false);
 }
 
+/* Not all of a signed value's spellings are: an enumerator may be named "-1+2". */
+static bool is_one_number(const char *text)
+{
+    char *end;
+    (void)strtod(text, &end);
+    return !*end && !text[strspn(text, TEXT_DIGITS "+-.e")];
+}
+
 static void set_values(struct row *row, const struct site *site, const struct record *record)
 {
     for (size_t i = 0; i < site->value_count; i++) {
         const struct value *value = &site->values[i];
         value_text_add_plain(&row->cell, row->printer, value, record);
         const char *text = buffer_text(&row->cell);
-        bool is_number = (value->kind == VALUE_SIGNED || value->kind == VALUE_FLOAT) &&
-                         !text[strspn(text, "0123456789+-.e")];
+        bool is_number =
+            (value->kind == VALUE_SIGNED || value->kind == VALUE_FLOAT) && is_one_number(text);
         set_cell(row, value->name, true, !is_number);
     }
     CLEANUP(buffer_deinit) struct buffer unused = {0};

@@ -2,10 +2,36 @@
 #include "output/format.h"
 
 #include "base/escape.h"
+#include "base/text.h"
 #include "output/numbers.h"
 #include "output/reading.h"
 #include "output/stack_text.h"
 #include "output/value_text.h"
+
+static void replace_semicolons(struct buffer *out)
+{
+    for (size_t i = 0; i < out->length; i++)
+        out->data[i] = (char)(out->data[i] == ';' ? ':' : out->data[i]);
+}
+
+/* flamegraph.pl takes "worker 12 5" for the frame "worker" with two counts to compare. */
+static void join_final_number(struct buffer *path)
+{
+    size_t at = path->length;
+    while (at && path->data[at - 1] == ' ')
+        at--;
+    size_t end = at;
+    while (at && strchr(TEXT_DIGITS ".", path->data[at - 1]))
+        at--;
+    if (at && at < end && path->data[at - 1] == ' ')
+        path->data[at - 1] = '_';
+}
+
+static void add_event(struct buffer *path, const char *event)
+{
+    escape_name(path, event);
+    replace_semicolons(path);
+}
 
 static void add_part(struct buffer *out, const struct printer *printer, const struct value *value,
                      const struct record *record)
@@ -17,8 +43,7 @@ static void add_part(struct buffer *out, const struct printer *printer, const st
         stack_add_joined(&part, printer_stack(printer, reading.low), false);
     } else {
         value_text_add_plain(&part, printer, value, record);
-        for (size_t i = 0; i < part.length; i++)
-            part.data[i] = (char)(part.data[i] == ';' ? ':' : part.data[i]);
+        replace_semicolons(&part);
         buffer_add_text(&part, part.length ? "" : "\"\"");
     }
     buffer_add_text(out, out->length && part.length ? ";" : "");
@@ -38,7 +63,7 @@ static void add_path(struct buffer *path, const struct printer *printer, const c
     for (size_t i = 0; i < printer->plan->probe_count && printing < 2; i++)
         printing += printer->plan->probes[i]->sends_events || printer->plan->probes[i]->aggregate;
     if (printing > 1)
-        escape_name(path, event);
+        add_event(path, event);
     for (int depth = 0; depth <= 2; depth++) {
         for (size_t i = 0; i < site->value_count; i++) {
             if (depth_of(&site->values[i]) == depth)
@@ -46,7 +71,8 @@ static void add_path(struct buffer *path, const struct printer *printer, const c
         }
     }
     if (!path->length)
-        escape_name(path, event);
+        add_event(path, event);
+    join_final_number(path);
 }
 
 static void print_event(struct printer *printer, const struct site *site,
