@@ -116,21 +116,27 @@ struct error *filter_widen(const struct filter **filter, struct arena *arena, co
 
 bool filter_has_initial(const struct filter *filter, char character)
 {
-    return filter && ((filter->glob && filter->glob[0] == character) ||
-                      filter_has_initial(filter->left, character) ||
-                      filter_has_initial(filter->right, character));
+    for (; filter; filter = filter->right) {
+        if ((filter->glob && filter->glob[0] == character) ||
+            filter_has_initial(filter->left, character))
+            return true;
+    }
+    return false;
 }
 
 static bool accepts(const struct filter *filter, const char *name,
                     bool (*fits)(const char *glob, const char *name))
 {
+    /* A loop, since each option adds a link on the right, and there may be any number of those. */
+    for (; filter->sign == '|'; filter = filter->right) {
+        if (accepts(filter->left, name, fits))
+            return true;
+    }
     switch (filter->sign) {
     case '!':
         return !accepts(filter->left, name, fits);
     case '&':
         return accepts(filter->left, name, fits) && accepts(filter->right, name, fits);
-    case '|':
-        return accepts(filter->left, name, fits) || accepts(filter->right, name, fits);
     default:
         return fits(filter->glob, name);
     }

@@ -7,6 +7,18 @@
 
 #include "cli/probe_file.h"
 
+enum {
+    MOST_PROBES = 100000
+};
+
+static struct error *check_probe_count(const struct options *options)
+{
+    if (options->probe_count <= MOST_PROBES)
+        return NULL;
+    return error_hint(error_create(ERROR_USAGE, "too many probes: the limit is %d", MOST_PROBES),
+                      "a glob or {a,b} names many functions in one probe");
+}
+
 static struct error *check_folder(const char *option, const char *path)
 {
     struct stat status;
@@ -57,6 +69,7 @@ static struct error *expand_probe_files(struct options *options, struct arena *a
         size_t earlier_count = options->probe_count;
         TRY(check_output(options->output, given[i].text));
         TRY(probe_file_read(given[i].text, given[i].target, arena, options));
+        TRY(check_probe_count(options));
         if (options->probe_count == earlier_count)
             strings_add(&empty, arena,
                         arena_printf(arena, "no probe in %s", probe_file_name(given[i].text)));
@@ -65,7 +78,7 @@ static struct error *expand_probe_files(struct options *options, struct arena *a
         return error_hint(error_create(ERROR_USAGE, "%s", empty.items[0]),
                           "write one on each line, as you would give it to -p but without quotes");
     report_warnings(&empty);
-    return NULL;
+    return check_probe_count(options);
 }
 
 struct error *inputs_read(struct options *options, struct arena *arena)

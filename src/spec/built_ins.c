@@ -92,11 +92,11 @@ static struct error *parse_keys(struct parser *parser, struct expr *node)
 static struct error *parse_call(struct parser *parser, const char *name, struct expr *node)
 {
     struct cursor *cursor = parser->cursor;
-    TRY(parser_count_operator(parser));
     if (!cursor_take(cursor, "("))
         return cursor_expected(cursor, arena_printf(cursor->arena, "'(' after %s", name));
     if (node->kind == EXPR_ENTRY)
         return parse_bracketed(parser, ")", &node->operand);
+    TRY(parser_count_operator(parser));
     if (node->kind == EXPR_IN) {
         TRY(parse_name(cursor, ")", "the name of a function", node));
     } else {

@@ -86,11 +86,14 @@ static struct error *try_type(struct parser *parser, size_t start, bool number,
         return NULL;
     }
     struct expr node = {.kind = EXPR_TYPED, .operand = *result};
+    unsigned operators = parser->operators;
     TRY(cast_parse(parser, &node.cast));
-    if (cast_is_number(&node.cast) == number)
+    if (cast_is_number(&node.cast) == number) {
         *result = parser_finish(parser, start, node);
-    else
+    } else {
         parser->cursor->position = end;
+        parser->operators = operators;
+    }
     return NULL;
 }
 

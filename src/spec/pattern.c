@@ -47,12 +47,18 @@ static struct error *add_alternative(struct arena *arena, const char *text, stru
     return NULL;
 }
 
-struct error *patterns_expand(struct arena *arena, const char *text, struct span span,
-                              struct patterns *patterns)
+/* `opened` pairs of braces have been replaced to make `text`. */
+static struct error *expand(struct arena *arena, const char *text, unsigned opened,
+                            struct span span, struct patterns *patterns)
 {
     const char *open = find_unescaped(text, "{");
     if (!open)
         return add_alternative(arena, text, span, patterns);
+    if (opened == PATTERN_MOST_BRACES)
+        return error_hint(error_at(ERROR_USAGE, span,
+                                   "one of these names is made from more than %d pairs of braces",
+                                   PATTERN_MOST_BRACES),
+                          "list the names side by side: {a,b,c}");
     const char *close = find_unescaped(open + 1, "}");
     if (!close)
         return error_at(ERROR_USAGE, span, "syntax error: this '{' has no '}'");
@@ -63,9 +69,15 @@ struct error *patterns_expand(struct arena *arena, const char *text, struct span
         buffer_add(&alternative, text, (size_t)(open - text));
         buffer_add(&alternative, start, (size_t)(separator - start));
         buffer_add_text(&alternative, close + 1);
-        TRY(patterns_expand(arena, buffer_text(&alternative), span, patterns));
+        TRY(expand(arena, buffer_text(&alternative), opened + 1, span, patterns));
     }
     return NULL;
+}
+
+struct error *patterns_expand(struct arena *arena, const char *text, struct span span,
+                              struct patterns *patterns)
+{
+    return expand(arena, text, 0, span, patterns);
 }
 
 bool pattern_matches(struct pattern pattern, const char *name)

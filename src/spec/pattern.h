@@ -8,7 +8,8 @@
 #include "base/reader.h"
 
 enum {
-    PATTERN_MOST_ALTERNATIVES = 1024
+    PATTERN_MOST_ALTERNATIVES = 1024,
+    PATTERN_MOST_BRACES = 32, /* for one name; each pair takes another pass over the text */
 };
 
 struct pattern {
