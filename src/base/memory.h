@@ -1,4 +1,4 @@
-/* Heap allocation that never returns NULL. Running out of memory aborts: the kernel then
+/* Heap allocation that never returns NULL. Running out of memory exits: the kernel then
  * removes every probe, and no caller could do better. */
 #pragma once
 

@@ -1,7 +1,7 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 
 #include "base/attributes.h"
@@ -55,4 +55,18 @@ void parallel_for(size_t count, size_t bytes,
     take_jobs(&work);
     while (started > 0)
         pthread_join(threads[--started], NULL);
+}
+
+int parallel_start_thread(pthread_t *thread, void *(*function)(void *), void *argument)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    sigset_t others;
+    sigset_t earlier;
+    sigfillset(&others);
+    for (size_t i = 0; i < ARRAY_LENGTH(faults); i++)
+        sigdelset(&others, faults[i]);
+    pthread_sigmask(SIG_BLOCK, &others, &earlier);
+    int failure = pthread_create(thread, NULL, function, argument);
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    return failure;
 }

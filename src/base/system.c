@@ -91,3 +91,9 @@ int fd_reopen(int fd)
     buffer_printf(&path, "/proc/self/fd/%d", fd);
     return open(buffer_text(&path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
+
+bool file_is_unchanged(const struct stat *earlier, const struct stat *later)
+{
+    return earlier->st_size == later->st_size && earlier->st_mtim.tv_sec == later->st_mtim.tv_sec &&
+           earlier->st_mtim.tv_nsec == later->st_mtim.tv_nsec;
+}

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "base/buffer.h"
@@ -29,5 +30,7 @@ bool file_read_regular(const char *path, size_t limit, struct buffer *contents);
 
 /* Whether both paths exist and lead to one file. */
 bool files_are_same(const char *a, const char *b);
+/* Whether a file has the size and the time of its last write that it had. */
+bool file_is_unchanged(const struct stat *earlier, const struct stat *later);
 /* `path` may be NULL. */
 bool file_is_regular(const char *path);

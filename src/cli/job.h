@@ -23,6 +23,8 @@ struct job {
     struct built_in_state built_ins;
     struct table insides; /* the probes that follow a function for $in, by its name and target */
     unsigned *inside_numbers; /* for the probe that is being resolved */
+    bool has_tried_seccomp;
+    bool seccomp_breaks_uretprobes;
     struct plan plan;
     struct table event_names;
     struct sink sink;

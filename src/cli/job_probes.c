@@ -79,9 +79,12 @@ static struct error *resolve_one(struct job *job, const struct probe_spec *spec,
     if (job->targets.features)
         TRY(features_require_probes(job->targets.features, lookup.target->object.kind));
     struct resolve_request request = request_for(job, spec);
-    request.seccomp_breaks_uretprobes = spec->point.at_return &&
-                                        lookup.target->object.kind != OBJECT_KERNEL &&
-                                        seccomp_may_break_uretprobes();
+    if (spec->point.at_return && lookup.target->object.kind != OBJECT_KERNEL) {
+        if (!job->has_tried_seccomp)
+            job->seccomp_breaks_uretprobes = seccomp_may_break_uretprobes();
+        job->has_tried_seccomp = true;
+        request.seccomp_breaks_uretprobes = job->seccomp_breaks_uretprobes;
+    }
     return resolve_probe(&request, &lookup.findings, &job->plan);
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/actions.h"
+#include "cli/crash.h"
 #include "cli/downloads.h"
 #include "cli/inputs.h"
 #include "image/debuginfod.h"
@@ -30,6 +31,7 @@ static struct error *act_with_servers(struct options *options, int *exit_status)
 int main(int argc, char **argv)
 {
     occupy_standard_descriptors();
+    crash_catch();
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct progress progress = {0};
     struct options options;

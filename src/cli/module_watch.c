@@ -6,24 +6,13 @@
 
 #define LOOK_INTERVAL_NS (200 * NS_PER_MS)
 
-static bool has_sites(const struct plan *plan, const struct object *object)
-{
-    for (size_t i = 0; i < plan->probe_count; i++) {
-        for (size_t j = 0; j < plan->probes[i]->site_count; j++) {
-            if (plan->probes[i]->sites[j].object == object)
-                return true;
-        }
-    }
-    return false;
-}
-
 struct error *module_watch_init(struct module_watch *watch, struct targets *targets,
                                 const struct plan *plan)
 {
     *watch = (struct module_watch){0};
     for (const struct target *target = targets->opened; target; target = target->next) {
         const char *name = target->image->module;
-        if (!name || !has_sites(plan, &target->object))
+        if (!name || !plan_has_sites_in(plan, &target->object))
             continue;
         /* Its addresses may belong to other code by now. */
         if (loaded_module_instance(name) != target->module_instance)

@@ -1,11 +1,11 @@
 #include "cli/progress.h"
 
 #include <poll.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "base/system.h"
 
 enum {
@@ -48,17 +48,10 @@ void progress_start(struct progress *progress, struct progress_stage stage)
     progress->stage = stage;
     progress->done = 0;
     progress->stop_fd = eventfd(0, EFD_CLOEXEC);
-
-    /* Signals are for the other thread, which may be holding them back. */
-    sigset_t all;
-    sigset_t earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &earlier);
     progress->is_running =
-        progress->stop_fd >= 0 && pthread_create(&progress->thread, NULL, tick, progress) == 0;
+        progress->stop_fd >= 0 && parallel_start_thread(&progress->thread, tick, progress) == 0;
     if (!progress->is_running)
         fd_close(&progress->stop_fd);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
 }
 
 void progress_stop(struct progress *progress)

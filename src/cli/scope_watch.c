@@ -4,7 +4,6 @@
 #include <sys/epoll.h>
 #include <unistd.h>
 
-#include "base/path.h"
 #include "base/system.h"
 #include "live/same_code.h"
 
@@ -51,10 +50,9 @@ static void check_probe_is_set(const struct view *view, const struct target *tar
 }
 
 /* Returns whether any has probes. */
-static bool take_files(struct scope_watch *watch, const struct targets *targets)
+static bool check_files(const struct scope_watch *watch, const struct targets *targets)
 {
     const struct scope_options *options = &watch->scope->options->scope;
-    struct target_list *files = &watch->files;
     bool has_uprobes = false;
     for (struct target *target = targets->opened; target; target = target->next) {
         const struct site *site = first_site_in(&watch->tracer->points, &target->object);
@@ -64,12 +62,6 @@ static bool take_files(struct scope_watch *watch, const struct targets *targets)
         /* With both, the mapping may be that of a process that is spared. */
         if (!options->target_ns || !options->pids.count)
             check_probe_is_set(targets->view, target, site);
-        if (running_file_is_gone(&target->running) ||
-            (target->running.thread && !targets->view->has_newcomers))
-            continue;
-        files->items =
-            arena_grow(&watch->scope->arena, files->items, files->count, sizeof(struct target *));
-        files->items[files->count++] = target;
     }
     return has_uprobes;
 }
@@ -83,7 +75,7 @@ struct error *scope_watch_init(struct scope_watch *watch, struct trace_scope *sc
         .exits_fd = epoll_create1(EPOLL_CLOEXEC),
         .processes = arena_alloc(&scope->arena, scope->held_count * sizeof *watch->processes),
     };
-    bool has_uprobes = take_files(watch, targets);
+    bool has_uprobes = check_files(watch, targets);
     for (; watch->living < scope->held_count; watch->living++) {
         const struct held_process *held = &scope->held[watch->living];
         struct watched_process *process = &watch->processes[watch->living];
@@ -133,27 +125,6 @@ static void look_at(struct watched_process *process, bool spares_others)
     process->seemed_leaderless = is_leaderless;
 }
 
-static bool was_replaced(const struct object *object)
-{
-    struct stat probed;
-    struct stat current;
-    if (fstat(object->fd, &probed) != 0 || !path_stat(object->path, &current) ||
-        (probed.st_dev == current.st_dev && probed.st_ino == current.st_ino))
-        return false;
-    report_warning("%s has been replaced, and processes that start from the new file are not "
-                   "traced; run xprobe again",
-                   object->path);
-    return true;
-}
-
-static void look_at_files(struct target_list *files)
-{
-    for (size_t i = files->count; i-- > 0;) {
-        if (was_replaced(&files->items[i]->object))
-            files->items[i] = files->items[--files->count];
-    }
-}
-
 static bool cgroup_has_gone(const struct trace_scope *scope)
 {
     if (!scope->options->scope.cgroup || cgroup_exists(&scope->cgroup))
@@ -178,6 +149,5 @@ bool scope_watch_update(struct scope_watch *watch)
         if (watch->processes[i].is_watched)
             look_at(&watch->processes[i], watch->tracer->scope.spares_others);
     }
-    look_at_files(&watch->files);
     return cgroup_has_gone(scope);
 }

@@ -1,4 +1,4 @@
-/* Notices what becomes of the traced processes, container, cgroup and files, and says so. */
+/* Notices what becomes of the traced processes, container and cgroup, and says so. */
 #pragma once
 
 #include "cli/trace_scope.h"
@@ -11,7 +11,6 @@ struct scope_watch {
     int exits_fd; /* readable when a process has exited */
     struct watched_process *processes;
     size_t living;
-    struct target_list files; /* that later processes may run, and that are still at their paths */
     int64_t next_look_ns;
 };
 

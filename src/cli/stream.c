@@ -88,7 +88,9 @@ static void take_signal(struct stream *stream)
         return;
     stream->give_up_at_ns =
         stream->stop_signal.number ? 0 : clock_ns(CLOCK_MONOTONIC) + SLOW_READER_PATIENCE_NS;
-    stream->stop_signal = signal;
+    /* A lease's signal is nothing to pass on to the COMMAND. */
+    if (signal.number != SIGIO)
+        stream->stop_signal = signal;
 }
 
 static struct error *print_until_ending(struct stream *stream)
@@ -108,7 +110,7 @@ static struct error *print_until_ending(struct stream *stream)
                               : intervals_patience_ms(&stream->intervals,
                                                       consumer_patience_ms(&stream->consumer));
         if (stream->sink->reader_gone || scope_watch_update(&stream->scope) ||
-            watch_wait(stream->watch, patience_ms))
+            file_watch_update(stream->files, false) || watch_wait(stream->watch, patience_ms))
             return NULL;
     }
 }

@@ -2,6 +2,7 @@
  * event: it is printed, or it is counted as lost. */
 #pragma once
 
+#include "cli/file_watch.h"
 #include "cli/intervals.h"
 #include "cli/module_watch.h"
 #include "cli/options.h"
@@ -11,13 +12,14 @@
 #include "run/consumer.h"
 #include "run/watch.h"
 
-/* The caller sets the first five; the rest starts zeroed. */
+/* The caller sets the first six; the rest starts zeroed. */
 struct stream {
     const struct options *options;
     const struct plan *plan;
     struct tracer *tracer;
     struct sink *sink;
     struct watch *watch;
+    struct file_watch *files;
 
     struct module_watch modules;
     struct scope_watch scope;

@@ -50,15 +50,14 @@ static int end_command(struct command *command, struct received_signal signal)
 }
 
 static struct error *start_command(const struct job *job, struct tracer *tracer,
-                                   struct watch *watch, struct command_limits limits,
+                                   struct watch *watch, const struct command_heritage *heritage,
                                    struct command *command)
 {
     struct command_setup setup = {
         .path = job->command_path,
         .arguments = job->options->command,
         .stdout_to_stderr = job->options->format->for_machines && sink_is_stdout(&job->sink),
-        .signal_mask = watch->earlier_mask,
-        .limits = limits,
+        .heritage = *heritage,
         .shared_pid = &tracer->runtime.control->target_pid,
     };
     TRY(command_start(command, &setup));
@@ -66,8 +65,8 @@ static struct error *start_command(const struct job *job, struct tracer *tracer,
     return NULL;
 }
 
-static struct error *run(struct job *job, struct tracer *tracer, struct command_limits limits,
-                         int *exit_status)
+static struct error *run(struct job *job, struct tracer *tracer, struct file_watch *files,
+                         const struct command_heritage *heritage, int *exit_status)
 {
     CLEANUP(watch_deinit) struct watch watch = WATCH_CLOSED;
     TRY(watch_init(&watch, tracer->runtime.ring_fd));
@@ -76,7 +75,8 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
                             .plan = &job->plan,
                             .tracer = tracer,
                             .sink = &job->sink,
-                            .watch = &watch};
+                            .watch = &watch,
+                            .files = files};
     TRY(module_watch_init(&stream.modules, &job->targets, &job->plan));
     TRY(stack_names_init(&stream.stacks, tracer, &job->targets, job->command_path != NULL));
     stream.stacks.user.no_demangle = job->options->no_demangle;
@@ -93,7 +93,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
     TRY(stream_announce(&stream));
     CLEANUP(command_deinit) struct command command = {0};
     if (job->command_path)
-        TRY(start_command(job, tracer, &watch, limits, &command));
+        TRY(start_command(job, tracer, &watch, heritage, &command));
 
     struct error *error = stream_run(&stream);
     if (!error)
@@ -104,13 +104,14 @@ static struct error *run(struct job *job, struct tracer *tracer, struct command_
     if (error || (stream.gave_up && report_would_block()))
         return error;
     module_watch_report(&stream.modules, true);
+    bool is_written_to = file_watch_update(files, true);
     closing_report(job->options, &job->plan, &stream.summary);
     /* The kernel would take each breakpoint out of xprobe's own mappings too. */
     targets_close_files(&job->targets);
     if (!links_detach(&tracer->links))
         report_note(job->options->verbosity, VERBOSITY_NORMAL,
                     "the probes are idle, and are being removed in the background");
-    return NULL;
+    return is_written_to ? file_watch_check(files) : NULL;
 }
 
 /* The running kernel's, if resolving has read them. */
@@ -156,12 +157,15 @@ static size_t count_sites(const struct plan *plan)
     return count;
 }
 
-static struct error *attach(struct job *job, const struct features *features, struct tracer *tracer)
+static struct error *attach(struct job *job, const struct features *features,
+                            struct file_watch *files, struct tracer *tracer)
 {
     const struct options *options = job->options;
     TRY(job_resolve(job, features));
     struct kernel_scope scope;
     TRY(trace_scope_for_kernel(&job->scope, &job->kernel_types, &job->plan, &scope));
+    file_watch_init(files, &job->targets, &job->plan);
+    TRY(file_watch_check(files));
     /* Naming a stack's frames opens more files, and must not hold up the trace. */
     debuginfod_allow_asking(options->paths.debuginfod, false);
     progress_start(options->progress, (struct progress_stage){.doing = "attaching",
@@ -182,21 +186,24 @@ static struct error *attach(struct job *job, const struct features *features, st
                         .sites_done = &options->progress->done,
                     });
     progress_stop(options->progress);
-    return error;
+    return error ? error : file_watch_check(files);
 }
 
 struct error *action_trace(const struct options *options, int *exit_status)
 {
     /* Each site can take a descriptor, and before Linux 5.11 maps count as locked memory. */
-    struct command_limits limits = {raise_limit(RLIMIT_NOFILE), raise_limit(RLIMIT_MEMLOCK)};
+    struct command_heritage heritage = {.open_files = raise_limit(RLIMIT_NOFILE),
+                                        .locked_memory = raise_limit(RLIMIT_MEMLOCK)};
+    sigprocmask(SIG_BLOCK, NULL, &heritage.signal_mask);
     CLEANUP(job_deinit) struct job job = {0};
     TRY(job_parse(&job, options));
     TRY(check_output(&job));
     struct features features;
     features_detect(&features);
     TRY(features_require_bpf(&features));
+    CLEANUP(file_watch_deinit) struct file_watch files = {0};
     CLEANUP(tracer_deinit) struct tracer tracer = {0};
-    TRY(trace_scope_check_target(&job.scope, attach(&job, &features, &tracer)));
+    TRY(trace_scope_check_target(&job.scope, attach(&job, &features, &files, &tracer)));
     TRY(job_open_output(&job));
-    return run(&job, &tracer, limits, exit_status);
+    return run(&job, &tracer, &files, &heritage, exit_status);
 }

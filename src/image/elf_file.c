@@ -130,17 +130,16 @@ static struct error *unpack_module(struct elf_file *file)
 
 static struct error *begin_elf(struct elf_file *file)
 {
-    struct stat status;
-    if (fstat(file->fd, &status) != 0 || !S_ISREG(status.st_mode))
+    if (fstat(file->fd, &file->opened) != 0 || !S_ISREG(file->opened.st_mode))
         return error_hint(error_create(ERROR_FAILED, "%s is not a regular file", file->path),
                           "name a compiled program, a shared library or a vmlinux");
     char magic[SELFMAG];
-    if (status.st_size < SELFMAG || pread(file->fd, magic, SELFMAG, 0) != SELFMAG ||
+    if (file->opened.st_size < SELFMAG || pread(file->fd, magic, SELFMAG, 0) != SELFMAG ||
         memcmp(magic, ELFMAG, SELFMAG) != 0)
         return explain_not_elf(file);
     elf_version(EV_CURRENT);
     file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
-    return file->elf ? read_header(file, (uint64_t)status.st_size)
+    return file->elf ? read_header(file, (uint64_t)file->opened.st_size)
                      : explain_damage(file, "its header cannot be read");
 }
 

@@ -4,6 +4,7 @@
 #include <gelf.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/arena.h"
 #include "base/error.h"
@@ -12,7 +13,8 @@
 struct elf_file {
     const char *path;
     int fd;
-    Elf *elf; /* NULL when closed; a zeroed struct is closed */
+    Elf *elf;           /* NULL when closed; a zeroed struct is closed */
+    struct stat opened; /* from before anything was read */
     GElf_Ehdr header;
     struct bytes build_id; /* empty if it has none */
 };

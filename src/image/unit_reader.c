@@ -224,7 +224,7 @@ static const char *read_entries(struct reading *reading)
             return damage;
         if (code && reading->abbreviation->has_children) {
             if (depth == DIE_DEEPEST_NESTING)
-                return "its entries are nested too deeply";
+                return "its entries are nested too deeply: the limit is 200";
             siblings[depth++] = reading->sibling;
             continue;
         }

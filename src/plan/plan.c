@@ -56,3 +56,14 @@ bool plan_sends_events(const struct plan *plan)
     }
     return false;
 }
+
+bool plan_has_sites_in(const struct plan *plan, const struct object *object)
+{
+    for (size_t i = 0; i < plan->probe_count; i++) {
+        for (size_t j = 0; j < plan->probes[i]->site_count; j++) {
+            if (plan->probes[i]->sites[j].object == object)
+                return true;
+        }
+    }
+    return false;
+}

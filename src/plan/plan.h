@@ -263,6 +263,7 @@ struct probe *plan_add_probe(struct plan *plan, const char *event, const char *t
 PRINTF_LIKE(3) void plan_warn(struct plan *plan, const char *event, const char *format, ...);
 
 bool plan_sends_events(const struct plan *plan);
+bool plan_has_sites_in(const struct plan *plan, const struct object *object);
 
 /* Gives each value its place in the site's record. */
 void site_lay_out(struct site *site, struct arena *arena);

@@ -20,17 +20,26 @@ static const char *wanted_name(const struct event_namer *namer, const struct ins
     return function;
 }
 
+/* A taken name keeps the last suffix that was tried behind it, so that none is tried twice. */
+static const char *take_name(struct event_namer *namer, const char *wanted)
+{
+    unsigned *suffix = table_get(namer->taken, wanted, strlen(wanted));
+    const char *name = wanted;
+    while (suffix && table_has(namer->taken, name, strlen(name)))
+        name = arena_printf(namer->arena, "%s_%u", wanted, ++*suffix);
+    *table_at(namer->taken, namer->arena, name, strlen(name)) =
+        arena_alloc(namer->arena, sizeof *suffix);
+    return name;
+}
+
 const char *event_name(struct event_namer *namer, const struct instance *instance)
 {
     const char *wanted = wanted_name(namer, instance);
     if (namer->point->at_return && !namer->point->event)
         wanted = arena_printf(namer->arena, "%s__return", wanted);
     void **given = table_at(&namer->given, namer->arena, wanted, strlen(wanted));
-    for (unsigned suffix = 0; !*given; suffix++) {
-        const char *name = suffix ? arena_printf(namer->arena, "%s_%u", wanted, suffix) : wanted;
-        if (table_add(namer->taken, namer->arena, name, strlen(name)))
-            *given = (void *)name;
-    }
+    if (!*given)
+        *given = (void *)take_name(namer, wanted);
     namer->latest = *given;
     return namer->latest;
 }

@@ -41,9 +41,9 @@ _Noreturn static void become_command(const struct command_setup *setup, int fail
     *setup->shared_pid = getpid();
     if (setup->stdout_to_stderr)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    setrlimit(RLIMIT_NOFILE, &setup->limits.open_files);
-    setrlimit(RLIMIT_MEMLOCK, &setup->limits.locked_memory);
-    sigprocmask(SIG_SETMASK, &setup->signal_mask, NULL);
+    setrlimit(RLIMIT_NOFILE, &setup->heritage.open_files);
+    setrlimit(RLIMIT_MEMLOCK, &setup->heritage.locked_memory);
+    sigprocmask(SIG_SETMASK, &setup->heritage.signal_mask, NULL);
     /* Unlike execv, this hands a script without "#!" to the shell. */
     execvp(setup->path, setup->arguments);
     int number = errno;

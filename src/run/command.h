@@ -10,8 +10,9 @@
 
 #include "base/error.h"
 
-/* Those that xprobe raises for itself, as they were. */
-struct command_limits {
+/* What xprobe changes for itself, as it was. */
+struct command_heritage {
+    sigset_t signal_mask;
     struct rlimit open_files;
     struct rlimit locked_memory;
 };
@@ -20,8 +21,7 @@ struct command_setup {
     const char *path;
     char *const *arguments;
     bool stdout_to_stderr;
-    sigset_t signal_mask;
-    struct command_limits limits;
+    struct command_heritage heritage;
     volatile __s64 *shared_pid; /* the new process puts its pid there before it runs the command */
 };
 

@@ -14,12 +14,13 @@ static bool add(int epoll_fd, int fd, uint32_t events)
     return epoll_ctl(epoll_fd, EPOLL_CTL_ADD, fd, &event) == 0;
 }
 
-static int open_signals(sigset_t *earlier_mask)
+static int open_signals(void)
 {
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGIO); /* from a lease on a traced file */
     /* A blocked signal is delivered even if it is ignored, which would defeat nohup. */
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
@@ -29,13 +30,13 @@ static int open_signals(sigset_t *earlier_mask)
     /* These two become errors from write. */
     sigaddset(&signals, SIGPIPE);
     sigaddset(&signals, SIGXFSZ);
-    sigprocmask(SIG_BLOCK, &signals, earlier_mask);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
     return fd;
 }
 
 struct error *watch_init(struct watch *watch, int ring_fd)
 {
-    watch->signal_fd = open_signals(&watch->earlier_mask);
+    watch->signal_fd = open_signals();
     watch->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
     watch->endings_fd = epoll_create1(EPOLL_CLOEXEC);
     watch->wakeups_fd = epoll_create1(EPOLL_CLOEXEC);

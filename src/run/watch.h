@@ -14,7 +14,6 @@ struct watch {
     int news_fd;
     int endings_fd; /* readable once the trace should end, or there is news */
     int wakeups_fd; /* that, or the ring reaching its mark */
-    sigset_t earlier_mask;
 };
 
 struct received_signal {

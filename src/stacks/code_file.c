@@ -90,17 +90,11 @@ static int find_mapped(uint32_t pid, const struct code_mapping *mapping, struct 
 }
 
 /* A program that is copied over another keeps the inode. */
-static bool is_same_version(const struct stat *a, const struct stat *b)
-{
-    return a->st_size == b->st_size && a->st_mtim.tv_sec == b->st_mtim.tv_sec &&
-           a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
-}
-
 static bool is_current(const struct code_file *file)
 {
     struct stat status;
     return file->original < 0 ||
-           (fstat(file->original, &status) == 0 && is_same_version(&status, &file->opened));
+           (fstat(file->original, &status) == 0 && file_is_unchanged(&status, &file->opened));
 }
 
 bool code_file_is_intact(const struct code_file *file)
@@ -159,7 +153,7 @@ static struct code_file *open_latest(struct code_files *files, struct code_file 
     struct stat status = {0};
     int original = mapping->inode ? find_mapped(pid, mapping, &status) : -1;
     if (!file || file->file.elf ||
-        (original >= 0 && file->opened.st_ino && !is_same_version(&status, &file->opened))) {
+        (original >= 0 && file->opened.st_ino && !file_is_unchanged(&status, &file->opened))) {
         struct code_file later = {.path = mapping->path, .earlier = file, .next = files->first};
         file = files->first = arena_copy(&files->arena, &later, sizeof later);
     }

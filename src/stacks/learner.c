@@ -4,7 +4,6 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/system.h"
 
 enum {
@@ -142,12 +142,7 @@ static void forget_space(void *context, uint32_t host_pid)
 
 static struct error *start_thread(struct learner *learner)
 {
-    sigset_t all;
-    sigset_t earlier;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &earlier);
-    int failure = pthread_create(&learner->thread, NULL, keep_learning, learner);
-    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    int failure = parallel_start_thread(&learner->thread, keep_learning, learner);
     learner->has_thread = !failure;
     return failure ? error_from_errno(failure, "cannot start a thread to follow the stacks") : NULL;
 }

@@ -4,7 +4,7 @@ FUZZ := $(BUILD)/fuzz
 FUZZ_CFLAGS := -O1 -gline-tables-only $(SANITIZERS) -fsanitize-recover=pointer-overflow
 FUZZ_SOURCES := $(filter-out tests/fuzz/subject.c,$(sort $(wildcard tests/fuzz/*.c)))
 FUZZ_SHARED := $(patsubst %.c,$(FUZZ)/%.o,\
-	$(filter-out src/cli/main.c %_fuzz.c,$(SOURCES) $(FUZZ_SOURCES)))
+	$(filter-out src/cli/main.c src/run/seccomp.c %_fuzz.c,$(SOURCES) $(FUZZ_SOURCES)))
 .SECONDARY: $(FUZZ_SHARED) $(FUZZ_SOURCES:%.c=$(FUZZ)/%.o)
 
 .PHONY: fuzzers

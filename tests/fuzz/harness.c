@@ -9,6 +9,7 @@
 
 #include "cli/actions.h"
 #include "cli/progress.h"
+#include "run/seccomp.h"
 
 void require(bool holds, const char *what)
 {
@@ -37,6 +38,13 @@ void __ubsan_on_report(void)
     char summary[512];
     snprintf(summary, sizeof summary, "%s:%u: %s", file, line, message);
     require(false, summary);
+}
+
+/* The real one asks the kernel from a child, and forking a sanitized process is slow. This answer
+ * gives the resolver more to do. */
+bool seccomp_may_break_uretprobes(void)
+{
+    return true;
 }
 
 void require_success(struct error *error)
