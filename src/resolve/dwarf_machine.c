@@ -2,13 +2,16 @@
 
 #include <dwarf.h>
 
+#include "base/sorted.h"
 #include "image/die.h"
 #include "resolve/location.h"
 
-/* A loop whose end depends on the traced data is cut off by these. */
 enum {
+    /* These cut off a loop in one piece. */
     MOST_OPERATIONS = 4096,
-    MOST_NESTED_BRANCHES = 65
+    MOST_NESTED_BRANCHES = 65,
+    /* Over all the pieces, and the procedures, variables and callers that they refer to. */
+    MOST_OPERATIONS_IN_ALL = 65536
 };
 
 /* The operations of one piece. */
@@ -35,10 +38,12 @@ static size_t branch_target(const struct program *program, size_t index)
     };
     uint64_t offset =
         program->ops[index].offset + BRANCH_SIZE + (uint64_t)(int16_t)program->ops[index].number;
-    for (size_t i = 0; i < program->count; i++) {
-        if (program->ops[i].offset == offset)
-            return i;
-    }
+    /* libdw starts an unwind rule with an operation of its own, which has no offset. */
+    size_t first = program->ops->offset == UINT64_MAX;
+    size_t after =
+        first + COUNT_UP_TO((program->ops + first), program->count - first, offset, offset);
+    if (after > first && program->ops[after - 1].offset == offset)
+        return after - 1;
     /* libdw does not say where the last operation ends. */
     bool is_end = program->end == UINT64_MAX
                       ? (int64_t)offset > (int64_t)program->ops[program->count - 1].offset
@@ -99,6 +104,15 @@ static void check_load(struct dwarf_state *state, const Dwarf_Op *op)
         dwarf_stack_fail(&state->stack, status);
 }
 
+/* False if no operation is left. */
+static bool spend_operation(const struct frame *frame)
+{
+    if (*frame->operations_left == 0)
+        return false;
+    --*frame->operations_left;
+    return true;
+}
+
 static size_t step(struct dwarf_state *state, const Dwarf_Op *ops, size_t count);
 
 /* A procedure with branches is not followed. */
@@ -115,8 +129,12 @@ static void call(struct dwarf_state *state, const Dwarf_Op *op)
     struct subject subject = state->subject;
     state->expression = &procedure;
     state->subject = (struct subject){.nesting = subject.nesting + 1};
-    for (size_t i = 0; i < procedure.count && state->stack.failure == STATUS_OK;)
-        i += step(state, procedure.ops + i, procedure.count - i);
+    for (size_t i = 0; i < procedure.count && state->stack.failure == STATUS_OK;) {
+        if (spend_operation(state->frame))
+            i += step(state, procedure.ops + i, procedure.count - i);
+        else
+            dwarf_stack_fail(&state->stack, STATUS_UNSUPPORTED_LOCATION);
+    }
     state->expression = caller;
     state->subject = subject;
 }
@@ -171,7 +189,8 @@ static struct piece run_from(struct dwarf_state state, struct program *program, 
 {
     struct arena *arena = state.frame->arena;
     while (index != program->count && state.stack.failure == STATUS_OK) {
-        if (index == SIZE_MAX || program->budget == 0 || branches > MOST_NESTED_BRANCHES)
+        if (index == SIZE_MAX || program->budget == 0 || branches > MOST_NESTED_BRANCHES ||
+            !spend_operation(state.frame))
             return missing(arena, STATUS_UNSUPPORTED_LOCATION);
         program->budget--;
         const Dwarf_Op *op = &program->ops[index];
@@ -228,6 +247,16 @@ static struct piece run(struct dwarf_state state, struct program program)
     return wide;
 }
 
+/* The count is in the arena, because an implicit pointer's target is worked out later. */
+static struct frame with_budget(const struct frame *frame)
+{
+    struct frame counted = *frame;
+    if (!counted.operations_left)
+        counted.operations_left =
+            arena_copy(frame->arena, &(unsigned){MOST_OPERATIONS_IN_ALL}, sizeof(unsigned));
+    return counted;
+}
+
 static struct dwarf_state start(const struct frame *frame, struct dwarf_expression *expression,
                                 struct subject subject)
 {
@@ -266,7 +295,8 @@ static void add_piece(struct place *place, struct dwarf_state state, struct prog
 struct place dwarf_machine_run(const struct frame *frame, struct dwarf_expression *expression,
                                struct subject subject)
 {
-    struct dwarf_state state = start(frame, expression, subject);
+    struct frame counted = with_budget(frame);
+    struct dwarf_state state = start(&counted, expression, subject);
     struct place place = {0};
     struct program program = {.ops = expression->ops, .budget = MOST_OPERATIONS};
     for (const Dwarf_Op *op = expression->ops; op < expression->ops + expression->count; op++) {
@@ -298,5 +328,6 @@ const struct fetch *dwarf_machine_value(const struct frame *frame,
                               .wants_number = true};
     /* A call's argument has no type, so it may be an int. */
     struct subject subject = {.size = sizeof(int32_t), .nesting = LOCATION_DEEPEST_NESTING};
-    return run(start(frame, expression, subject), program).fetch;
+    struct frame counted = with_budget(frame);
+    return run(start(&counted, expression, subject), program).fetch;
 }

@@ -98,6 +98,7 @@ static const struct fetch *passed_at(const struct frame *frame, const struct cal
                            .function = site->function,
                            .point = {.address = site->address},
                            .space = frame->space,
+                           .operations_left = frame->operations_left,
                            .callee = frame,
                            .depth = frame->depth + 1,
                            .made_by = made_by,

@@ -12,6 +12,8 @@ struct frame {
     struct code_point point;
     bool at_entry; /* no instruction of `function` has run yet */
     enum address_space space;
+    /* Shared by all the DWARF expressions that one location leads to; NULL outside them. */
+    unsigned *operations_left;
 
     /* Zero at a site. A caller's frame is at the instruction that called `callee`. */
     const struct frame *callee;
