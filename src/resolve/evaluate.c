@@ -13,6 +13,22 @@
 #include "resolve/system_names.h"
 #include "resolve/texts.h"
 
+/* The longest probe has far fewer nodes, but a name stands for a whole value, and a side of a
+ * comparison may be evaluated several times. */
+enum {
+    MOST_STEPS = 32768
+};
+
+struct error *evaluation_check_steps(const struct evaluation *evaluation)
+{
+    if (*evaluation->steps <= MOST_STEPS)
+        return NULL;
+    return error_hint(
+        error_create(ERROR_FAILED, "this probe's expressions take more than %d steps to work out",
+                     MOST_STEPS),
+        "nest fewer comparisons in each other, or repeat a long named value less often");
+}
+
 static struct error *find_variable(const struct evaluation *evaluation, const struct expr *expr,
                                    struct operand *operand)
 {
@@ -161,6 +177,8 @@ static struct error *evaluate_operator(const struct evaluation *evaluation, cons
 struct error *evaluate(const struct evaluation *evaluation, const struct expr *expr,
                        struct operand *operand)
 {
+    ++*evaluation->steps;
+    TRY(evaluation_check_steps(evaluation));
     switch (expr->kind) {
     case EXPR_VARIABLE:
         return find_variable(evaluation, expr, operand);

@@ -28,6 +28,7 @@ struct evaluation {
     const struct arguments *values; /* the site's ARGs, once they are known */
     bool is_in_clause;
     unsigned mark_depth; /* how many $since it is a key of */
+    size_t *steps;       /* the nodes that have been evaluated at this site */
     const struct scope *scope;
     const struct instance *instance;
     enum address_space space;          /* where pointers point */

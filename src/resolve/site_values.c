@@ -3,6 +3,7 @@
 #include "plan/kept.h"
 #include "plan/keys.h"
 #include "resolve/clauses.h"
+#include "resolve/evaluate.h"
 #include "resolve/go_layout.h"
 #include "resolve/marks.h"
 #include "resolve/measures.h"
@@ -89,6 +90,7 @@ struct error *site_values_resolve(const struct site_resolver *resolver,
     const char *function = instance->name ? instance->name : spec->point.function;
     struct evaluation evaluation = {.request = resolver->request,
                                     .site = site,
+                                    .steps = arena_alloc(resolver->arena, sizeof(size_t)),
                                     .scope = scope,
                                     .instance = instance,
                                     .space = scope->frame.space,
@@ -115,11 +117,13 @@ struct error *site_values_resolve(const struct site_resolver *resolver,
     TRY(clauses_resolve(&clauses, site));
     if (spec->mark.count)
         TRY(clauses_resolve_mark(&clauses));
-    if (!spec->action_count)
-        return NULL;
-    struct arguments keys;
-    TRY(clauses_expand_keys(&clauses, spec->keys, &keys));
-    return capture_all(resolver, &evaluation, &keys, clauses.outcomes + spec->keys.first, site);
+    if (spec->action_count) {
+        struct arguments keys;
+        TRY(clauses_expand_keys(&clauses, spec->keys, &keys));
+        TRY(capture_all(resolver, &evaluation, &keys, clauses.outcomes + spec->keys.first, site));
+    }
+    /* Any other failure only marks a value, but this one would cost as much at every site. */
+    return evaluation_check_steps(&evaluation);
 }
 
 struct error *site_values_lay_out(const struct site_resolver *resolver, struct site *site)

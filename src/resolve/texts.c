@@ -190,7 +190,7 @@ static bool is_written_as_text(const struct expr *expr)
     return expr->kind == EXPR_STRING || (expr->kind == EXPR_TYPED && cast_is_string(&expr->cast));
 }
 
-/* Only a name or what is selected from one can be, so nothing nested is evaluated twice. */
+/* It takes an evaluation to tell, which is spared where an operator can only give a number. */
 static bool is_declared_as_text(const struct evaluation *evaluation, const struct expr *expr)
 {
     if (expr->kind == EXPR_BINARY || expr->kind == EXPR_UNARY || expr->kind == EXPR_NUMBER ||
