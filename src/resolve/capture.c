@@ -1,5 +1,6 @@
 #include "resolve/capture.h"
 
+#include "image/die.h"
 #include "resolve/capture_shapes.h"
 #include "resolve/capture_styles.h"
 #include "resolve/capture_text.h"
@@ -177,13 +178,18 @@ static struct error *capture_declared(const struct capture *capture, struct oper
 struct error *capture_part(const struct capture *capture, struct operand operand,
                            struct value *value)
 {
+    struct capture inner = *capture;
+    if (++inner.depth > DIE_DEEPEST_NESTING)
+        return error_hint(error_create(ERROR_FAILED, "%s contains itself, or is nested too deeply",
+                                       operand.type->name),
+                          "its debug information may be damaged; name the members that you need");
     struct operand referent = operand_referent(capture->evaluation, operand);
     if (operand.type->kind == TYPE_REFERENCE && operand_is_sequence(referent) &&
         referent.type->sequence.kind != SEQUENCE_LIST)
         operand = referent;
     /* A class may be defined only in the library that it is from. */
     if (operand.type->language != LANGUAGE_CXX || type_is_complete(operand.type))
-        return capture_declared(capture, operand, value);
+        return capture_declared(&inner, operand, value);
     value->type_name = operand.type->name;
     capture_unavailable(arena_of(capture), STATUS_INCOMPLETE_TYPE, value);
     return NULL;

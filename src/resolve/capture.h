@@ -26,7 +26,8 @@ struct capture {
     const struct evaluation *evaluation;
     uint32_t max_string;
     struct capture_tally *tally; /* at this site so far */
-    unsigned list_depth;         /* how many slices or vectors the value is in */
+    unsigned depth;              /* how many structs and arrays the value is in */
+    unsigned list_depth;         /* how many of those are slices or vectors */
 };
 
 /* `value` comes with its name and path set. */
