@@ -102,14 +102,27 @@ void copies_walk(const struct image *image, Dwarf_Die *unit,
                   &(struct copy){0}, 0);
 }
 
-bool copy_entry(struct copy *copy, uint64_t *address, unsigned *view)
+/* DWARF 5 lets the entry be an offset from the first range, which dwarf_entrypc refuses. */
+static bool inlined_entry(Dwarf_Die *inlined, uint64_t *address)
 {
     Dwarf_Addr base;
     Dwarf_Addr end;
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    if (dwarf_entrypc(inlined, address) == 0)
+        return true;
+    if (dwarf_ranges(inlined, 0, &base, address, &end) <= 0)
+        return false;
+    if (dwarf_formudata(dwarf_attr(inlined, DW_AT_entry_pc, &attribute), &offset) == 0)
+        *address += offset;
+    return true;
+}
+
+bool copy_entry(struct copy *copy, uint64_t *address, unsigned *view)
+{
     *address = copy->function_entry;
     *view = copy->is_inlined ? (unsigned)die_number(&copy->die, DW_AT_GNU_entry_view, 0) : 0;
-    return copy->function.addr && (!copy->is_inlined || dwarf_entrypc(&copy->die, address) == 0 ||
-                                   dwarf_ranges(&copy->die, 0, &base, address, &end) > 0);
+    return copy->function.addr && (!copy->is_inlined || inlined_entry(&copy->die, address));
 }
 
 struct instance copy_instance(struct copy *copy)

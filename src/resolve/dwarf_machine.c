@@ -63,9 +63,8 @@ static bool is_call(const Dwarf_Op *op)
 
 static bool referred_entry(struct dwarf_state *state, const Dwarf_Op *op, Dwarf_Die *die)
 {
-    return !state->expression->from_unwind_table &&
-           state->subject.nesting < LOCATION_DEEPEST_NESTING &&
-           dwarf_getlocation_die(&state->expression->attribute, op, die) == 0;
+    return state->subject.nesting < LOCATION_DEEPEST_NESTING &&
+           dwarf_getlocation_die(dwarf_state_attribute(state), op, die) == 0;
 }
 
 static struct piece implicit_pointer(struct dwarf_state *state, const Dwarf_Op *op)
@@ -155,9 +154,7 @@ static size_t step(struct dwarf_state *state, const Dwarf_Op *ops, size_t count)
     else if (is_call(ops))
         call(state, ops);
     else
-        dwarf_stack_apply(
-            &state->stack,
-            state->expression->from_unwind_table ? NULL : &state->expression->attribute, ops);
+        dwarf_stack_apply(&state->stack, dwarf_state_attribute(state), ops);
     return 1;
 }
 

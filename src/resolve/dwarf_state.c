@@ -94,7 +94,7 @@ static const struct fetch *link_address(struct dwarf_state *state, const Dwarf_O
     Dwarf_Addr address = op->number;
     Dwarf_Attribute indexed;
     if (op->atom != DW_OP_addr &&
-        (dwarf_getlocation_attr(&state->expression->attribute, op, &indexed) != 0 ||
+        (dwarf_getlocation_attr(dwarf_state_attribute(state), op, &indexed) != 0 ||
          dwarf_formaddr(&indexed, &address) != 0))
         return unavailable(state, STATUS_UNSUPPORTED_LOCATION);
     return dwarf_link_address(state->frame, address);
@@ -103,7 +103,7 @@ static const struct fetch *link_address(struct dwarf_state *state, const Dwarf_O
 static const struct fetch *removed_parameter(struct dwarf_state *state, const Dwarf_Op *op)
 {
     Dwarf_Die parameter;
-    if (dwarf_getlocation_die(&state->expression->attribute, op, &parameter) != 0)
+    if (dwarf_getlocation_die(dwarf_state_attribute(state), op, &parameter) != 0)
         return unavailable(state, STATUS_UNSUPPORTED_LOCATION);
     state->uses_entry_value = true;
     return entry_value_of_parameter(state->frame, &parameter);
@@ -132,7 +132,7 @@ static size_t use_loaded_copy(struct dwarf_state *state, uint64_t number, const 
 
 static size_t apply_entry_value(struct dwarf_state *state, const Dwarf_Op *ops, size_t count)
 {
-    Dwarf_Attribute *attribute = &state->expression->attribute;
+    Dwarf_Attribute *attribute = dwarf_state_attribute(state);
     Dwarf_Attribute block;
     Dwarf_Op *inner;
     size_t inner_count;
@@ -215,7 +215,7 @@ size_t dwarf_state_apply(struct dwarf_state *state, const Dwarf_Op *ops, size_t 
         return apply_entry_value(state, ops, count);
     if (is_typed_register(ops)) {
         dwarf_stack_push_typed(&state->stack, read_register(state, ops->number),
-                               &state->expression->attribute, ops);
+                               dwarf_state_attribute(state), ops);
         return 1;
     }
     const struct fetch *number = read_state(state, ops);

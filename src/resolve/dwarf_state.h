@@ -25,6 +25,13 @@ struct dwarf_state {
     bool uses_entry_value;
 };
 
+/* For libdw's calls on an operation. NULL in an unwind rule, which makes them fail: an attribute
+ * without a unit would crash them. */
+static inline Dwarf_Attribute *dwarf_state_attribute(const struct dwarf_state *state)
+{
+    return state->expression->from_unwind_table ? NULL : &state->expression->attribute;
+}
+
 /* Returns how many of the `count` operations it has run; 0 if the first is not one of its kind. */
 size_t dwarf_state_apply(struct dwarf_state *state, const Dwarf_Op *ops, size_t count);
 
