@@ -1,9 +1,6 @@
 #include "resolve/abi.h"
 
-#include <dwarf.h>
-
 #include "image/die.h"
-#include "image/dwarf_type.h"
 
 enum {
     MOST_STEPS = 100000,

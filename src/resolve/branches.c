@@ -7,13 +7,6 @@ enum {
     LONGEST_STUB = 3, /* in instructions, up to its jump */
 };
 
-bool unwind_has_frame(const struct image *image, uint64_t address)
-{
-    struct frame_rule rule = unwind_rule(image, address);
-    return rule.base != NO_REGISTER && (rule.base != image->arch->stack_pointer ||
-                                        rule.offset > image->arch->entry_frame_offset);
-}
-
 bool code_transfer_at(const struct image *image, const struct step *step, struct transfer *transfer)
 {
     CLEANUP(arena_deinit) struct arena arena = {0};

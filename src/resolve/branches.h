@@ -7,8 +7,6 @@
 /* False if the step cannot be decoded. */
 bool code_transfer_at(const struct image *image, const struct step *step,
                       struct transfer *transfer);
-/* True only where the unwind tables say that the function has moved the stack pointer. */
-bool unwind_has_frame(const struct image *image, uint64_t address);
 
 /* The slot that a call or jump takes its target from, directly or by way of the PLT; or 0. */
 uint64_t branch_slot(const struct image *image, const struct step *branch);

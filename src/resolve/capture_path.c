@@ -1,7 +1,5 @@
 #include "resolve/capture_path.h"
 
-#include <string.h>
-
 #include "bpf/texts.h"
 #include "resolve/conversion.h"
 #include "resolve/kernel_structs.h"

@@ -15,7 +15,7 @@ struct copy {
     uint64_t function_entry;
 };
 
-/* A function comes before the copies in it.  */
+/* A function comes before the copies in it. */
 void copies_walk(const struct image *image, Dwarf_Die *unit,
                  void (*visit)(void *context, struct copy *copy), void *context);
 

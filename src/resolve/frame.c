@@ -32,11 +32,10 @@ static bool is_lost(const struct frame *frame, const struct fetch *saved)
 {
     if (saved->op != FETCH_LOAD)
         return false;
-    const struct fetch *address = saved->left;
-    return address->op == FETCH_ADD && address->left->op == FETCH_REGISTER &&
-           address->left->number == frame->image->arch->stack_pointer &&
-           address->right->op == FETCH_CONSTANT &&
-           (int64_t)address->right->number < -(int64_t)frame_red_zone(frame);
+    uint64_t offset;
+    const struct fetch *base = fetch_split_offset(saved->left, &offset);
+    return base->op == FETCH_REGISTER && base->number == frame->image->arch->stack_pointer &&
+           (int64_t)offset < -(int64_t)frame_red_zone(frame);
 }
 
 /* What a register will hold once `frame` has returned. */

@@ -8,6 +8,7 @@
 #include "image/die_scopes.h"
 #include "image/dwarf_tagged.h"
 #include "image/dwarf_type.h"
+#include "resolve/global_symbol.h"
 #include "resolve/module_global.h"
 
 /* An entry with the name, and for an enumerator the type that it is in. */

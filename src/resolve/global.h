@@ -2,7 +2,6 @@
  * enumerator. */
 #pragma once
 
-#include "resolve/global_symbol.h"
 #include "resolve/scope.h"
 
 /* `*variable` is NULL if there is none. With `anywhere`, a global or enumerator need not be

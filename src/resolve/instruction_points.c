@@ -8,7 +8,7 @@
 #include "image/extents.h"
 #include "resolve/boundary.h"
 #include "resolve/code.h"
-#include "resolve/function.h"
+#include "resolve/copies.h"
 #include "resolve/kernel_functions.h"
 #include "resolve/lines.h"
 #include "resolve/patch_area.h"

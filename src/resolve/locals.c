@@ -6,7 +6,6 @@
 #include "base/table.h"
 #include "image/die.h"
 #include "resolve/closure.h"
-#include "resolve/source_path.h"
 
 /* The source's blocks are in the function's abstract entry, and the addresses in this copy's. */
 struct counterpart {

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/reader.h"
-#include "image/die.h"
 #include "image/elf_file.h"
 
 static bool is_list(Dwarf_Attribute *attribute)

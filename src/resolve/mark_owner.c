@@ -1,7 +1,5 @@
 #include "resolve/mark_owner.h"
 
-#include <string.h>
-
 #include "base/table.h"
 #include "resolve/carry.h"
 

@@ -6,7 +6,6 @@
 #include "plan/keys.h"
 #include "resolve/aliases.h"
 #include "resolve/built_in.h"
-#include "resolve/conversion.h"
 #include "resolve/evaluate.h"
 #include "resolve/resolve.h"
 #include "resolve/text_fetch.h"

@@ -7,7 +7,7 @@
 #include "resolve/abi.h"
 #include "resolve/approach.h"
 #include "resolve/conversion.h"
-#include "resolve/global.h"
+#include "resolve/global_symbol.h"
 #include "resolve/go_scope.h"
 #include "resolve/marker_scope.h"
 #include "resolve/moved_callers.h"

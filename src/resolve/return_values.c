@@ -67,7 +67,7 @@ static struct error *find_result(const struct evaluation *evaluation, const stru
     if (result.type->kind == TYPE_VOID)
         return error_hint(error_at(ERROR_FAILED, expr->span, "%s returns void", evaluation->where),
                           "leave out $retval; parameters and $duration can still be read");
-    /* A C++ reference stands for what it refers to. */
+    /* A reference stands for what it refers to. */
     if (result.type->kind == TYPE_REFERENCE)
         result = (struct operand){.type = result.type->target,
                                   .place = operand_target(evaluation, result)};

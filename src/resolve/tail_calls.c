@@ -16,14 +16,6 @@ struct exits {
     bool are_unknown;
 };
 
-/* With a frame on the stack, it can only be a jump table's. */
-static bool may_be_tail_call(const struct image *image, uint64_t address)
-{
-    struct frame_rule rule = unwind_rule(image, address);
-    return rule.base == NO_REGISTER || (rule.base == image->arch->stack_pointer &&
-                                        rule.offset <= image->arch->entry_frame_offset);
-}
-
 /* A kernel returns by jumping there. Its symbol is not a function's. */
 static uint64_t return_thunk(struct image *image)
 {
@@ -48,7 +40,8 @@ static struct exits find_exits(struct image *image, const struct symbol *symbol)
     for (const struct step *step = flow.steps; step < flow.steps + flow.count; step++) {
         const struct instruction *instruction = &step->instruction;
         if (instruction->is_indirect_jump) {
-            exits.are_unknown |= may_be_tail_call(image, step->address);
+            /* With a frame on the stack, it can only be a jump table's. */
+            exits.are_unknown |= !unwind_has_frame(image, step->address);
         } else if (instruction->jump_target && instruction->jump_target != return_thunk(image) &&
                    (step->target == FLOW_NONE || step->target == flow.entry)) {
             exits.targets = arena_grow(&image->arena, exits.targets, exits.count, sizeof(uint64_t));

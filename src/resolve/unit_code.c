@@ -1,6 +1,5 @@
 #include "resolve/unit_code.h"
 
-#include <dwarf.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>

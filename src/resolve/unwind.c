@@ -33,6 +33,13 @@ struct frame_rule unwind_rule(const struct image *image, uint64_t address)
     return rule_of(row);
 }
 
+bool unwind_has_frame(const struct image *image, uint64_t address)
+{
+    struct frame_rule rule = unwind_rule(image, address);
+    return rule.base != NO_REGISTER && (rule.base != image->arch->stack_pointer ||
+                                        rule.offset > image->arch->entry_frame_offset);
+}
+
 static bool saves_registers(const struct arch *arch, Dwarf_Frame *row)
 {
     for (unsigned number = 0; number < arch->register_count; number++) {

@@ -15,7 +15,8 @@ struct frame_rule {
 };
 
 struct frame_rule unwind_rule(const struct image *image, uint64_t address);
-
+/* True only where the unwind tables say that the function has moved the stack pointer. */
+bool unwind_has_frame(const struct image *image, uint64_t address);
 /* Whether the stack pointer at `address` is where the prologue of the function at `entry` leaves
  * it: not on its way there or back, and with no arguments pushed. For a frame that is found by
  * the stack pointer, in code from LLVM. */

@@ -158,14 +158,12 @@ enum value_status validity_of_frame_base(const struct frame *frame, bool from_li
 static struct known stack_address(const struct frame *frame, const struct contents *contents,
                                   const struct fetch *address)
 {
-    int64_t offset = 0;
-    if (address->op == FETCH_ADD && address->right->op == FETCH_CONSTANT) {
-        offset = (int64_t)address->right->number;
-        address = address->left;
-    }
-    struct known known = address->op == FETCH_REGISTER
-                             ? contents_address(contents, (unsigned)address->number, offset)
-                             : (struct known){0};
+    uint64_t offset;
+    address = fetch_split_offset(address, &offset);
+    struct known known =
+        address->op == FETCH_REGISTER
+            ? contents_address(contents, (unsigned)address->number, (int64_t)offset)
+            : (struct known){0};
     return known_is_stack(frame->image->arch, known) ? known : (struct known){0};
 }
 
