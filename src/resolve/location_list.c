@@ -118,6 +118,8 @@ static enum value_status select_from_list(Dwarf_Die *die, struct code_point poin
 {
     struct reader views = open_views(die);
     Dwarf_Addr base = 0;
+    struct dwarf_expression fallback = *expression;
+    enum value_status fallback_status = STATUS_OPTIMIZED_OUT;
     for (ptrdiff_t offset = 0, next;; offset = next) {
         enum value_status status = STATUS_OK;
         Dwarf_Addr start = UINT64_MAX;
@@ -127,10 +129,20 @@ static enum value_status select_from_list(Dwarf_Die *die, struct code_point poin
         /* It has set the range if only the expression was the trouble. */
         if (next < 0 && start <= end)
             next = skip_entry(&expression->attribute, offset, &status);
-        if (next <= 0)
-            return next == 0 ? STATUS_OPTIMIZED_OUT : STATUS_DAMAGED_DWARF;
+        if (next < 0)
+            return STATUS_DAMAGED_DWARF;
+        if (next == 0) {
+            *expression = fallback;
+            return fallback_status;
+        }
         expression->start_view = (unsigned)reader_uleb128(&views);
         uint64_t end_view = reader_uleb128(&views);
+        /* libdw gives a default location every address, but it holds only where no other does. */
+        if (start == 0 && end == UINT64_MAX) {
+            fallback = *expression;
+            fallback_status = status;
+            continue;
+        }
         bool ended = end < point.address || (end == point.address && end_view <= point.view);
         /* Entries at one address are in order, so the first that has not ended is the earliest. */
         if (start <= point.address && !ended) {
