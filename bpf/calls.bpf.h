@@ -25,7 +25,7 @@ static __always_inline struct call_key key_of(__u64 frame, __u64 site, __u64 gor
 static __always_inline void set_state(struct kept_call *call, __u32 state)
 {
     if ((call->state ^ state) & CALL_MISSED)
-        __sync_fetch_and_add(&control.missed_returns, state & CALL_MISSED ? 1 : -1);
+        atomic_add(&control.missed_returns, state & CALL_MISSED ? 1 : -1);
     call->state = state;
 }
 
@@ -49,7 +49,7 @@ static __always_inline struct kept_call *add_call(struct call_key *key, __u64 ar
 ROUTINE struct record *call_open(__u64 frame, __u64 site, __u64 arming, __u32 size, __u64 goroutine)
 {
     if (arming & ARMING_MISSED)
-        __sync_fetch_and_add(&control.missed_returns, 1);
+        atomic_add(&control.missed_returns, 1);
     struct go_stack stack;
     struct call_key key = key_of(frame, site, goroutine, &stack);
     struct thread_key thread = current_thread();

@@ -38,7 +38,7 @@ static __always_inline __u64 wakeup_flag(bool is_time_to_look)
 
 static __always_inline void count_lost_event(void)
 {
-    __sync_fetch_and_add(&control.lost_events, 1);
+    atomic_add(&control.lost_events, 1);
 }
 
 /* The caller must be the first to test the result: Linux 6.1's verifier forgets that a
@@ -70,7 +70,7 @@ ROUTINE long ring_discard(struct record *record)
 
 ROUTINE long filter_was_unreadable(void)
 {
-    __sync_fetch_and_add(&control.unreadable_filters, 1);
+    atomic_add(&control.unreadable_filters, 1);
     return 0;
 }
 
@@ -83,10 +83,10 @@ ROUTINE struct record *scratch_claim(void)
     if (!scratch)
         return NULL;
     /* Atomics that return a value need Linux 5.12. */
-    __sync_fetch_and_add(&scratch->claims, 1);
+    atomic_add(&scratch->claims, 1);
     if (*(volatile __u64 *)&scratch->claims == 1)
         return (struct record *)scratch->record;
-    __sync_fetch_and_add(&scratch->claims, -1);
+    atomic_add(&scratch->claims, -1);
     return NULL;
 }
 
@@ -97,7 +97,7 @@ static __always_inline struct scratch *scratch_of(struct record *record)
 
 ROUTINE long scratch_release(struct record *record)
 {
-    __sync_fetch_and_add(&scratch_of(record)->claims, -1);
+    atomic_add(&scratch_of(record)->claims, -1);
     return 0;
 }
 
@@ -108,7 +108,7 @@ ROUTINE long scratch_submit(struct record *record)
     __u64 flag = wakeup_flag((sent & (settings.look_every_bytes - 1)) < size + RING_OVERHEAD);
     if (size > settings.scratch_size || bpf_ringbuf_output(&events, record, size, flag))
         count_lost_event();
-    __sync_fetch_and_add(&scratch_of(record)->claims, -1);
+    atomic_add(&scratch_of(record)->claims, -1);
     return 0;
 }
 

@@ -26,10 +26,10 @@ ROUTINE volatile __u64 *gather_begin(void)
 {
     volatile __u64 *writers =
         &turns.writers[bpf_get_smp_processor_id() % WRITER_LANES][turns.epoch % 2];
-    __sync_fetch_and_add(writers, 1);
+    atomic_add(writers, 1);
     if (control.enabled)
         return writers;
-    __sync_fetch_and_add(writers, -1);
+    atomic_add(writers, -1);
     return NULL;
 }
 
@@ -93,9 +93,9 @@ ROUTINE long measure_sum(__u64 *counters, __u64 number, bool is_signed)
 {
     __s64 low = (__s32)number;
     __u64 high = (is_signed ? (__u64)((__s64)number >> 32) : number >> 32) + (number >> 31 & 1);
-    __sync_fetch_and_add(&counters[COUNTER_SUM_LOW], low);
+    atomic_add(&counters[COUNTER_SUM_LOW], low);
     if (high)
-        __sync_fetch_and_add(&counters[COUNTER_SUM_HIGH], high);
+        atomic_add(&counters[COUNTER_SUM_HIGH], high);
     return 0;
 }
 

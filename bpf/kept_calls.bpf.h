@@ -66,9 +66,9 @@ static __always_inline struct kept_call *find_call(const struct call_key *key)
 /* The task goes in last, since it is what makes the key anyone's. */
 static __always_inline bool claim_slot(volatile struct call_slot *slot, const struct call_key *key)
 {
-    __sync_fetch_and_add(&slot->claims, 1);
+    atomic_add(&slot->claims, 1);
     if (slot->claims != 1) {
-        __sync_fetch_and_add(&slot->claims, -1);
+        atomic_add(&slot->claims, -1);
         return false;
     }
     slot->key.thread.process = key->thread.process;
@@ -89,7 +89,7 @@ static __always_inline struct kept_call *put_call(const struct call_key *key)
             *call = (struct kept_call){0};
             return call;
         }
-        __sync_fetch_and_add(&slot->displaced, 1);
+        atomic_add(&slot->displaced, 1);
     }
     return add_blank(&kept_calls, key, BPF_ANY);
 }
@@ -99,10 +99,10 @@ static __always_inline void remove_call(const struct call_key *key)
     volatile struct call_slot *slot = slot_of(key);
     if (slot && slot_holds(slot, key)) {
         slot->key.thread.task = 0;
-        __sync_fetch_and_add(&slot->claims, -1);
+        atomic_add(&slot->claims, -1);
         return;
     }
     struct thread_key thread = current_thread();
     if (remove_entry(&kept_calls, key, &thread) && slot)
-        __sync_fetch_and_add(&slot->displaced, -1);
+        atomic_add(&slot->displaced, -1);
 }

@@ -64,7 +64,7 @@ static __always_inline struct kept_mark *add_mark(const struct mark_key *key)
     struct thread_key thread = current_thread();
     struct kept_mark *mark = add_entry(&marks, key, &thread, BPF_NOEXIST);
     if (mark)
-        __sync_fetch_and_add(&control.open_marks, 1);
+        atomic_add(&control.open_marks, 1);
     return mark;
 }
 
@@ -87,7 +87,7 @@ static __always_inline struct record *open_mark(struct mark_key key, __u32 shape
         }
         mark_await(key.index, key.key);
     }
-    __sync_fetch_and_add(&control.open_marks, 1);
+    atomic_add(&control.open_marks, 1);
     return NULL;
 }
 
@@ -156,7 +156,7 @@ ROUTINE long mark_close(struct record *record)
     struct mark_key key = mark->key;
     struct thread_key thread = current_thread();
     if (remove_entry(&marks, &key, &thread))
-        __sync_fetch_and_add(&control.open_marks, -1);
+        atomic_add(&control.open_marks, -1);
     else
         mark->set_ns = MARK_USED;
     return 0;
@@ -164,7 +164,7 @@ ROUTINE long mark_close(struct record *record)
 
 ROUTINE long mark_key_was_unreadable(void)
 {
-    __sync_fetch_and_add(&control.unreadable_mark_keys, 1);
+    atomic_add(&control.unreadable_mark_keys, 1);
     return 0;
 }
 

@@ -39,7 +39,7 @@ ROUTINE long nesting_enter(void)
     if (!flag)
         return false;
     if (*flag) {
-        __sync_fetch_and_add(&nested_hits, 1);
+        atomic_add(&nested_hits, 1);
         return false;
     }
     *flag = true;

@@ -32,6 +32,13 @@ static __always_inline __u64 opaque(__u64 number)
     return number;
 }
 
+/* From clang 20 on, __sync_fetch_and_add gives the instruction that also fetches. Linux knows that
+ * only from 5.12, and later still on arm64 and ppc64le. */
+static __always_inline void atomic_add(volatile __u64 *counter, __s64 amount)
+{
+    asm volatile("lock *(u64 *)(%0 + 0) += %1" : : "r"(counter), "r"(amount) : "memory");
+}
+
 /* An index of so many bits, on which all of the number's bits bear. */
 static __always_inline __u64 scatter(__u64 number, unsigned bits)
 {

@@ -95,10 +95,10 @@ int follow_fork(struct bpf_raw_tracepoint_args *context)
         return 0;
     }
     if (bpf_map_update_elem(&followed_tasks, &child, &state, BPF_ANY)) {
-        __sync_fetch_and_add(&control.unfollowed_tasks, 1);
+        atomic_add(&control.unfollowed_tasks, 1);
         return 0;
     }
-    __sync_fetch_and_add(&control.living_tasks, 1);
+    atomic_add(&control.living_tasks, 1);
     if (state == TASK_TRACED)
         *hint_of(child) = child;
     return 0;
@@ -120,7 +120,7 @@ SEC("raw_tp/sched_process_exit")
 int follow_exit(struct bpf_raw_tracepoint_args *context __attribute__((unused)))
 {
     if (state_of_current_task())
-        __sync_fetch_and_add(&control.living_tasks, -1);
+        atomic_add(&control.living_tasks, -1);
     return 0;
 }
 

@@ -73,10 +73,10 @@ STEP __u32 claim_walk(void)
         struct walk *walk = bpf_map_lookup_elem(&walks, &(__u32){index});
         if (!walk)
             break;
-        __sync_fetch_and_add(&walk->claims, 1);
+        atomic_add(&walk->claims, 1);
         if (*(volatile __u64 *)&walk->claims == 1)
             return index;
-        __sync_fetch_and_add(&walk->claims, -1);
+        atomic_add(&walk->claims, -1);
     }
     return STACK_MOST_WALKS;
 }
@@ -224,6 +224,6 @@ ROUTINE long user_stack(__u64 *out, __u32 pid, __u64 registers)
         return STATUS_NO_ROOM;
     start_walk(walk, registers);
     long status = take_stack(out, walk, index, pid);
-    __sync_fetch_and_add(&walk->claims, -1);
+    atomic_add(&walk->claims, -1);
     return status;
 }
