@@ -1,6 +1,7 @@
 #include "run/tracer.h"
 
 #include "run/attach.h"
+#include "run/kernel_switches.h"
 #include "run/stack_maps.h"
 #include "run/untraced.h"
 
@@ -99,6 +100,7 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                                          options->way, options->kallsyms, options->scope,
                                          options->sites_done},
                       &tracer->points));
+    kernel_switches_check(&tracer->points, &tracer->arena, &tracer->warnings);
     return untraced_report(&tracer->points, plan, options->is_verbose, &tracer->arena,
                            &tracer->warnings);
 }

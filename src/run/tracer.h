@@ -37,7 +37,7 @@ struct tracer {
     struct turn turn;
     struct programs programs;
     struct links links;
-    struct strings warnings; /* about the sites that the kernel refused */
+    struct strings warnings; /* about the sites that the kernel refused, or will not fire */
 };
 
 /* Fails if the kernel refuses every site of a probe. */
