@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -126,9 +127,10 @@ static int or_errno(long result)
 static int open_event(struct perf_event_attr event, pid_t pid)
 {
     event.size = sizeof event;
-    /* An event must name a CPU or a task, but its program runs on all of them. */
-    return or_errno(syscall(SYS_perf_event_open, &event, pid ? pid : -1, pid ? -1 : 0, -1,
-                            PERF_FLAG_FD_CLOEXEC));
+    /* An event must name a task or a CPU that is online, but its program runs on all of them. */
+    int cpu = pid ? -1 : sched_getcpu();
+    return or_errno(
+        syscall(SYS_perf_event_open, &event, pid ? pid : -1, cpu, -1, PERF_FLAG_FD_CLOEXEC));
 }
 
 int perf_open_probe(int source_type, const struct perf_site *site)
