@@ -4,6 +4,7 @@
 #include <bpf/libbpf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/membarrier.h>
 #include <linux/perf_event.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -101,6 +102,24 @@ int bpf_run(int program, const void *arguments, size_t size)
     options.ctx_size_in = (uint32_t)size;
     int failure = -bpf_prog_test_run_opts(program, &options);
     return failure || !options.retval ? failure : EIO;
+}
+
+/* Both ways wait for an RCU grace period. With nohz_full the kernel refuses the first, but it still
+ * waits after each change to a map of maps. */
+void fence_all_cpus(void)
+{
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0) == 0)
+        return;
+    uint32_t key = 0;
+    CLEANUP(fd_close) int inner = bpf_make_map(BPF_MAP_TYPE_ARRAY, sizeof key, 1, 1, 0);
+    struct bpf_map_create_opts options;
+    memset(&options, 0, sizeof options);
+    options.sz = sizeof options;
+    options.inner_map_fd = (uint32_t)inner;
+    CLEANUP(fd_close)
+    int outer =
+        bpf_map_create(BPF_MAP_TYPE_ARRAY_OF_MAPS, "xprobe", sizeof key, sizeof inner, 1, &options);
+    bpf_map_update_elem(outer, &key, &inner, BPF_ANY);
 }
 
 size_t possible_cpus(void)

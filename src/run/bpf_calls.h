@@ -32,6 +32,9 @@ int bpf_make_map(enum bpf_map_type type, size_t key_size, size_t value_size, siz
                  uint32_t flags);
 /* Runs a raw tracepoint's program, which must return 0. Gives 0, or an errno. */
 int bpf_run(int program, const void *arguments, size_t size);
+/* Returns once every CPU has passed a memory barrier, or at once if the kernel has no way. */
+void fence_all_cpus(void);
+
 /* One more than the highest number that a CPU can have. */
 size_t possible_cpus(void);
 

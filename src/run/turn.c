@@ -1,16 +1,15 @@
 #include "run/turn.h"
 
-#include <linux/membarrier.h>
 #include <stdatomic.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+
+#include "run/bpf_calls.h"
 
 /* BPF's atomic addition is a barrier only on x86. Elsewhere, every CPU is made to pass one. */
 static void fence_programs(void)
 {
     atomic_thread_fence(memory_order_seq_cst);
 #ifndef __x86_64__
-    syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0);
+    fence_all_cpus();
 #endif
 }
 
