@@ -242,6 +242,15 @@ int bpf_attach_multi(int program, const struct multi_sites *sites)
     return or_errno(syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof request));
 }
 
+uint64_t bpf_skipped_runs(int program)
+{
+    struct bpf_prog_info info;
+    /* An older kernel checks the padding too. */
+    memset(&info, 0, sizeof info);
+    uint32_t size = sizeof info;
+    return bpf_obj_get_info_by_fd(program, &info, &size) == 0 ? info.recursion_misses : 0;
+}
+
 bool bpf_add_kprobe_misses(int link, bool is_multi, uint64_t *misses)
 {
     struct kprobe_link_info info = {0};

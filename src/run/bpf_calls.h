@@ -69,5 +69,8 @@ struct multi_sites {
 
 int bpf_attach_multi(int program, const struct multi_sites *sites);
 
+/* How often the kernel did not run it, because a program was under way on that CPU. */
+uint64_t bpf_skipped_runs(int program);
+
 /* False on a kernel that does not report them. */
 bool bpf_add_kprobe_misses(int link, bool is_multi, uint64_t *misses);

@@ -1,6 +1,5 @@
 #include "run/programs.h"
 
-#include <bpf/bpf.h>
 #include <errno.h>
 #include <unistd.h>
 
@@ -135,11 +134,7 @@ void programs_deinit(struct programs *programs)
 uint64_t programs_skipped_hits(const struct programs *programs)
 {
     uint64_t skipped = 0;
-    for (size_t i = 0; i < programs->count; i++) {
-        struct bpf_prog_info info = {0};
-        uint32_t size = sizeof info;
-        if (bpf_obj_get_info_by_fd(programs->fds[i], &info, &size) == 0)
-            skipped += info.recursion_misses;
-    }
+    for (size_t i = 0; i < programs->count; i++)
+        skipped += bpf_skipped_runs(programs->fds[i]);
     return skipped;
 }

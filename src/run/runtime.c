@@ -173,6 +173,11 @@ int runtime_map_fd(const struct runtime *runtime, const char *name)
     return bpf_object__find_map_fd_by_name(runtime->skeleton->obj, name);
 }
 
+uint64_t runtime_unfollowed_tasks(const struct runtime *runtime)
+{
+    return runtime->control->unfollowed_tasks + scope_maps_skipped_tasks(runtime->skeleton->obj);
+}
+
 void runtime_forget_process(const struct runtime *runtime, pid_t pid)
 {
     scope_maps_remove(runtime->skeleton->obj, pid);

@@ -49,6 +49,8 @@ int runtime_map_fd(const struct runtime *runtime, const char *name);
 /* Those that were pushed out, or could not be set. Only once the probes are idle. */
 uint64_t runtime_lost_marks(const struct runtime *runtime);
 
+/* At most so many should have been followed, and were not. */
+uint64_t runtime_unfollowed_tasks(const struct runtime *runtime);
 void runtime_forget_process(const struct runtime *runtime, pid_t pid);
 
 /* `path` is a /proc/PID/ns/pid. */

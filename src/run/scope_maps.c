@@ -51,6 +51,17 @@ struct error *scope_maps_fill(const struct bpf_object *object, const struct kern
                    : NULL;
 }
 
+static uint64_t skipped_runs(const struct bpf_object *object, const char *name)
+{
+    int program = bpf_program__fd(bpf_object__find_program_by_name(object, name));
+    return program < 0 ? 0 : bpf_skipped_runs(program);
+}
+
+uint64_t scope_maps_skipped_tasks(const struct bpf_object *object)
+{
+    return skipped_runs(object, "follow_fork") + skipped_runs(object, "follow_exec");
+}
+
 void scope_maps_remove(const struct bpf_object *object, pid_t pid)
 {
     bpf_map_delete_elem(bpf_object__find_map_fd_by_name(object, "listed_processes"), &pid);

@@ -23,5 +23,8 @@ struct kernel_scope {
 void scope_maps_configure(struct bpf_object *object, const struct kernel_scope *scope);
 MUST_CHECK struct error *scope_maps_fill(const struct bpf_object *object,
                                          const struct kernel_scope *scope);
+/* The forks and execs at which the kernel did not run the programs that follow tasks. From Linux
+ * 7.0 on, one can be preempted, and is then skipped on its CPU. The task may have been anyone's. */
+uint64_t scope_maps_skipped_tasks(const struct bpf_object *object);
 /* Once it has exited, its pid may become another's. */
 void scope_maps_remove(const struct bpf_object *object, pid_t pid);

@@ -145,5 +145,5 @@ void tracer_summarize(const struct tracer *tracer, struct summary *summary)
     summary->unreadable_filters = tracer->runtime.control->unreadable_filters;
     summary->unreadable_operands += tracer->runtime.control->unreadable_mark_keys;
     summary->lost_marks = runtime_lost_marks(&tracer->runtime);
-    summary->unfollowed_tasks = tracer->runtime.control->unfollowed_tasks;
+    summary->unfollowed_tasks = runtime_unfollowed_tasks(&tracer->runtime);
 }
