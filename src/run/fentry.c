@@ -1,6 +1,9 @@
 #include "run/fentry.h"
 
 #include <bpf/bpf.h>
+#include <errno.h>
+
+#include "run/refusal.h"
 
 static struct error *attach_half(struct attacher *attacher, const struct point *point,
                                  bool at_return, const void *details, int *link)
@@ -31,6 +34,8 @@ struct error *fentry_attach(struct attacher *attacher, struct point *point,
     size_t earlier = attacher->links->count;
     int refusal;
     TRY(attacher_attach(attacher, point, attach_half, &request, LINK_PLAIN, &refusal));
+    if (refusal == EMFILE)
+        return refusal_error(point->sites[0], refusal);
     /* For a notrace function, ftrace may take a discarded weak one behind it, which never runs. */
     if (!refusal && kernel_lists_lacks_hook(lists, point->sites[0]->symbol))
         links_truncate(attacher->links, earlier);

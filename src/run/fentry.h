@@ -6,7 +6,7 @@
 #include "run/kernel_btf.h"
 #include "run/kernel_lists.h"
 
-/* If the kernel refuses, the point stays pending. */
+/* If the kernel refuses the site, the point stays pending. */
 MUST_CHECK struct error *fentry_attach(struct attacher *attacher, struct point *point,
                                        const struct prototype *prototype, uint64_t load_bias,
                                        struct kernel_lists *lists);

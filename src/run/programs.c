@@ -46,6 +46,9 @@ static struct error *explain_refusal(const struct point *point, const struct ass
     if (number == EMFILE)
         return error_hint(error_from_errno(number, "cannot load the BPF programs"),
                           "raise the limit on open files (ulimit -n)");
+    if (number == ENOMEM)
+        return error_hint(error_from_errno(number, "cannot load the BPF programs"),
+                          "free some memory, raise the cgroup's limit on it, or probe fewer sites");
     struct error *error =
         error_create(ERROR_FAILED, "the kernel refused the BPF program that xprobe made for %s",
                      point->sites[0]->probe->event);

@@ -117,6 +117,10 @@ struct error *refusal_error(const struct site *site, int number)
                                            in_kernel ? "the kernel" : site->object->path);
     if (number == EMFILE)
         return error_hint(error, "each site takes a descriptor: raise the limit (ulimit -n)");
+    if (number == ESRCH)
+        return error_hint(error, "the process has exited meanwhile; give one that is running");
+    if (number == ENOMEM)
+        return error_hint(error, "free some memory, or probe fewer sites");
     if (in_kernel)
         return error_hint(error, "xprobe --check shows what this kernel lacks");
     return error_hint(error, "its file system may not support uprobes: try a copy on a local disk");

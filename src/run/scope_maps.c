@@ -42,6 +42,10 @@ struct error *scope_maps_fill(const struct bpf_object *object, const struct kern
         TRY(put(object, "listed_processes", scope->pids.items[i], true));
     if (scope->settings.cgroup_test == CGROUP_BY_MAP) {
         CLEANUP(fd_close) int folder = open(scope->cgroup_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (folder < 0)
+            return error_hint(
+                error_from_errno(errno, "cannot open the cgroup %s", scope->cgroup_path),
+                "check that it still exists");
         TRY(put(object, "chosen_cgroup", 0, folder));
     }
     const struct bpf_program *finder =

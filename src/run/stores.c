@@ -132,12 +132,13 @@ void store_deinit(struct store *store)
 }
 
 /* They are listed first: after a deletion, the kernel would search from the start again. */
-static void list_digests(int groups, struct buffer *digests)
+static bool list_digests(int groups, struct buffer *digests)
 {
     struct digest digest;
     for (const struct digest *previous = NULL; bpf_map_get_next_key(groups, previous, &digest) == 0;
          previous = &digest)
         buffer_add(digests, &digest, sizeof digest);
+    return errno == ENOENT;
 }
 
 static bool has_counts(const struct aggregate *aggregate, const uint64_t *counters)
@@ -149,17 +150,23 @@ static bool has_counts(const struct aggregate *aggregate, const uint64_t *counte
     return false;
 }
 
+static struct error *explain_unread(const struct store *store, int number)
+{
+    return error_from_errno(number, "cannot read the results of %s", store->probe->event);
+}
+
 static struct error *drain_keys(struct store *store, unsigned generation, group_handler *handler,
                                 void *context)
 {
     const struct aggregate *aggregate = store->probe->aggregate;
     const struct record *key = (const void *)(store->window.words + aggregate->counter_count);
     CLEANUP(buffer_deinit) struct buffer digests = {0};
-    list_digests(store->maps.by_key[generation], &digests);
+    if (!list_digests(store->maps.by_key[generation], &digests))
+        return explain_unread(store, errno);
     for (size_t at = 0; at < digests.length; at += sizeof(struct digest)) {
         int failure = bpf_run(store->takers[generation], digests.data + at, sizeof(struct digest));
         if (failure)
-            return error_from_errno(failure, "cannot read the results of %s", store->probe->event);
+            return explain_unread(store, failure);
         /* Until a program has counted something, it may not have written the key. */
         if (has_counts(aggregate, store->window.words))
             handler(context, key, store->window.words);
