@@ -1,5 +1,6 @@
 #include "run/detach.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -57,8 +58,11 @@ _Noreturn static void close_after_parent(const int *links, size_t count, int par
 bool detach_promptly(const int *links, size_t count)
 {
     int ends[2] = {-1, -1};
-    bool in_background =
-        count > MOST_CLOSED_IN_FOREGROUND && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0;
+    /* Attaching may have used up the descriptors. Each link that is closed frees one. */
+    while (count > MOST_CLOSED_IN_FOREGROUND && socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0 &&
+           errno == EMFILE)
+        close(links[--count]);
+    bool in_background = ends[0] >= 0;
     CLEANUP(fd_close) int to_child = ends[0];
     pid_t child = in_background ? fork() : -1;
     if (child == 0) {
