@@ -6,6 +6,11 @@
 
 #include "run/refusal.h"
 
+/* MAX_UPROBE_MULTI_CNT and MAX_KPROBE_MULTI_CNT in the kernel. */
+enum {
+    MOST_SITES_IN_LINK = 1 << 20
+};
+
 struct run {
     const struct multi_member *members;
     size_t count;
@@ -130,7 +135,8 @@ struct error *multi_attach(struct attacher *attacher, struct multi_member *membe
         TRY(load_programs(attacher, &members[i]));
     qsort(members, count, sizeof *members, by_programs_then_place);
     for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && by_programs(&members[first], &members[end]) == 0)
+        while (end < count && end - first < MOST_SITES_IN_LINK &&
+               by_programs(&members[first], &members[end]) == 0)
             end++;
         TRY(attach_run(attacher, (struct run){&members[first], end - first, 0}));
     }
