@@ -49,6 +49,20 @@ bool runtime_is_in_pid_namespace(void)
            id.inode != INITIAL_PID_NAMESPACE_INODE;
 }
 
+/* Looking for the task's fields takes a millisecond. That pays where each hit needs the task's ids:
+ * for a record, for the key of a call or a mark, or to test the scope. */
+static bool needs_ids_at_each_hit(const struct runtime_options *options)
+{
+    if (plan_sends_events(options->plan) || !options->scope->settings.has_command)
+        return true;
+    for (size_t i = 0; i < options->points->site_count; i++) {
+        const struct site *site = options->points->sites[i];
+        if (site->at_return || site->marked)
+            return true;
+    }
+    return false;
+}
+
 static struct error *choose_settings(struct settings *settings,
                                      const struct runtime_options *options)
 {
@@ -65,7 +79,7 @@ static struct error *choose_settings(struct settings *settings,
     for (size_t cpus = 1; cpus < possible_cpus() && settings->look_every_bytes > 1; cpus *= 2)
         settings->look_every_bytes /= 2;
     /* Their trial has shown that a program can have the task with its type. */
-    if (options->features->sleepable_uprobes)
+    if (options->features->sleepable_uprobes && needs_ids_at_each_hit(options))
         settings->task_fields = task_fields_find();
     if (getrandom(settings->digest_secret, sizeof settings->digest_secret, GRND_INSECURE) < 0)
         return error_from_errno(errno, "cannot get random numbers");

@@ -32,8 +32,25 @@ static bool can_shift(const struct point *point, const struct point *next)
     return !passes_another && keeps_registers(point, first->shift);
 }
 
+static bool offers_shifts(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->probe_count; i++) {
+        const struct probe *probe = plan->probes[i];
+        for (const struct site *site = probe->sites; site < probe->sites + probe->site_count;
+             site++) {
+            for (size_t j = 0; j <= site->exit_count; j++) {
+                if (j ? site->exits[j - 1].shift : site->shift)
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
 void shifts_settle(struct plan *plan)
 {
+    if (!offers_shifts(plan))
+        return;
     CLEANUP(arena_deinit) struct arena arena = {0};
     struct points points;
     points_init(&points, &arena, plan);
