@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "plan/unwind_base.h"
 #include "plan/walk.h"
 #include "run/side_maps.h"
-#include "stacks/rules.h"
 
 enum {
     KERNEL_MESSAGE_BYTES = 8 << 20,
@@ -35,7 +35,7 @@ static void describe_registers(struct settings *settings, const struct arch *arc
         arch->registers[arch->instruction_pointer].saved_offset / sizeof(uint64_t);
     for (enum unwind_base base = 0; base < BASE_FRAME_ADDRESS; base++)
         settings->base_registers[base] =
-            arch->registers[rule_base_register(arch, base)].saved_offset / sizeof(uint64_t);
+            arch->registers[unwind_base_register(arch, base)].saved_offset / sizeof(uint64_t);
     settings->code_mask = arch_code_mask(arch);
     settings->entry_frame_offset = arch->entry_frame_offset;
     settings->red_zone = arch->red_zone;
