@@ -1,5 +1,5 @@
-/* The built-in variables that take more than one call of a helper. Each routine returns its number,
- * or else an enum value_status, negated. */
+/* The built-in variables that take more than one call of a helper. Each routine returns its number;
+ * pid_number, which can fail, returns an enum value_status then, negated. */
 #pragma once
 
 #include "bpf/built_ins.h"

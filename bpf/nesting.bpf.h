@@ -28,7 +28,7 @@ static __always_inline volatile __u8 *nesting_flag(void)
 {
     __u32 cpu = bpf_get_smp_processor_id();
     struct nesting_flags *flags = bpf_map_lookup_elem(&nesting, &cpu);
-    __u64 hash = bpf_get_current_task() * 0x9e3779b97f4a7c15ULL >> (64 - NESTING_HASH_BITS);
+    __u64 hash = scatter(bpf_get_current_task(), NESTING_HASH_BITS);
     return flags ? &flags->is_set[hash] : NULL;
 }
 

@@ -67,7 +67,7 @@ static __always_inline long read_user_word(const void *context __attribute__((un
 /* Gives its index, or STACK_MOST_WALKS. */
 STEP __u32 claim_walk(void)
 {
-    __u32 first = bpf_get_current_task() * 0x9e3779b97f4a7c15 >> 32;
+    __u32 first = scatter(bpf_get_current_task(), 32);
     for (__u32 i = 0; i < WALKS_TRIED; i++) {
         __u32 index = (first + i) % STACK_MOST_WALKS;
         struct walk *walk = bpf_map_lookup_elem(&walks, &(__u32){index});

@@ -9,6 +9,6 @@ void counters_add(const struct aggregate *aggregate, uint64_t *total, const uint
 /* With those whose operand was unreadable. It works on either form. */
 uint64_t counters_hits(const struct aggregate *aggregate, const uint64_t *counters);
 
-/* Without an arena, the buckets are left out. */
+/* Without an arena, the buckets and the quantiles are left out. */
 struct result counters_result(const struct measure *measure, const uint64_t *total,
                               struct arena *arena);

@@ -39,6 +39,18 @@ void emit_fact(struct fetch_emitter *emitter, enum hit_fact fact)
     }
 }
 
+/* After a routine that returns a number, or else a negated status. */
+static void emit_fail_if_negative(struct fetch_emitter *emitter)
+{
+    struct assembler *assembler = emitter->assembler;
+    struct label succeeded = {0};
+    asm_constant(assembler, BPF_REG_1, 0);
+    asm_jump_if(assembler, BPF_JSGE, BPF_REG_0, BPF_REG_1, &succeeded);
+    asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
+    asm_jump(assembler, &emitter->failed);
+    asm_place(assembler, &succeeded);
+}
+
 void emit_pid_number(struct fetch_emitter *emitter, const struct fetch *fetch)
 {
     struct assembler *assembler = emitter->assembler;

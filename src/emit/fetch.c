@@ -9,7 +9,7 @@
 const char *pick_routine(const struct fetch_emitter *emitter, const char *name,
                          enum address_space space)
 {
-    const char *in_user = emitter->site->may_sleep ? "user_sleeping" : "user";
+    const char *in_user = emitter->site->context->may_sleep ? "user_sleeping" : "user";
     return arena_printf(&emitter->assembler->arena, "%s_%s", name,
                         space == SPACE_BY_ADDRESS ? "by_address" : in_user);
 }
@@ -90,17 +90,6 @@ static void emit_failure(struct fetch_emitter *emitter, enum value_status status
 {
     asm_constant(emitter->assembler, BPF_REG_0, status);
     asm_jump_unless_zero(emitter->assembler, BPF_REG_0, &emitter->failed);
-}
-
-void emit_fail_if_negative(struct fetch_emitter *emitter)
-{
-    struct assembler *assembler = emitter->assembler;
-    struct label succeeded = {0};
-    asm_constant(assembler, BPF_REG_1, 0);
-    asm_jump_if(assembler, BPF_JSGE, BPF_REG_0, BPF_REG_1, &succeeded);
-    asm_alu_constant(assembler, BPF_NEG, BPF_REG_0, 0);
-    asm_jump(assembler, &emitter->failed);
-    asm_place(assembler, &succeeded);
 }
 
 static void emit_below(struct fetch_emitter *emitter, const struct fetch *fetch)

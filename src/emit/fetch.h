@@ -6,7 +6,7 @@
 
 /* Generated code keeps these across calls. */
 enum {
-    REGISTER_CONTEXT = BPF_REG_6, /* the traced code's struct pt_regs */
+    REGISTER_CONTEXT = BPF_REG_6, /* what the kernel hands to the program; see context.h */
     REGISTER_RECORD = BPF_REG_7,
     REGISTER_SITE_ID = BPF_REG_8,
     REGISTER_IN_SCRATCH = BPF_REG_9,
@@ -25,7 +25,6 @@ enum {
 struct site_emitter {
     struct assembler *assembler;
     const struct site *site;
-    bool may_sleep;
     const struct program_context *context;
     const struct fetch *diverted; /* the return address, if a kretprobe has already replaced it */
     struct label *no_mark;        /* NULL once the hit has all of its marks */
@@ -44,5 +43,3 @@ const char *pick_routine(const struct fetch_emitter *emitter, const char *name,
 
 /* Leaves the number in r0. */
 void emit_fetch(struct fetch_emitter *emitter, const struct fetch *fetch);
-/* After a routine that returns a number, or else a negated status. */
-void emit_fail_if_negative(struct fetch_emitter *emitter);

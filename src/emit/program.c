@@ -90,8 +90,7 @@ void emit_program(struct assembler *assembler, const struct site *const *sites, 
     asm_return_zero(assembler);
     asm_place(assembler, &wanted);
 
-    struct site_emitter emitter = {
-        .assembler = assembler, .may_sleep = context->may_sleep, .context = context};
+    struct site_emitter emitter = {.assembler = assembler, .context = context};
     for (size_t i = 0; i < count && !emitter.site; i++)
         emitter.site = site_has_return_probe(sites[i]) ? sites[i] : NULL;
     if (emitter.site)

@@ -1,5 +1,6 @@
 #include "emit/record.h"
 
+#include "emit/context.h"
 #include "emit/value.h"
 
 static bool reads_memory(const struct value *value)
@@ -13,8 +14,8 @@ static bool wants_scratch(const struct site_emitter *emitter)
 {
     const struct site *site = emitter->site;
     bool wanted = site->values_are_keys || site->largest_size > site->fixed_size ||
-                  (emitter->may_sleep && site->block_count);
-    for (size_t i = 0; emitter->may_sleep && i < site->capture_count; i++)
+                  (emitter->context->may_sleep && site->block_count);
+    for (size_t i = 0; emitter->context->may_sleep && i < site->capture_count; i++)
         wanted = wanted || reads_memory(site->captures[i]);
     return wanted && site->largest_size <= RECORD_SCRATCH_SIZE;
 }

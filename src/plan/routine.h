@@ -20,7 +20,6 @@ enum fetch_routine {
     ROUTINE_SYMBOL,       /* takes an address and $pid */
     ROUTINE_USER_STACK,   /* takes $pid */
     ROUTINE_KERNEL_STACK, /* takes the return address at a function's entry, or 0 */
-    ROUTINE_KINDS
 };
 
 static inline bool routine_reads_text(enum fetch_routine routine)

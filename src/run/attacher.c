@@ -2,7 +2,7 @@
 
 #include <signal.h>
 
-struct error *attacher_check_interruption(void)
+static struct error *check_interruption(void)
 {
     sigset_t pending;
     if (sigpending(&pending) == 0 &&
@@ -28,7 +28,7 @@ struct error *attacher_attach(struct attacher *attacher, const struct point *poi
     }
     if (*refusal)
         links_truncate(attacher->links, earlier);
-    return attacher_check_interruption();
+    return check_interruption();
 }
 
 void attacher_set_way(struct attacher *attacher, struct point *point, enum attach_way way)

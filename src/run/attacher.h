@@ -29,7 +29,8 @@ static inline bool attacher_may_use_kprobes(const struct attacher *attacher)
 typedef struct error *half_attacher(struct attacher *attacher, const struct point *point,
                                     bool at_return, const void *details, int *link);
 
-/* Attaches both programs or neither. `*refusal` is 0, or the errno. */
+/* Attaches both programs or neither. `*refusal` is 0, or the errno. Fails once a signal asks xprobe
+ * to stop. */
 MUST_CHECK struct error *attacher_attach(struct attacher *attacher, const struct point *point,
                                          half_attacher *attach_half, const void *details,
                                          enum link_kind kind, int *refusal);
@@ -38,9 +39,6 @@ void attacher_set_way(struct attacher *attacher, struct point *point, enum attac
 
 /* The processes that the point's uprobe can be kept to; none if it has to be everyone's. */
 struct pids attacher_processes(const struct attacher *attacher, const struct point *point);
-
-/* Fails once a signal asks xprobe to stop. */
-MUST_CHECK struct error *attacher_check_interruption(void);
 
 /* Where the kernel finds the very file that was resolved. */
 const char *attacher_file_path(struct arena *arena, const struct object *object);

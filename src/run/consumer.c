@@ -24,12 +24,12 @@ static size_t mapped_size(const struct tracer *tracer)
     return (size_t)getpagesize() + tracer->ring_size + BPF_RINGBUF_HDR_SZ + tracer->largest_record;
 }
 
-/* The COMMAND's process then starts without a copy. */
 static void *map_ring(int fd, size_t size, int protection, off_t offset)
 {
     void *mapping = mmap(NULL, size, protection, MAP_SHARED, fd, offset);
     if (mapping == MAP_FAILED)
         return NULL;
+    /* The COMMAND's process then starts without a copy. */
     madvise(mapping, size, MADV_DONTFORK);
     return mapping;
 }

@@ -7,6 +7,7 @@
 #include "bpf/stacks.h"
 #include "run/points.h"
 
+/* Whether it has $ustack or :symbol. */
 bool site_names_user_code(const struct site *site);
 bool stack_maps_are_used(const struct points *points);
 bool stack_maps_need_processes(const struct points *points);
