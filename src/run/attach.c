@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "run/kernel_switches.h"
 #include "run/kernel_ways.h"
 #include "run/multi.h"
 #include "run/perf_events.h"
@@ -72,6 +73,7 @@ static struct error *require_perf_sources(const struct features *features,
 
 static struct error *attach_all(struct attacher *attacher, struct points *points)
 {
+    TRY(kernel_switches_require_ftrace(attacher, points));
     attacher->programs->guards_nesting = mixes_uprobes_with_kernel(points);
     attacher->programs->has_one_point = points->count == 1;
     const struct scope_settings *scope = &attacher->scope->settings;

@@ -100,7 +100,7 @@ struct error *tracer_init(struct tracer *tracer, const struct plan *plan,
                                          options->way, options->kallsyms, options->scope,
                                          options->sites_done},
                       &tracer->points));
-    kernel_switches_check(&tracer->points, &tracer->arena, &tracer->warnings);
+    kernel_switches_check_kprobes(&tracer->points, &tracer->arena, &tracer->warnings);
     return untraced_report(&tracer->points, plan, options->is_verbose, &tracer->arena,
                            &tracer->warnings);
 }

@@ -26,8 +26,15 @@ switch_off() {
 	[[ $(<stderr) != *'switched off'* ]]
 }
 
-@test "ftrace that is switched off is warned of" {
+@test "a kernel function is not probed while ftrace is switched off, unless its kprobe works" {
 	switch_off /proc/sys/kernel/ftrace_enabled
-	trace --kernel -p vfs_write -- "$fixtures/writers"
-	contains "$(<stderr)" 'ftrace is switched off' kernel.ftrace_enabled=1
+	if [[ $arch == arm64 ]]; then
+		trace --attach perf --kernel -p vfs_write -- "$fixtures/writers"
+		contains "$events" vfs_write
+	else
+		refused_untouched 1 "$xprobe" --kernel -p vfs_write "${witnesses[@]}"
+		contains "$stderr" 'ftrace is switched off' kernel.ftrace_enabled=1
+	fi
+	trace -p say -- "$fixtures/writers"
+	contains "$events" say
 }
