@@ -168,6 +168,7 @@ refused() {
 	stderr=$(without_progress "$(<stderr)")
 	((status == $1)) || fail "${*:2}" "exited with $status, not $1:" "$stderr" || return
 	[[ ! -s stdout ]] || fail "${*:2}" "printed: $(<stdout)" || return
+	[[ $stderr != 'xprobe: crashed'* ]] || fail "${*:2}" "$stderr" || return
 	matches "$stderr" $'^xprobe: [^\n]+(\n  [^\n]*)*$'
 }
 

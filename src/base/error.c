@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,7 +59,8 @@ struct error *error_from_errno(int number, const char *format, ...)
     const char *cause = strerror(number);
     error->message = arena_printf(&error->arena, "%s: %c%s", error->message,
                                   tolower((unsigned char)cause[0]), cause + 1);
-    return error;
+    return number == EMFILE ? error_hint(error, "raise the limit on open files (ulimit -n)")
+                            : error;
 }
 
 void error_destroy(struct error *error)

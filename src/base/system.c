@@ -7,6 +7,10 @@
 
 #include "base/path.h"
 
+enum {
+    SPARE_DESCRIPTORS = 16
+};
+
 void fd_close(int *fd)
 {
     int earlier_errno = errno;
@@ -14,6 +18,20 @@ void fd_close(int *fd)
         close(*fd);
     *fd = -1;
     errno = earlier_errno;
+}
+
+struct error *fd_require_spare(void)
+{
+    int copies[SPARE_DESCRIPTORS];
+    size_t count = 0;
+    while (count < SPARE_DESCRIPTORS &&
+           (copies[count] = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) >= 0)
+        count++;
+    struct error *error =
+        count < SPARE_DESCRIPTORS ? error_from_errno(EMFILE, "cannot look for files") : NULL;
+    while (count)
+        close(copies[--count]);
+    return error;
 }
 
 int64_t clock_ns(clockid_t clock)

@@ -7,12 +7,17 @@
 #include <time.h>
 
 #include "base/buffer.h"
+#include "base/error.h"
 
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_SECOND INT64_C(1000000000)
 
 /* Closes `*fd` unless it is negative, and makes it negative. */
 void fd_close(int *fd);
+
+/* Refuses unless several more files can be opened. A search takes a file that it cannot open for
+ * one that is not there, so its result holds only if this does before and after. */
+struct error *fd_require_spare(void);
 
 /* Opens for reading what an O_PATH descriptor stands for. Negative if that fails. */
 int fd_reopen(int fd);

@@ -37,8 +37,8 @@ void closing_report(const struct options *options, const struct plan *plan,
         report_note(options->verbosity, VERBOSITY_NORMAL,
                     "this kernel does not count the hits that it skips while handling another");
     if (summary->unfollowed_tasks)
-        report_warning("%" PRIu64
-                       " of the followed threads were not traced: the limit is %d at once",
+        report_warning("up to %" PRIu64 " of the followed threads were not traced: the limit is "
+                       "%d at once, or the kernel skipped their fork",
                        summary->unfollowed_tasks, SCOPE_MOST_FOLLOWED_TASKS);
     if (plan->aggregate_count)
         report_note(options->verbosity, VERBOSITY_NORMAL,

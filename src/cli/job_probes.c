@@ -1,6 +1,7 @@
 /* Resolves a job's probes, and those that $in adds, into its plan. */
 #include "cli/job.h"
 
+#include "base/system.h"
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -240,5 +241,9 @@ struct error *job_resolve(struct job *job, const struct features *features)
                                            options->verbosity, options->action != ACTION_TRACE});
     struct error *error = resolve_all(job, features);
     progress_stop(options->progress);
-    return error;
+    struct error *shortage = fd_require_spare();
+    if (!shortage)
+        return error;
+    error_destroy(error);
+    return shortage;
 }

@@ -3,6 +3,7 @@
 
 #include <sys/wait.h>
 
+#include "base/system.h"
 #include "cli/attached.h"
 #include "cli/closing.h"
 #include "cli/job.h"
@@ -198,6 +199,7 @@ struct error *action_trace(const struct options *options, int *exit_status)
     CLEANUP(job_deinit) struct job job = {0};
     TRY(job_parse(&job, options));
     TRY(check_output(&job));
+    TRY(fd_require_spare());
     struct features features;
     features_detect(&features);
     TRY(features_require_bpf(&features));

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "image/image.h"
-#include "image/relocations.h"
 
 struct data_symbol {
     uint64_t address; /* if is_tls, the offset in the file's thread-local block */

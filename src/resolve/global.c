@@ -8,6 +8,7 @@
 #include "image/die_scopes.h"
 #include "image/dwarf_tagged.h"
 #include "image/dwarf_type.h"
+#include "image/relocations.h"
 #include "resolve/global_symbol.h"
 #include "resolve/module_global.h"
 

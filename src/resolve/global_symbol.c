@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "image/data_symbols.h"
+#include "image/relocations.h"
 #include "resolve/module_global.h"
 
 /* A library's own copy of a variable is dead if the program has one too. The GOT knows. */

@@ -7,6 +7,7 @@
 #include "base/suggest.h"
 #include "image/data_symbols.h"
 #include "image/die.h"
+#include "image/relocations.h"
 #include "resolve/btf_scope.h"
 #include "resolve/enclosed.h"
 #include "resolve/global.h"

@@ -44,8 +44,7 @@ static struct error *explain_refusal(const struct point *point, const struct ass
     if (number == E2BIG || number == EFAULT)
         return explain_too_large(point);
     if (number == EMFILE)
-        return error_hint(error_from_errno(number, "cannot load the BPF programs"),
-                          "raise the limit on open files (ulimit -n)");
+        return error_from_errno(number, "cannot load the BPF programs");
     if (number == ENOMEM)
         return error_hint(error_from_errno(number, "cannot load the BPF programs"),
                           "free some memory, raise the cgroup's limit on it, or probe fewer sites");

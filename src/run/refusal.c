@@ -116,7 +116,7 @@ struct error *refusal_error(const struct site *site, int number)
     struct error *error = error_from_errno(number, "cannot attach to %s in %s", site->name,
                                            in_kernel ? "the kernel" : site->object->path);
     if (number == EMFILE)
-        return error_hint(error, "each site takes a descriptor: raise the limit (ulimit -n)");
+        return error_hint(error, "each site can take one");
     if (number == ESRCH)
         return error_hint(error, "the process has exited meanwhile; give one that is running");
     if (number == ENOMEM)

@@ -103,7 +103,7 @@ static struct error *explain(int number, const char *step)
     if (number == ENOMEM)
         return error_hint(error, "ask for less with --buffer-size");
     if (number == EMFILE)
-        return error_hint(error, "raise the limit on open files (ulimit -n)");
+        return error;
     return error_hint(error, "xprobe --check shows what this kernel lacks");
 }
 

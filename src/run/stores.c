@@ -27,7 +27,7 @@ static struct error *explain(const struct store *store, int number)
     struct error *error =
         error_from_errno(number, "cannot make the BPF maps for %s", store->probe->event);
     if (number == EMFILE)
-        return error_hint(error, "raise the limit on open files (ulimit -n)");
+        return error;
     return error_hint(error, "ask for less with --max-keys, or use fewer actions%s",
                       number == EPERM ? ", or raise the limit on locked memory (ulimit -l)" : "");
 }

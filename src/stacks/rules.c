@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/attributes.h"
+#include "plan/unwind_base.h"
 
 enum {
     CONSTANT = BASE_KINDS,
@@ -30,13 +31,6 @@ static bool has_link_register(const struct arch *arch)
     return arch->entry_frame_offset == 0;
 }
 
-unsigned rule_base_register(const struct arch *arch, enum unwind_base base)
-{
-    if (base == BASE_EXTRA)
-        return arch->extra_unwind_register;
-    return base == BASE_STACK_POINTER ? arch->stack_pointer : arch->frame_pointer;
-}
-
 static bool push(struct machine *machine, unsigned base, uint64_t offset)
 {
     if (machine->depth == DEEPEST)
@@ -52,7 +46,7 @@ static bool push_register(struct machine *machine, uint64_t number, uint64_t off
     if (number == arch->instruction_pointer)
         return push(machine, CONSTANT, machine->address + offset);
     for (enum unwind_base base = 0; base < BASE_FRAME_ADDRESS; base++) {
-        if (number == rule_base_register(arch, base))
+        if (number == unwind_base_register(arch, base))
             return push(machine, base, offset);
     }
     return number == arch->return_address_carrier && arch->return_address_offset > 0 &&

@@ -7,9 +7,6 @@
 #include "bpf/unwind.h"
 #include "image/go_table.h"
 
-/* The DWARF number of a base that is a register. */
-unsigned rule_base_register(const struct arch *arch, enum unwind_base base);
-
 /* `address` is at link time. */
 struct unwind_rule rule_from_table(const struct arch *arch, Dwarf_Frame *frame, uint64_t address);
 struct unwind_rule rule_at_entry(const struct arch *arch);

@@ -57,6 +57,7 @@ def main():
         status = result.returncode
         if status not in (0, 1) or "Sanitizer" in result.stderr or \
                 "runtime error" in result.stderr or \
+                "xprobe: crashed" in result.stderr or \
                 (status == 1 and "xprobe: " not in result.stderr):
             print(f"{path}: status {status}\n{result.stderr[:1500]}")
             status = "bad"
