@@ -8,7 +8,7 @@
 #include "base/path.h"
 
 enum {
-    SPARE_DESCRIPTORS = 16
+    SPARE_DESCRIPTORS = 48
 };
 
 void fd_close(int *fd)
@@ -22,16 +22,12 @@ void fd_close(int *fd)
 
 struct error *fd_require_spare(void)
 {
-    int copies[SPARE_DESCRIPTORS];
-    size_t count = 0;
-    while (count < SPARE_DESCRIPTORS &&
-           (copies[count] = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) >= 0)
-        count++;
-    struct error *error =
-        count < SPARE_DESCRIPTORS ? error_from_errno(EMFILE, "cannot look for files") : NULL;
-    while (count)
-        close(copies[--count]);
-    return error;
+    int spare = 0;
+    for (int fd = getdtablesize() - 1; fd >= 0 && spare < SPARE_DESCRIPTORS; fd--)
+        spare += fcntl(fd, F_GETFD) < 0;
+    if (spare == SPARE_DESCRIPTORS)
+        return NULL;
+    return error_from_errno(EMFILE, "cannot keep %d descriptors free", SPARE_DESCRIPTORS);
 }
 
 int64_t clock_ns(clockid_t clock)

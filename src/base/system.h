@@ -15,8 +15,8 @@
 /* Closes `*fd` unless it is negative, and makes it negative. */
 void fd_close(int *fd);
 
-/* Refuses unless several more files can be opened. A search takes a file that it cannot open for
- * one that is not there, so its result holds only if this does before and after. */
+/* Refuses unless some dozens more files can be opened. A search takes what it cannot open for a
+ * missing file, and libbpf for a missing feature, so neither can be trusted without them. */
 struct error *fd_require_spare(void);
 
 /* Opens for reading what an O_PATH descriptor stands for. Negative if that fails. */
