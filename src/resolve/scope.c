@@ -126,13 +126,13 @@ static struct variable *find_in(struct variable *list, size_t count, const char 
 /* The parameters of a pack share a name. */
 static void number_pack(struct scope *scope)
 {
-    struct variable *end = scope->variables + scope->parameter_count;
-    for (struct variable *first = scope->variables; first + 1 < end; first++) {
-        const char *name = first->name;
-        if (!name || !find_in(first + 1, 1, name))
+    struct variable *list = scope->variables;
+    for (size_t first = 0; first + 1 < scope->parameter_count; first++) {
+        const char *name = list[first].name;
+        if (!name || !find_in(&list[first + 1], 1, name))
             continue;
-        for (struct variable *next = first; next < end && find_in(next, 1, name); next++)
-            next->name = arena_printf(scope->frame.arena, "%s_%td", name, next - first);
+        for (size_t i = first; i < scope->parameter_count && find_in(&list[i], 1, name); i++)
+            list[i].name = arena_printf(scope->frame.arena, "%s_%zu", name, i - first);
     }
 }
 
