@@ -146,9 +146,10 @@ static __always_inline long text_hash(__u64 *out, __u64 address, __u64 length,
 /* For the name in a struct sockaddr_un. */
 static __always_inline long text_length(__u64 *out, __u64 address, __u64 length, enum access access)
 {
-    char text[2 * TEXT_CHUNK];
+    /* Linux 5.10 lets a read of a variable size go only to a stack that has been written. */
+    __u64 text[2 * CHUNK_WORDS] = {0};
     length = opaque(length);
-    long size = length < sizeof text ? read_string(text, length + 1, address, access) : -1;
+    long size = length < sizeof text ? read_string((char *)text, length + 1, address, access) : -1;
     *out = size > 0 ? size - 1 : 0;
     return size < 0 ? why_unreadable(access, address) : STATUS_OK;
 }

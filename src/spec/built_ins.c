@@ -109,7 +109,9 @@ static struct error *parse_call(struct parser *parser, const char *name, struct 
 static struct error *explain_unknown(struct arena *arena, const char *name, struct span span)
 {
     if (strcmp(name, "$params") == 0 || strcmp(name, "$vars") == 0)
-        return error_at(ERROR_USAGE, span, "syntax error: %s stands alone, as a whole word", name);
+        return error_hint(
+            error_at(ERROR_USAGE, span, "syntax error: %s stands alone, as a whole word", name),
+            "in an expression or a key, name the variables");
     struct strings known = {0};
     for (size_t i = 0; i < ARRAY_LENGTH(built_ins); i++)
         strings_add(&known, arena, built_ins[i].name);

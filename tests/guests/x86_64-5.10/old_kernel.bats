@@ -35,3 +35,8 @@ setup_file() {
 	refused_untouched 1 "$xprobe" --attach multi -x "$fixtures/writers" -p say "${witnesses[@]}"
 	contains "$stderr" 'this kernel has no uprobe_multi' --attach
 }
+
+@test "a socket's name is measured in a way that this verifier accepts" {
+	trace -p 'connect_to address:sockaddr' -p '__sys_connect uservaddr:sockaddr' -- "$fixtures/addresses"
+	contains "$events" 'address=192.0.2.7:8080' 'address=/run/app.sock' 'address=@hidden'
+}
