@@ -58,6 +58,17 @@ bool path_stat(const char *path, struct stat *status)
     return fd >= 0 && fstat(fd, status) == 0;
 }
 
+bool path_exists(const char *path)
+{
+    return path_stat(path, &(struct stat){0});
+}
+
+bool path_may_run(const char *path)
+{
+    /* An old seccomp profile answers EPERM to the call that AT_EACCESS takes. */
+    return access(path, X_OK) == 0 || faccessat(AT_FDCWD, path, X_OK, AT_EACCESS) == 0;
+}
+
 const char *path_read_link(struct arena *arena, const char *path)
 {
     char text[PATH_MAX];
@@ -98,8 +109,7 @@ const char *program_in_folders(struct arena *arena, const char *root, const char
                                         *root && *folder != '/' ? "/" : "", folder, name);
         struct stat status;
         if (path_stat(path, &status) && S_ISREG(status.st_mode) &&
-            (*root ? (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0
-                   : access(path, X_OK) == 0))
+            (*root ? (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0 : path_may_run(path)))
             return path;
     }
     return NULL;

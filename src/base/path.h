@@ -16,6 +16,9 @@ int path_open(const char *path, int flags);
 int path_open_under(const char *root, const char *path, int flags);
 /* On failure errno says why. */
 bool path_stat(const char *path, struct stat *status);
+/* These two count the capabilities of a user other than root, which access() ignores. */
+bool path_exists(const char *path);
+bool path_may_run(const char *path);
 /* What a symbolic link holds; NULL if it cannot be read. */
 const char *path_read_link(struct arena *arena, const char *path);
 /* The names in a folder, sorted, without those that start with a dot. */

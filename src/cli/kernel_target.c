@@ -6,6 +6,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/system.h"
 #include "image/btf_file.h"
 #include "image/kallsyms_image.h"
@@ -183,7 +184,7 @@ static struct error *open_given_vmlinux(struct targets *targets, struct target *
 {
     const char *path = targets->vmlinux;
     const char *copy = search_paths_rooted(targets->paths, &targets->arena, path);
-    if (access(path, F_OK) != 0 && file_is_regular(copy))
+    if (!path_exists(path) && file_is_regular(copy))
         path = copy;
     TRY(targets_open(targets, path, OBJECT_KERNEL, target));
     struct error *error = running_kernel_check(&(*target)->image->file, &targets->arena);

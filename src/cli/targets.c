@@ -123,7 +123,7 @@ static struct error *open_program(struct targets *targets, const char *name, str
 {
     const char *path;
     TRY(find_program(targets, name, &path));
-    if (!path && access(name, F_OK) != 0)
+    if (!path && !path_exists(name))
         return error_hint(
             error_create(ERROR_FAILED,
                          "no such file '%s', here or on PATH, and no library of that name", name),

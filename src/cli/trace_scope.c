@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/system.h"
 #include "image/btf_file.h"
 
@@ -124,11 +125,11 @@ struct error *trace_scope_init(struct trace_scope *scope, const struct options *
         TRY(choose_namespace(scope, chosen->target_ns));
     scope->view.arena = &scope->arena;
     pid_t guide = scope->view.guide;
-    if (guide && access(arena_printf(&scope->arena, "/proc/%d/root", guide), F_OK) != 0)
+    if (guide && !path_exists(arena_printf(&scope->arena, "/proc/%d/root", guide)))
         return trace_scope_check_target(
             scope, error_hint(error_create(ERROR_FAILED, "xprobe may not look at the files of %s",
                                            scope->view.title),
-                              "run it with sudo; in a container, it needs CAP_SYS_PTRACE"));
+                              "run it with sudo, or with CAP_SYS_PTRACE, which a container lacks"));
     return NULL;
 }
 

@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/path.h"
+
 enum {
     OPEN_FOLDERS = 4
 };
@@ -23,7 +25,7 @@ const char *debuginfod_cache_folder(struct arena *arena)
 {
     const char *home = variable_or("HOME", "");
     const char *usual = arena_printf(arena, "%s/.debuginfod_client_cache", home);
-    if (access(usual, F_OK) != 0)
+    if (!path_exists(usual))
         usual = arena_printf(arena, "%s/debuginfod_client",
                              variable_or("XDG_CACHE_HOME", arena_printf(arena, "%s/.cache", home)));
     return variable_or("DEBUGINFOD_CACHE_PATH", usual);

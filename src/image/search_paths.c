@@ -26,7 +26,7 @@ const char *search_paths_rooted(const struct search_paths *paths, struct arena *
     CLEANUP(fd_close) int file = path_open_under(paths->symfs, path, O_PATH);
     /* An absolute link that leads nowhere inside must not be followed outside. */
     if (file < 0)
-        return errno == ENOENT && access(joined, F_OK) == 0 ? join(arena, joined, ".") : joined;
+        return errno == ENOENT && path_exists(joined) ? join(arena, joined, ".") : joined;
     const char *inside = path_absolute(arena, arena_printf(arena, "/proc/self/fd/%d", file));
     return files_are_same(inside, joined) || text_starts_with(inside, "/proc/self/") ? joined
                                                                                      : inside;

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/memory_file.h"
+#include "base/path.h"
 #include "base/system.h"
 #include "image/die.h"
 #include "image/dwarf_handle.h"
@@ -66,7 +67,7 @@ static struct error *explain_missing(const struct side_search *search,
 {
     struct error *error = side_file_missing(search, files->path, name);
     const char *package = arena_printf(search->arena, "%s.dwp", files->program_path);
-    if (access(package, F_OK) == 0)
+    if (path_exists(package))
         error_hint(error, "%s was not used: xprobe cannot read .dwp packages", package);
     return error_hint(error, "put it back, give its folder with --debug-dir, or compile without "
                              "-gsplit-dwarf");

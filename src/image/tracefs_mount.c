@@ -9,6 +9,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/path.h"
+
 struct error *tracefs_error(int number, const char *verb, const char *path)
 {
     struct error *error = error_from_errno(number, "cannot %s %s", verb, path);
@@ -18,7 +20,8 @@ struct error *tracefs_error(int number, const char *verb, const char *path)
     if (number != EACCES && number != EPERM)
         return error;
     if (geteuid() != 0)
-        return error_hint(error, "tracefs is open only to root: run xprobe with sudo");
+        return error_hint(
+            error, "tracefs is open only to root: run xprobe with sudo, or with CAP_DAC_OVERRIDE");
     return error_hint(error, "lockdown or a security module may forbid it: see xprobe --check");
 }
 
@@ -44,8 +47,7 @@ static int check_place(struct arena *arena, const char *place)
         return errno;
     if (status.f_type != TRACEFS_MAGIC)
         return ENOENT;
-    return faccessat(AT_FDCWD, arena_printf(arena, "%s/README", place), F_OK, AT_EACCESS) ? errno
-                                                                                          : 0;
+    return path_exists(arena_printf(arena, "%s/README", place)) ? 0 : errno;
 }
 
 struct error *tracefs_find(struct arena *arena, const char **path)

@@ -16,7 +16,7 @@ static struct error *explain_cannot_run(const char *path, int number)
     struct error *error = error_from_errno(number, "cannot run %s", path);
     if (number == EACCES)
         return error_hint(error, "make it executable with chmod +x");
-    if (number == ENOENT && access(path, F_OK) == 0)
+    if (number == ENOENT && path_exists(path))
         return error_hint(error, "the interpreter or dynamic loader that it names is missing");
     return error_hint(error, "check the command after --");
 }
@@ -26,12 +26,12 @@ struct error *command_find(struct arena *arena, const char *name, const char **p
     *path = program_on_path(arena, name);
     if (!*path) {
         struct error *error = error_create(ERROR_FAILED, "command '%s' not found on PATH", name);
-        if (*name && access(name, X_OK) == 0)
+        if (*name && path_may_run(name))
             return error_hint(error, "did you mean './%s'?", name);
         return error_hint(error, "give its path; sudo may have changed PATH");
     }
     struct stat status;
-    if (stat(*path, &status) != 0 || access(*path, X_OK) != 0)
+    if (stat(*path, &status) != 0 || !path_may_run(*path))
         return explain_cannot_run(*path, errno);
     return S_ISDIR(status.st_mode) ? explain_cannot_run(*path, EISDIR) : NULL;
 }

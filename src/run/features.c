@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "base/system.h"
 #include "run/bpf_calls.h"
 #include "run/ftrace_sites.h"
@@ -143,8 +144,10 @@ struct error *features_require_unlocked(void)
 struct error *error_not_permitted(void)
 {
     if (geteuid() != 0)
-        return error_hint(error_create(ERROR_FAILED, "tracing needs root privileges"),
-                          "run xprobe with sudo; -n shows the sites without any");
+        return error_hint(
+            error_hint(error_create(ERROR_FAILED, "tracing needs root privileges"),
+                       "run xprobe with sudo; -n shows the sites without any"),
+            "or give it CAP_BPF and CAP_PERFMON, and CAP_SYS_ADMIN if the kernel still refuses");
     struct error *lockdown = features_require_unlocked();
     if (lockdown)
         return lockdown;
@@ -174,7 +177,7 @@ struct error *features_require_perf_source(const struct features *features, enum
     bool kernel = kind == OBJECT_KERNEL;
     if ((kernel ? features->kprobe_source : features->uprobe_source) >= 0)
         return NULL;
-    if (access("/sys/bus/event_source/devices", F_OK) != 0)
+    if (!path_exists("/sys/bus/event_source/devices"))
         return error_hint(
             error_create(ERROR_FAILED, "/sys does not list the kernel's event sources"),
             "mount sysfs on /sys, in a kernel built with CONFIG_PERF_EVENTS");

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "run/features.h"
 
 /* Internal to the kernel, yet it reaches user space. */
@@ -61,8 +62,8 @@ bool refusal_is_about_site(const struct site *site, int number)
 
 static bool module_is_gone(struct arena *arena, const char *module)
 {
-    return module && access("/sys/module", F_OK) == 0 &&
-           access(arena_printf(arena, "/sys/module/%s/initstate", module), F_OK) != 0;
+    return module && path_exists("/sys/module") &&
+           !path_exists(arena_printf(arena, "/sys/module/%s/initstate", module));
 }
 
 static const struct refusal *explain_kprobe(struct kernel_lists *lists, const struct site *site,

@@ -9,6 +9,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/path.h"
 #include "bpf/record.h"
 #include "run/bpf_calls.h"
 #include "run/returns.h"
@@ -86,7 +87,7 @@ static struct error *choose_settings(struct settings *settings,
     /* A kernel without PID namespaces has the folder, but not this file. */
     struct namespace_id namespace;
     if (!runtime_pid_namespace("/proc/self/ns/pid", &namespace))
-        return access("/proc/self/ns", F_OK) == 0
+        return path_exists("/proc/self/ns")
                    ? NULL
                    : error_hint(error_create(ERROR_FAILED, "xprobe cannot see itself in /proc"),
                                 "mount the proc file system of this PID namespace on /proc");

@@ -49,10 +49,13 @@ static int open_event(bool of_all, int cpu)
 
 static struct error *explain(int number)
 {
+    struct error *error = error_from_errno(number, "cannot follow the processes' mappings");
+    if (number == EACCES)
+        return error_hint(error, "$ustack and :symbol need CAP_PERFMON, or CAP_SYS_ADMIN where "
+                                 "kernel.perf_event_paranoid is above 2");
     return error_hint(
-        error_from_errno(number, "cannot follow the processes' mappings"),
-        "$ustack and :symbol need perf_event_open, and a descriptor and 512K of locked "
-        "memory for each CPU");
+        error, "$ustack and :symbol need perf_event_open, and a descriptor and 512K of locked "
+               "memory for each CPU");
 }
 
 struct error *side_band_init(struct side_band *band, bool of_all, int epoll_fd)
