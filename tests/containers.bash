@@ -18,6 +18,7 @@ install_runtimes() {
 }
 
 remove_runtimes() {
+	in_guest || return 0
 	umount --lazy /var/tmp/containers /usr
 }
 

@@ -59,6 +59,11 @@ require_guest() {
 	in_guest || fail "these tests probe the whole machine; run them with: sudo tools/lab bats ..."
 }
 
+# unload MODULE...: for teardown_file, which runs even if setup_file has refused the host.
+unload() {
+	! in_guest || modprobe -r "$@"
+}
+
 # guest_has dwarf|btf
 guest_has() {
 	case $1 in

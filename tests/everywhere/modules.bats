@@ -15,7 +15,7 @@ setup_file() {
 }
 
 teardown_file() {
-	modprobe -r loop brd
+	unload loop brd
 }
 
 @test "a module's function is found with and without -m, and reads its own global and the kernel's" {

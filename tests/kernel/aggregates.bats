@@ -12,7 +12,7 @@ setup_file() {
 }
 
 teardown_file() {
-	modprobe -r loop brd
+	unload loop brd
 }
 
 @test "read sizes, by name of the process" {

@@ -30,7 +30,7 @@ teardown_file() {
 	kill -KILL "$server"
 	wait "$server" 2>/dev/null || true
 	rm -rf "$DEBUGINFOD_CACHE_PATH"
-	modprobe -r loop brd
+	unload loop brd
 }
 
 # requests: prints how many the server has had.

@@ -14,7 +14,7 @@ setup_file() {
 }
 
 teardown_file() {
-	modprobe -r loop brd
+	unload loop brd
 }
 
 @test "inlined copies, lines, statics and the kernel's globals are read in modules" {

@@ -6,7 +6,7 @@
 load ../../helpers
 
 teardown_file() {
-	modprobe -r loop
+	unload loop
 }
 
 @test "a module's functions, inlined copies and statics are read by name, and the kernel's globals too" {
