@@ -106,3 +106,15 @@ without() {
 			"$xprobe" -n "${sample_probes[@]}" -x
 	done
 }
+
+# No file is known to crash libdw, so gdb spoils a register inside it.
+@test "a crash inside libdw ends as a message, even without a stack" {
+	local register
+	for register in rdi rsp; do
+		gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' \
+			-ex 'handle SIGSEGV nostop pass' -ex 'tbreak dwarf_child' -ex run -ex "set \$$register = 8" -ex continue \
+			--args "$xprobe" -n -x "$values" "${sample_probes[@]}" >stdout 2>stderr </dev/null
+		contains "$(<stdout)" 'exited with code 01'
+		contains "$(<stderr)" 'xprobe: crashed, perhaps on a damaged file (SIGSEGV)' "  $values"
+	done
+}
