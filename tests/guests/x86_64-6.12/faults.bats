@@ -5,6 +5,7 @@
 load ../../helpers
 load ../../faults
 load ../../markers
+load ../../manual
 
 setup_file() {
 	require_guest
@@ -35,4 +36,13 @@ setup_file() {
 	contains "$stderr" CAP_SYS_PTRACE
 	with_capabilities bpf,perfmon,sys_ptrace --pid "$started" -p 'tick number' -c 3 >trace
 	same "$(jq -sc '[.[].args.number // empty] | [length, .[2] - .[0]]' trace)" '[3,2]'
+}
+
+@test "the manual's line for another user" {
+	copy_for_another_user
+	install_manual_programs
+	local line
+	line=$(page_text docs/privileges.md | grep '^    setpriv')
+	PATH=.:$PATH LD_LIBRARY_PATH=. eval "$line" >trace
+	contains "$(<trace)" 'path="/index.html"' 'path="/api/cart"'
 }
