@@ -1,6 +1,7 @@
 #include "cli/stack_names.h"
 
 #include "base/system.h"
+#include "cli/report.h"
 #include "run/stack_maps.h"
 
 #define TIDY_PAUSE_NS (5 * (int64_t)NS_PER_SECOND)
@@ -41,8 +42,21 @@ struct error *stack_names_init(struct stack_names *names, const struct tracer *t
     return learner_create(&options, &names->learner);
 }
 
+/* A file that cannot be opened looks like one that is gone. Call it before any are released. */
+static void warn_if_short_of_descriptors(struct stack_names *names)
+{
+    struct error *shortage = names->has_warned || report_would_block() ? NULL : fd_require_spare();
+    if (shortage)
+        report_warning("xprobe is near its limit on open files, so stacks may be cut short or lack "
+                       "names; raise it with ulimit -n");
+    names->has_warned |= shortage != NULL;
+    error_destroy(shortage);
+}
+
 void stack_names_deinit(struct stack_names *names)
 {
+    if (names->learner)
+        warn_if_short_of_descriptors(names);
     learner_destroy(names->learner);
     user_frames_release(&names->user, INT64_MAX);
     arena_deinit(&names->arena);
@@ -145,6 +159,7 @@ void stack_names_tidy(struct stack_names *names)
         else
             link = &(*link)->next;
     }
+    warn_if_short_of_descriptors(names);
     learner_release(names->learner, (uint64_t)names->tidied_ns);
     user_frames_release(&names->user, now_ns - IMAGE_KEPT_NS);
     names->tidied_ns = now_ns;

@@ -16,6 +16,7 @@ struct stack_names {
     struct table stacks;            /* by located stack */
     struct named_stack *changeable; /* those with generated code whose map is still open */
     int64_t tidied_ns;
+    bool has_warned; /* of a lack of descriptors */
 };
 
 MUST_CHECK struct error *stack_names_init(struct stack_names *names, const struct tracer *tracer,

@@ -1,4 +1,4 @@
-"""random_probes.py SEED COUNT TARGET: writes the files probes-1 to COUNT, here.
+"""random_probes.py SEED COUNT TARGET: writes the files probes-1 to COUNT.
 
 Each holds valid probes that mix values, filters, actions and marks. TARGET is
 `program`, for the fixture `tree`, or `kernel`. Its first line is a comment

@@ -59,8 +59,8 @@ beside() {
 
 @test "under any limit on open files, the count is exact or there is a word of why not" {
 	local limit status outcomes='' step=1
-	if in_guest; then step=8; fi
-	for ((limit = 4; limit <= 100; limit += step)); do
+	if in_guest; then step=12; fi
+	for ((limit = 4; limit <= 140; limit += step)); do
 		status=0
 		prlimit --nofile="$limit" "$xprobe" --format json -o trace --attach perf \
 			-p 'hit => sum(number)' -p 'main%return => count() by $ustack' -p 'run_thread => count()' \
@@ -74,6 +74,7 @@ beside() {
 		fi
 	done
 	matches "$outcomes" '^1+0+$'
+	[[ $(<stderr) != *warning* ]]
 }
 
 @test "a low soft limit on open files is raised" {

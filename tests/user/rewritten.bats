@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A traced file changes. Its probes never land in other code, and what they miss is reported.
-# shellcheck disable=SC2154 # the helpers set variables
+# shellcheck disable=SC2016,SC2030,SC2031,SC2034,SC2154 # sh expands $0; the helpers set and use variables
 
 load ../helpers
 load ../faults
