@@ -2,13 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/path.h"
 
 enum {
-    SPARE_DESCRIPTORS = 48
+    SPARE_DESCRIPTORS = 48,
+    SIGNAL_STACK_SIZE = 128 * 1024
 };
 
 void fd_close(int *fd)
@@ -28,6 +32,32 @@ struct error *fd_require_spare(void)
     if (spare == SPARE_DESCRIPTORS)
         return NULL;
     return error_from_errno(EMFILE, "cannot keep %d descriptors free", SPARE_DESCRIPTORS);
+}
+
+struct rlimit limit_raise(unsigned resource)
+{
+    struct rlimit earlier;
+    getrlimit(resource, &earlier);
+    setrlimit(resource, &(struct rlimit){earlier.rlim_max, earlier.rlim_max});
+    return earlier;
+}
+
+void signal_stack_provide(void)
+{
+    stack_t stack;
+    if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+        return;
+    stack = (stack_t){.ss_sp = mmap(NULL, SIGNAL_STACK_SIZE, PROT_READ | PROT_WRITE,
+                                    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+                      .ss_size = SIGNAL_STACK_SIZE};
+    if (stack.ss_sp != MAP_FAILED)
+        sigaltstack(&stack, NULL);
+}
+
+long fd_file_system(int fd)
+{
+    struct statfs status;
+    return fstatfs(fd, &status) == 0 ? status.f_type : 0;
 }
 
 int64_t clock_ns(clockid_t clock)

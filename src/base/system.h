@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -19,6 +20,15 @@ void fd_close(int *fd);
  * missing file, and libbpf for a missing feature, so neither can be trusted without them. */
 struct error *fd_require_spare(void);
 
+/* Raises a soft limit to the hard one, and returns what it was. */
+struct rlimit limit_raise(unsigned resource);
+
+/* Gives this thread a stack for signal handlers, unless it has one, such as a sanitizer's. A cycle
+ * in a file can use up the ordinary stack. It is never freed. */
+void signal_stack_provide(void);
+
+/* A number from linux/magic.h, or 0. */
+long fd_file_system(int fd);
 /* Opens for reading what an O_PATH descriptor stands for. Negative if that fails. */
 int fd_reopen(int fd);
 /* Opens a regular file for reading. Opening a device or a FIFO would be an act in itself, so of

@@ -1,7 +1,9 @@
 #include "live/maps.h"
 
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "base/system.h"
 
@@ -34,13 +36,40 @@ struct code_mappings maps_parse(struct arena *arena, char *text)
     return mappings;
 }
 
-struct code_mappings maps_read(struct arena *arena, pid_t pid)
+static struct code_mappings read_maps_file(struct arena *arena, const char *path)
 {
     CLEANUP(buffer_deinit) struct buffer text = {0};
-    if (!file_read(arena_printf(arena, "/proc/%d/maps", pid), &text))
+    if (!file_read(path, &text))
         return (struct code_mappings){0};
     buffer_text(&text);
     return maps_parse(arena, text.data);
+}
+
+struct code_mappings maps_read(struct arena *arena, pid_t pid)
+{
+    return read_maps_file(arena, arena_printf(arena, "/proc/%d/maps", pid));
+}
+
+bool maps_would_show(int found, uint64_t inode)
+{
+    struct stat status;
+    if (fstat(found, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    if (status.st_ino == inode || fd_file_system(found) != OVERLAYFS_SUPER_MAGIC)
+        return status.st_ino == inode;
+    /* The kernel puts no uprobe into a shared mapping. */
+    CLEANUP(fd_close) int fd = fd_reopen(found);
+    void *page = mmap(NULL, 1, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0);
+    if (page == MAP_FAILED)
+        return false;
+    CLEANUP(arena_deinit) struct arena arena = {0};
+    struct code_mappings own = read_maps_file(&arena, "/proc/self/maps");
+    munmap(page, 1);
+    for (size_t i = 0; i < own.count; i++) {
+        if (own.items[i].start == (uintptr_t)page)
+            return own.items[i].inode == inode;
+    }
+    return false;
 }
 
 const char *maps_file_link(struct arena *arena, pid_t pid, const struct code_mapping *mapping)

@@ -26,6 +26,10 @@ struct code_mappings maps_parse(struct arena *arena, char *text);
 /* None if they cannot be read. */
 struct code_mappings maps_read(struct arena *arena, pid_t pid);
 
+/* Whether a mapping of the file would show `inode`. For one that an overlay has copied up, that is
+ * not what stat says before Linux 6.8. `found` may be an O_PATH descriptor. */
+bool maps_would_show(int found, uint64_t inode);
+
 /* A path that leads to the mapping's very file, even if that has been deleted. It needs root. */
 NEVER_NULL const char *maps_file_link(struct arena *arena, pid_t pid,
                                       const struct code_mapping *mapping);

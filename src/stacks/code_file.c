@@ -81,8 +81,7 @@ static int find_mapped(uint32_t pid, const struct code_mapping *mapping, struct 
     };
     for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
         int fd = path_open(places[i], O_PATH);
-        if (fd >= 0 && fstat(fd, status) == 0 && S_ISREG(status->st_mode) &&
-            status->st_ino == mapping->inode)
+        if (fd >= 0 && fstat(fd, status) == 0 && maps_would_show(fd, mapping->inode))
             return fd;
         fd_close(&fd);
     }
