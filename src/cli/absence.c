@@ -137,7 +137,8 @@ struct error *absence_explain_both(struct targets *targets, const struct target 
     if (kernel_searched && !program_has_alternative && absence.subject != SUBJECT_ADDRESS)
         kernel_lookup_hint(targets, error);
 
-    if (!has_alternative && !kernel_searched) {
+    bool is_for_lack_of_dwarf = absence.subject == SUBJECT_FILE && !program->image->dwarf;
+    if (!has_alternative && !kernel_searched && !is_for_lack_of_dwarf) {
         error_hint(kernel_error, "%s, so xprobe turned to the kernel", error->message);
         for (size_t i = 0; i < error->hints.count; i++)
             error_hint(kernel_error, "%s", error->hints.items[i]);

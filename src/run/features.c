@@ -1,7 +1,9 @@
 #include "run/features.h"
 
 #include <errno.h>
+#include <linux/capability.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/path.h"
@@ -141,13 +143,34 @@ struct error *features_require_unlocked(void)
     return is_locked || try_loading(plain, read_kernel) == EINVAL ? error_locked_down() : NULL;
 }
 
+static bool has_capability(unsigned number)
+{
+    struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {0};
+    return syscall(SYS_capget, &header, sets) == 0 &&
+           (sets[CAP_TO_INDEX(number)].effective & CAP_TO_MASK(number));
+}
+
+static struct error *explain_capabilities(void)
+{
+    bool has_bpf = has_capability(CAP_BPF);
+    bool has_perfmon = has_capability(CAP_PERFMON);
+    if (has_bpf && has_perfmon)
+        return error_hint(
+            error_create(ERROR_FAILED, "on this kernel, that needs CAP_SYS_ADMIN too"),
+            "add it, or run xprobe with sudo");
+    return error_hint(error_hint(error_create(ERROR_FAILED, "tracing needs root privileges"),
+                                 "run xprobe with sudo; -n shows the sites without any"),
+                      "or give it %s",
+                      has_bpf       ? "CAP_PERFMON too"
+                      : has_perfmon ? "CAP_BPF too"
+                                    : "CAP_BPF and CAP_PERFMON");
+}
+
 struct error *error_not_permitted(void)
 {
-    if (geteuid() != 0)
-        return error_hint(
-            error_hint(error_create(ERROR_FAILED, "tracing needs root privileges"),
-                       "run xprobe with sudo; -n shows the sites without any"),
-            "or give it CAP_BPF and CAP_PERFMON, and CAP_SYS_ADMIN if the kernel still refuses");
+    if (geteuid() != 0 && !has_capability(CAP_SYS_ADMIN))
+        return explain_capabilities();
     struct error *lockdown = features_require_unlocked();
     if (lockdown)
         return lockdown;

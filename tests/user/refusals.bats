@@ -50,3 +50,10 @@ load ../helpers
 		"$xprobe" -x "$fixtures/flood" -p hit "${witnesses[@]}"
 	contains "$stderr" 'lacks the privileges' CAP_SYS_ADMIN
 }
+
+# bats test_tags=any-kernel
+@test "a source line in a COMMAND without DWARF is blamed on that, and not on the kernel" {
+	refused 1 "$xprobe" -p 'parse.c:24' -- "$fixtures/no-dwarf"
+	matches "$stderr" "^xprobe: no source file 'parse.c' in $fixtures/no-dwarf"
+	contains "$stderr" 'compile it with -g'
+}
