@@ -7,15 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/attributes.h"
+#include "base/system.h"
 #include "base/text.h"
 
 enum {
-    STACK_SIZE = 128 * 1024,
     SEARCHED_DESCRIPTORS = 1024,
     MOST_FILES = 8
 };
@@ -73,14 +72,7 @@ static void report_crash(int number)
 void crash_catch(void)
 {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    /* A cycle in a file can use up the ordinary stack. */
-    stack_t stack = {
-        .ss_sp = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
-        .ss_size = STACK_SIZE};
-    stack_t earlier_stack;
-    if (stack.ss_sp != MAP_FAILED && sigaltstack(NULL, &earlier_stack) == 0 &&
-        (earlier_stack.ss_flags & SS_DISABLE))
-        sigaltstack(&stack, NULL);
+    signal_stack_provide();
     for (size_t i = 0; i < ARRAY_LENGTH(signals); i++) {
         struct sigaction earlier;
         if (sigaction(signals[i], NULL, &earlier) == 0 && earlier.sa_handler == SIG_DFL)

@@ -122,6 +122,7 @@ static void *keep_learning(void *context)
 {
     struct learner *learner = context;
     setpriority(PRIO_PROCESS, (id_t)gettid(), HIGHEST_PRIORITY);
+    signal_stack_provide();
     for (struct epoll_event event; !learner->is_stopping;) {
         epoll_wait(learner->epoll_fd, &event, 1, IDLE_POLL_MS);
         pthread_mutex_lock(&learner->lock);

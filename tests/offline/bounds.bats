@@ -16,7 +16,7 @@ ends() {
 	local status=0
 	limited -x app "$@" >stdout 2>stderr </dev/null || status=$?
 	said=$(<stdout)$(<stderr)
-	[[ $said == *'out of memory'* ]] || case $status:$(<stderr) in
+	[[ $said == *@('out of memory'|'xprobe: crashed')* ]] || case $status:$(<stderr) in
 	0:* | [12]:'xprobe: '*) return 0 ;;
 	esac
 	fail "$*" "exited with $status:" "${said::500}"

@@ -89,6 +89,15 @@ bounded() {
 	bounded reads 512 690 1 'more than 512 separate reads'
 }
 
+@test "operations that compute one value" {
+	# Each term is a register, a sum and two conversions.
+	taken -n -p "take a=($(copies 99 n+)n) => sum($(copies 4 a+)a)"
+	[[ $(<stdout)$(<stderr) != *unsupported* ]]
+	taken -n -p "take a=($(copies 99 n+)n) => sum($(copies 30 a+)a)"
+	contains "$(<stdout)" '<unsupported location>'
+	contains "$(<stderr)" 'warning:' 'cannot be read'
+}
+
 @test "N in TYPE[N]" {
 	array() { echo "take text:u8[$1]"; }
 	bounded array 64 4294967297 2 'from 1 to 64'

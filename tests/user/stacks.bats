@@ -141,3 +141,13 @@ by_stack=(-p 'leaf => count() by $ustack')
 	folded -x ./copy -p 'tick $ustack' -c 2
 	same "$paths" $'main;tick 1\nmain;tick 1'
 }
+
+# bats test_tags=any-kernel
+@test "a crash on the thread that unwinds ends as a message, even without a stack" {
+	gdb -q -batch -nx -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' -ex 'handle SIGSEGV nostop pass' \
+		-ex 'tbreak dwarf_cfi_addrframe if $_thread > 1' -ex run -ex 'set $rsp = 8' -ex continue \
+		--args "$xprobe" -x "$fixtures/stacks" -p 'leaf => count() by $ustack' -- sh -c "'$fixtures/stacks' roads; sleep 1" \
+		>stdout 2>stderr </dev/null
+	contains "$(<stdout)" 'exited with code 01'
+	contains "$(<stderr)" 'xprobe: crashed'
+}
