@@ -34,8 +34,9 @@ void closing_report(const struct options *options, const struct plan *plan,
                        "running on the same CPU",
                        summary->skipped_hits);
     if (summary->skips_uncounted)
-        report_note(options->verbosity, VERBOSITY_NORMAL,
-                    "this kernel does not count the hits that it skips while handling another");
+        report_note(
+            options->verbosity, VERBOSITY_NORMAL,
+            "this kernel skips a hit that interrupts another hit, and keeps no count of those");
     if (summary->unfollowed_tasks)
         report_warning("up to %" PRIu64 " of the followed threads were not traced: the limit is "
                        "%d at once, or the kernel skipped their fork",

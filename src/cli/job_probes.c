@@ -1,10 +1,10 @@
 /* Resolves a job's probes, and those that $in adds, into its plan. */
 #include "cli/job.h"
 
-#include "base/system.h"
 #include <inttypes.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "cli/inputs.h"
 #include "cli/lookup.h"
 #include "cli/markers.h"
@@ -236,6 +236,7 @@ static struct error *resolve_all(struct job *job, const struct features *feature
 struct error *job_resolve(struct job *job, const struct features *features)
 {
     const struct options *options = job->options;
+    limit_raise(RLIMIT_NOFILE);
     progress_start(options->progress,
                    (struct progress_stage){"resolving", "probes", options->probe_count,
                                            options->verbosity, options->action != ACTION_TRACE});

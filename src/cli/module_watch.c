@@ -22,8 +22,8 @@ struct error *module_watch_init(struct module_watch *watch, struct targets *targ
                               "load it (modprobe %s), and run xprobe again", name);
         watch->modules =
             arena_grow(&targets->arena, watch->modules, watch->count, sizeof *watch->modules);
-        watch->modules[watch->count++] =
-            (struct watched_module){.name = name, .instance = target->module_instance};
+        watch->modules[watch->count++] = (struct watched_module){
+            .name = arena_strdup(&targets->arena, name), .instance = target->module_instance};
     }
     return NULL;
 }

@@ -61,12 +61,25 @@ struct error *stream_enable(struct stream *stream)
     return NULL;
 }
 
+/* A reader that has stalled must not keep a write to a traced file from being seen. */
+static struct error *flush_until_ending(struct stream *stream)
+{
+    struct sink *sink = stream->sink;
+    for (;;) {
+        int64_t look_ns = file_watch_due_ns(stream->files);
+        TRY(sink_flush(sink, stream->watch->endings_fd, look_ns));
+        if (!sink->pending.length || sink->reader_gone ||
+            clock_ns(CLOCK_MONOTONIC) + NS_PER_MS < look_ns || file_watch_update(stream->files))
+            return NULL;
+    }
+}
+
 struct error *stream_announce(struct stream *stream)
 {
     if (stream->options->format->ready)
         stream->options->format->ready(&stream->printer,
                                        tracer_attached_sites(stream->tracer, NULL));
-    return sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE);
+    return flush_until_ending(stream);
 }
 
 static void report_new_losses(struct stream *stream)
@@ -88,9 +101,23 @@ static void take_signal(struct stream *stream)
         return;
     stream->give_up_at_ns =
         stream->stop_signal.number ? 0 : clock_ns(CLOCK_MONOTONIC) + SLOW_READER_PATIENCE_NS;
-    /* A lease's signal is nothing to pass on to the COMMAND. */
-    if (signal.number != SIGIO)
-        stream->stop_signal = signal;
+    stream->stop_signal = signal;
+}
+
+/* Whoever waits to write into a traced file leaves a slow reader no more time than a signal. */
+static void take_interruptions(struct stream *stream)
+{
+    take_signal(stream);
+    if (stream->give_up_at_ns == SINK_NO_DEADLINE && file_watch_update(stream->files))
+        stream->give_up_at_ns = clock_ns(CLOCK_MONOTONIC) + SLOW_READER_PATIENCE_NS;
+}
+
+static int patience_ms(struct stream *stream)
+{
+    int64_t look_ms = (file_watch_due_ns(stream->files) - clock_ns(CLOCK_MONOTONIC)) / NS_PER_MS;
+    int longest_ms = consumer_patience_ms(&stream->consumer);
+    return intervals_patience_ms(
+        &stream->intervals, look_ms < longest_ms ? (int)LARGER(look_ms, (int64_t)0) : longest_ms);
 }
 
 static struct error *print_until_ending(struct stream *stream)
@@ -101,16 +128,13 @@ static struct error *print_until_ending(struct stream *stream)
             TRY(intervals_step(&stream->intervals));
         if (has_enough(stream))
             return NULL;
-        TRY(sink_flush(stream->sink, stream->watch->endings_fd, SINK_NO_DEADLINE));
+        TRY(flush_until_ending(stream));
         report_new_losses(stream);
         stack_names_tidy(&stream->stacks);
         module_watch_report(&stream->modules, false);
-        int patience_ms = more_waiting
-                              ? 0
-                              : intervals_patience_ms(&stream->intervals,
-                                                      consumer_patience_ms(&stream->consumer));
         if (stream->sink->reader_gone || scope_watch_update(&stream->scope) ||
-            file_watch_update(stream->files, false) || watch_wait(stream->watch, patience_ms))
+            file_watch_update(stream->files) ||
+            watch_wait(stream->watch, more_waiting ? 0 : patience_ms(stream)))
             return NULL;
     }
 }
@@ -120,7 +144,7 @@ struct error *stream_run(struct stream *stream)
     struct error *error = print_until_ending(stream);
     tracer_set_enabled(stream->tracer, false);
     stream->ended_ns = clock_ns(CLOCK_MONOTONIC) - stream->printer.started_monotonic_ns;
-    take_signal(stream);
+    take_interruptions(stream);
     return error;
 }
 
@@ -129,8 +153,10 @@ static struct error *flush_patiently(struct stream *stream)
 {
     struct sink *sink = stream->sink;
     while (sink->pending.length && !stream->gave_up) {
-        TRY(sink_flush(sink, stream->watch->signal_fd, stream->give_up_at_ns));
-        take_signal(stream);
+        bool is_patient = stream->give_up_at_ns == SINK_NO_DEADLINE;
+        TRY(sink_flush(sink, stream->watch->signal_fd,
+                       is_patient ? file_watch_due_ns(stream->files) : stream->give_up_at_ns));
+        take_interruptions(stream);
         stream->gave_up =
             sink->reader_gone || (sink->pending.length &&
                                   clock_ns(CLOCK_MONOTONIC) + NS_PER_MS >= stream->give_up_at_ns);
@@ -161,7 +187,7 @@ static struct error *print_remaining(struct stream *stream)
             continue;
         /* A program is still writing the next record, and may be waiting for a disk. */
         usleep(STRAGGLER_POLL_US);
-        take_signal(stream);
+        take_interruptions(stream);
         if (clock_ns(CLOCK_MONOTONIC) >= stream->give_up_at_ns) {
             report_warning(
                 "a traced thread is stuck on a page fault: its event is lost, and so is an unknown number behind it");

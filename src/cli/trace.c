@@ -1,54 +1,15 @@
-/* -p: attaches the probes, starts the COMMAND, prints events, and ends both in good order. */
+/* -p: attaches the probes, and starts the trace and the COMMAND. */
 #include "cli/actions.h"
-
-#include <sys/wait.h>
 
 #include "base/system.h"
 #include "cli/attached.h"
-#include "cli/closing.h"
+#include "cli/ending.h"
 #include "cli/job.h"
 #include "cli/kernel_target.h"
 #include "cli/progress.h"
 #include "cli/stream.h"
 #include "image/debuginfod.h"
 #include "run/command.h"
-
-enum {
-    COMMAND_GRACE_MS = 2000,
-    SHELL_SIGNAL_BASE = 128
-};
-
-static struct rlimit raise_limit(unsigned resource)
-{
-    struct rlimit earlier;
-    getrlimit(resource, &earlier);
-    setrlimit(resource, &(struct rlimit){earlier.rlim_max, earlier.rlim_max});
-    return earlier;
-}
-
-static int shell_status(int wait_status)
-{
-    return WIFSIGNALED(wait_status) ? SHELL_SIGNAL_BASE + WTERMSIG(wait_status)
-                                    : WEXITSTATUS(wait_status);
-}
-
-/* A COMMAND that outlives the trace is asked to end, and never killed. Returns its exit status. */
-static int end_command(struct command *command, struct received_signal signal)
-{
-    int status;
-    if (command_wait(command, 0, &status))
-        return shell_status(status);
-    if (!signal.from_terminal)
-        kill(command->pid, signal.number ? signal.number : SIGTERM);
-    if (!command_wait(command, COMMAND_GRACE_MS, &status)) {
-        report_warning("the command has not ended, and is left running as process %d",
-                       command->pid);
-        return 0;
-    }
-    /* Reaching -c or --for is success, although the command had to be stopped for it. */
-    bool stopped_by_limit = !signal.number && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM;
-    return stopped_by_limit ? 0 : shell_status(status);
-}
 
 static struct error *start_command(const struct job *job, struct tracer *tracer,
                                    struct watch *watch, const struct command_heritage *heritage,
@@ -96,23 +57,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct file_wat
     if (job->command_path)
         TRY(start_command(job, tracer, &watch, heritage, &command));
 
-    struct error *error = stream_run(&stream);
-    if (!error)
-        error = stream_finish(&stream);
-    if (command.pid)
-        *exit_status = end_command(&command, stream.stop_signal);
-    /* With 2>&1, the reader that was given up on would hold up these lines too. */
-    if (error || (stream.gave_up && report_would_block()))
-        return error;
-    module_watch_report(&stream.modules, true);
-    bool is_written_to = file_watch_update(files, true);
-    closing_report(job->options, &job->plan, &stream.summary);
-    /* The kernel would take each breakpoint out of xprobe's own mappings too. */
-    targets_close_files(&job->targets);
-    if (!links_detach(&tracer->links))
-        report_note(job->options->verbosity, VERBOSITY_NORMAL,
-                    "the probes are idle, and are being removed in the background");
-    return is_written_to ? file_watch_check(files) : NULL;
+    return trace_to_its_end(job, &stream, &command, exit_status);
 }
 
 /* The running kernel's, if resolving has read them. */
@@ -193,8 +138,8 @@ static struct error *attach(struct job *job, const struct features *features,
 struct error *action_trace(const struct options *options, int *exit_status)
 {
     /* Each site can take a descriptor, and before Linux 5.11 maps count as locked memory. */
-    struct command_heritage heritage = {.open_files = raise_limit(RLIMIT_NOFILE),
-                                        .locked_memory = raise_limit(RLIMIT_MEMLOCK)};
+    struct command_heritage heritage = {.open_files = limit_raise(RLIMIT_NOFILE),
+                                        .locked_memory = limit_raise(RLIMIT_MEMLOCK)};
     sigprocmask(SIG_BLOCK, NULL, &heritage.signal_mask);
     CLEANUP(job_deinit) struct job job = {0};
     TRY(job_parse(&job, options));

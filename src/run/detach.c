@@ -55,7 +55,7 @@ _Noreturn static void close_after_parent(const int *links, size_t count, int par
     _exit(0);
 }
 
-bool detach_promptly(const int *links, size_t count)
+pid_t detach_promptly(const int *links, size_t count)
 {
     int ends[2] = {-1, -1};
     /* Attaching may have used up the descriptors. Each link that is closed frees one. */
@@ -72,11 +72,11 @@ bool detach_promptly(const int *links, size_t count)
     fd_close(&ends[1]);
     close_in_parallel(links, count);
     if (child < 0)
-        return true;
+        return 0;
 
     shutdown(to_child, SHUT_WR);
     if (poll(&(struct pollfd){.fd = to_child, .events = POLLIN}, 1, PATIENCE_MS) <= 0)
-        return false;
+        return child;
     waitpid(child, NULL, 0);
-    return true;
+    return 0;
 }

@@ -2,9 +2,9 @@
  * over each kprobe, one at a time, and an inlined function can have a thousand. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
-/* The descriptors are closed on return. False if a child process is still closing its copies;
- * it ends by itself. */
-bool detach_promptly(const int *links, size_t count);
+/* The descriptors are closed on return. Returns the child process that is still closing its
+ * copies and ends by itself, or 0. */
+pid_t detach_promptly(const int *links, size_t count);

@@ -29,11 +29,11 @@ bool links_count_nested_hits(const struct links *links, uint64_t *hits)
     return true;
 }
 
-bool links_detach(struct links *links)
+pid_t links_detach(struct links *links)
 {
-    bool done = detach_promptly(links->fds, links->count);
+    pid_t remover = detach_promptly(links->fds, links->count);
     links->count = 0;
-    return done;
+    return remover;
 }
 
 void links_deinit(struct links *links)

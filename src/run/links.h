@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #include "base/arena.h"
 
@@ -25,8 +26,8 @@ struct links {
 void links_add(struct links *links, int fd, enum link_kind kind);
 /* Closes those that were added since there were `count`. */
 void links_truncate(struct links *links, size_t count);
-/* False if that goes on in the background. */
-bool links_detach(struct links *links);
+/* Returns the process in which that goes on in the background, or 0. */
+pid_t links_detach(struct links *links);
 void links_deinit(struct links *links);
 
 /* Adds the hits that came while another kprobe was being handled. False if the kernel keeps no

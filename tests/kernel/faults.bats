@@ -63,7 +63,10 @@ calls_on() {
 
 @test "a CPU that goes offline keeps its hits, and one that comes online is traced" {
 	local probes=(-x "$fixtures/storm" -p 'hit => sum(number)' -p 'hit => count() by $cpu' -p 'hit $ustack')
+	# Its perf events then belong to the CPU that goes.
+	launcher=(taskset -c 1)
 	attach "${probes[@]}"
+	launcher=()
 	calls_on 1
 	echo 0 >"$second_cpu"
 	calls_on 0
@@ -82,4 +85,20 @@ calls_on() {
 @test "a uprobe that is a perf event takes CAP_SYS_ADMIN" {
 	copy_for_another_user
 	needs bpf,perfmon,sys_admin -p 'hit => sum(number)' -- ./storm threads 5
+}
+
+# The copy has an inode of its own, although stat goes on showing the old number.
+@test "a program that an overlay copies up is reported, and its stacks are still named" {
+	mount -t tmpfs layers "$PWD"
+	cd "$PWD"
+	mkdir lower upper work merged
+	cp "$fixtures/storm" lower
+	mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=work layers merged
+	run -0 "$xprobe" -x merged/storm -p 'hit => count()' -- chmod g+w merged/storm
+	local warned=$output
+	run -0 "$xprobe" -p 'main $ustack' -- merged/storm threads 1
+	umount --lazy "$PWD"
+	contains "$output" storm.c: __libc_start_main _start
+	[[ $output != *warning:* ]]
+	contains "$warned" "warning: the overlay may have copied $PWD/merged/storm"
 }

@@ -99,5 +99,5 @@ links_are_gone() {
 @test "a kernel that does not count skipped hits is not said to have skipped none" {
 	trace --format json -p do_sys_open -- "$fixtures/opener"
 	contains "$(<trace)" '"skipped_hits":null'
-	contains "$(<stderr)" 'does not count the hits that it skips'
+	contains "$(<stderr)" 'keeps no count of those'
 }

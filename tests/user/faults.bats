@@ -78,6 +78,8 @@ beside() {
 }
 
 @test "a low soft limit on open files is raised" {
+	prlimit --nofile=20:4096 "$xprobe" -n -x "$fixtures/storm" -p hit >sites
+	contains "$(<sites)" '1 uprobe site'
 	prlimit --nofile=8:1024 "$xprobe" --format json -o trace -p 'hit => sum(number)' -- \
 		"$fixtures/storm" threads 20 3>&- 4>&-
 	same "$(count_and_sum trace)" "$(first_numbers 20)"

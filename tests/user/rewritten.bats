@@ -79,6 +79,71 @@ is_waiting_for_lease() {
 	contains "$(<stderr)" 'events were lost' 'opened for writing'
 }
 
+@test "a COMMAND that writes into a traced file runs to its end" {
+	run -1 "$xprobe" -x ./app "${summing[@]}" -- \
+		sh -c './app threads 5 && cp "$0" app && ./app 1000 && sleep 2.5 && touch finished' "$fixtures/flood"
+	contains "$output" "$PWD/app is being opened for writing"
+	same "$(count_and_sum trace)" '5 15'
+	[[ -e finished && $output != *warning:* ]]
+}
+
+@test "a signal still reaches a COMMAND that has outlived the trace" {
+	start "$xprobe" -x ./app "${summing[@]}" -- \
+		bash -c 'trap "touch ended; exit" TERM; : >>app; echo idle; while sleep 0.1; do :; done' >stdout 2>stderr
+	eventually file_has stdout idle
+	kill -TERM "$started"
+	ends_with 1 "$started"
+	[[ -e ended ]]
+}
+
+@test "a new date, or a stray SIGIO, does not end the trace" {
+	[[ $(stat -fc %T .) == @(ext2/ext3|xfs|btrfs|tmpfs) ]] || { cd "$(mktemp -dp /dev/shm)" && cp "$fixtures/storm" app; }
+	attach -x ./app -p 'hit => sum(number)'
+	./app threads 2
+	touch --no-create app
+	kill -IO "$tracer"
+	sleep 1
+	./app threads 3
+	detach
+	same "$(count_and_sum trace)" '5 9'
+	[[ $PWD != /dev/shm/* ]] || rm -r "$PWD"
+}
+
+@test "a stderr that nobody reads neither keeps the writer waiting nor hides the failure" {
+	local reader
+	mkfifo pipe
+	exec {reader}<>pipe
+	start "$xprobe" -x ./app -p 'hit number' >pipe 2>&1
+	local shared=$started
+	read -r _ <&"$reader"
+	./app threads 2000
+	overwrite_with_flood
+	ends_with 1 "$shared"
+	ends_with 0 "$writer"
+
+	cp "$fixtures/storm" app
+	dd if=/dev/zero of=pipe bs=1 oflag=nonblock 2>/dev/null || true
+	start "$xprobe" -q -x ./app "${summing[@]}" 2>pipe
+	eventually file_has trace ready
+	overwrite_with_flood
+	ends_with 0 "$writer"
+	exec {reader}<&-
+}
+
+@test "without a lease, a stalled reader does not hide a write" {
+	chown 65534 app
+	mkfifo pipe
+	start "${without_lease[@]}" "$xprobe" -o pipe -x ./app -p 'hit number' 2>stderr
+	local unleased=$started reader
+	exec {reader}<pipe
+	eventually file_has stderr tracing
+	./app threads 2000
+	echo more >>app
+	ends_with 1 "$unleased"
+	exec {reader}<&-
+	contains "$(<stderr)" "$PWD/app has been written to"
+}
+
 @test "without a lease, a write is still noticed, before the trace or during it" {
 	chown 65534 app
 	pause_at bpf BPF_MAP_CREATE "${without_lease[@]}" "$xprobe" -x ./app "${summing[@]}" -- touch started
