@@ -8,7 +8,7 @@ setup_file() {
 	require_guest
 }
 
-@test "the demo traces its program, then the files that cat opens" {
+@test "the demo traces its program, then the files that sort opens" {
 	run -0 "$checkout/tools/demo"
 	contains "$output" 'place_order  id=1002 name="Town Library" price=610 quantity=3'
 	contains "$output" 'do_sys_open  filename="/etc/hostname"' 'do_sys_open  filename="/etc/debian_version"'
