@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Faults that take a machine of one's own.
-# shellcheck disable=SC2016,SC2154 # $retval and the like are xprobe's; the helpers set variables
+# shellcheck disable=SC2016,SC2034,SC2154 # $retval and the like are xprobe's; the helpers set and use variables
 
 load ../helpers
 load ../faults

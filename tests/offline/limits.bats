@@ -90,7 +90,6 @@ bounded() {
 }
 
 @test "operations that compute one value" {
-	# Each term is a register, a sum and two conversions.
 	taken -n -p "take a=($(copies 99 n+)n) => sum($(copies 4 a+)a)"
 	[[ $(<stdout)$(<stderr) != *unsupported* ]]
 	taken -n -p "take a=($(copies 99 n+)n) => sum($(copies 30 a+)a)"
