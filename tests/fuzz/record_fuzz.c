@@ -136,8 +136,8 @@ static const struct plan *resolved_plan(void)
         "-p",
         "visit a=label:bytes(depth) b=label:string(depth) node->words:argv",
         "-p",
-        "visit node:sockaddr a=depth:ipv4 b=node:ipv6 c=depth:errno d=depth:signal "
-        "e=depth:syscall f=depth:char g=node->words:string[2] node->colour",
+        ("visit node:sockaddr a=depth:ipv4 b=node:ipv6 c=depth:errno d=depth:signal "
+         "e=depth:syscall f=depth:char g=node->words:string[2] node->colour"),
         "-p",
         "split%return $retval $duration pair",
         NULL};

@@ -69,7 +69,7 @@ static KEPT int choose(int which)
     return (int)total;
 }
 
-KEPT int visit(struct node *node, const char *label, int depth)
+KEPT int visit(struct node *node, const char *label, int depth) // NOLINT(*missing-prototypes)
 {
     int sum = 0;
     for (int i = 0; i < depth && node; i++) {
@@ -96,7 +96,7 @@ template struct Cart<int>;
 extern "C" int start(struct node *root);
 #endif
 
-KEPT int start(struct node *root)
+KEPT int start(struct node *root) // NOLINT(*missing-prototypes)
 {
     return visit(root, "root", weigh(root, 3)) + split(root->pair, root->small).low;
 }
