@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/sorted.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "cli/module_target.h"
 #include "image/kallsyms.h"
@@ -35,11 +36,21 @@ static uint64_t state_of_modules(void)
     return state;
 }
 
+/* The kernel stops there without a sign. */
+static size_t deepest_stack(void)
+{
+    CLEANUP(buffer_deinit) struct buffer setting = {0};
+    return file_read("/proc/sys/kernel/perf_event_max_stack", &setting)
+               ? strtoul(buffer_text(&setting), NULL, 10)
+               : SIZE_MAX;
+}
+
 /* The running kernel's own, whatever --kallsyms names: a saved copy is of another boot. */
 static void prepare(struct kernel_frames *kernel)
 {
     struct kallsyms kallsyms = {0};
     kernel->is_ready = true;
+    kernel->deepest_stack = deepest_stack();
     kernel->state_of_modules = state_of_modules();
     struct error *error = kallsyms_read(KALLSYMS_PATH, kernel->arena, &kallsyms);
     kernel->count = error || kallsyms.is_hidden ? 0 : kallsyms.count;
@@ -177,5 +188,7 @@ struct stack_frames kernel_frames_of(struct kernel_frames *kernel,
         add_address(kernel, &all, stack->frames[next].address, false);
     if (next < stack->count)
         *end = END_UNKNOWN_CODE;
+    else if (stack->count >= kernel->deepest_stack)
+        *end = END_TOO_DEEP;
     return all;
 }

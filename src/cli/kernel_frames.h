@@ -14,6 +14,7 @@ struct kernel_frames {
     size_t count;
     uint64_t state_of_modules; /* when `names` was read */
     uint64_t anchor;
+    size_t deepest_stack;
     struct table by_address;
     struct table by_module;
     struct table tried;

@@ -102,3 +102,13 @@ calls_on() {
 	[[ $output != *warning:* ]]
 	contains "$warned" "warning: the overlay may have copied $PWD/merged/storm"
 }
+
+@test "a kernel stack that the kernel's own limit cuts short is marked" {
+	local limit=/proc/sys/kernel/perf_event_max_stack probe=(-p 'vfs_mkdir $kstack' -- mkdir)
+	run -0 "$xprobe" "${probe[@]}" whole
+	[[ $output == *entry_SYSCALL_64* && $output != *truncated* ]]
+	echo 2 >"$limit"
+	run "$xprobe" "${probe[@]}" cut
+	echo 127 >"$limit"
+	[[ $status == 0 && $output == *do_mkdirat* && $output != *entry_SYSCALL_64* && $output == *'<truncated>'* ]]
+}
