@@ -37,8 +37,7 @@ static int end_command(struct command *command, struct received_signal signal)
 /* A write to a traced file is no reason to stop the COMMAND, which may be the writer. */
 static void await_command(struct stream *stream, struct command *command)
 {
-    while (!watch_wait(stream->watch, -1))
-        continue;
+    watch_await_command(stream->watch, command->pidfd);
     end_command(command, watch_take_signal(stream->watch));
 }
 
@@ -66,11 +65,11 @@ struct error *trace_to_its_end(struct job *job, struct stream *stream, struct co
                                int *exit_status)
 {
     struct error *error = stream_run(stream);
-    bool spares_command = stream->files->has_seen_write;
+    bool spares_command = stream->files->write != NULL;
     if (!error)
         error = stream_finish(stream);
     spares_command &= !error && !stream->stop_signal.number;
-    struct error *write = file_watch_check(stream->files);
+    struct error *write = file_watch_finish(stream->files);
     /* Removing them is slow, so it comes last unless a writer would have to wait for a reader. */
     bool is_urgent = !error && (write || report_would_block());
     pid_t remover = is_urgent ? remove_probes(job, stream) : 0;
@@ -85,6 +84,9 @@ struct error *trace_to_its_end(struct job *job, struct stream *stream, struct co
     if (is_heard) {
         module_watch_report(&stream->modules, true);
         file_watch_report(stream->files);
+        if (job->plan.aggregate_count && stream->sink->pending.length && !stream->sink->reader_gone)
+            report_warning("the last results are missing because their reader could not keep up; "
+                           "write to a file with -o");
         closing_report(job->options, &job->plan, &stream->summary);
     }
     if (!is_urgent)

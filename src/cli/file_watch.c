@@ -66,6 +66,7 @@ void file_watch_release(struct file_watch *watch)
 void file_watch_deinit(struct file_watch *watch)
 {
     file_watch_release(watch);
+    error_destroy(watch->write);
     arena_deinit(&watch->arena);
 }
 
@@ -77,7 +78,7 @@ static struct error *check_file(const struct watched_file *file)
                           "raise the limit on open files (ulimit -n)");
     bool is_broken = file->is_leased && fcntl(file->fd, F_GETLEASE) != F_RDLCK;
     bool is_changed = !file_is_unchanged(&file->opened, &current);
-    if (!is_broken && (!is_changed || file->is_sealed))
+    if (!is_broken && (!is_changed || (file->is_sealed && current.st_size == file->opened.st_size)))
         return NULL;
     return error_hint(
         error_create(ERROR_FAILED,
@@ -117,7 +118,7 @@ static void warn_if_replaced(struct watched_file *file)
 
 int64_t file_watch_due_ns(const struct file_watch *watch)
 {
-    return watch->count && !watch->has_seen_write ? watch->next_look_ns : INT64_MAX;
+    return watch->count && !watch->write ? watch->next_look_ns : INT64_MAX;
 }
 
 void file_watch_report(struct file_watch *watch)
@@ -130,7 +131,7 @@ bool file_watch_update(struct file_watch *watch)
 {
     /* A wait is rounded down to a millisecond. */
     if (clock_ns(CLOCK_MONOTONIC) + NS_PER_MS < file_watch_due_ns(watch))
-        return watch->has_seen_write;
+        return watch->write != NULL;
     bool are_leased = true;
     for (size_t i = 0; i < watch->count; i++)
         are_leased &= watch->files[i].is_leased;
@@ -138,8 +139,13 @@ bool file_watch_update(struct file_watch *watch)
         clock_ns(CLOCK_MONOTONIC) + (are_leased ? LEASED_LOOK_INTERVAL_NS : LOOK_INTERVAL_NS);
     if (!report_would_block())
         file_watch_report(watch);
-    struct error *write = file_watch_check(watch);
-    watch->has_seen_write = write != NULL;
-    error_destroy(write);
-    return watch->has_seen_write;
+    watch->write = file_watch_check(watch);
+    return watch->write != NULL;
+}
+
+struct error *file_watch_finish(struct file_watch *watch)
+{
+    struct error *write = watch->write ? watch->write : file_watch_check(watch);
+    watch->write = NULL;
+    return write;
 }

@@ -65,13 +65,15 @@ struct error *stream_enable(struct stream *stream)
 static struct error *flush_until_ending(struct stream *stream)
 {
     struct sink *sink = stream->sink;
-    for (;;) {
+    while (!stream->files->write) {
         int64_t look_ns = file_watch_due_ns(stream->files);
         TRY(sink_flush(sink, stream->watch->endings_fd, look_ns));
         if (!sink->pending.length || sink->reader_gone ||
-            clock_ns(CLOCK_MONOTONIC) + NS_PER_MS < look_ns || file_watch_update(stream->files))
-            return NULL;
+            clock_ns(CLOCK_MONOTONIC) + NS_PER_MS < look_ns)
+            break;
+        file_watch_update(stream->files);
     }
+    return NULL;
 }
 
 struct error *stream_announce(struct stream *stream)

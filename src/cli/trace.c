@@ -9,6 +9,7 @@
 #include "cli/progress.h"
 #include "cli/stream.h"
 #include "image/debuginfod.h"
+#include "plan/own_names.h"
 #include "run/command.h"
 
 static struct error *start_command(const struct job *job, struct tracer *tracer,
@@ -54,7 +55,7 @@ static struct error *run(struct job *job, struct tracer *tracer, struct file_wat
     attached_report(job, tracer);
     TRY(stream_announce(&stream));
     CLEANUP(command_deinit) struct command command = {0};
-    if (job->command_path)
+    if (job->command_path && !files->write)
         TRY(start_command(job, tracer, &watch, heritage, &command));
 
     return trace_to_its_end(job, &stream, &command, exit_status);
@@ -108,6 +109,7 @@ static struct error *attach(struct job *job, const struct features *features,
 {
     const struct options *options = job->options;
     TRY(job_resolve(job, features));
+    plan_own_names(&job->plan);
     struct kernel_scope scope;
     TRY(trace_scope_for_kernel(&job->scope, &job->kernel_types, &job->plan, &scope));
     file_watch_init(files, &job->targets, &job->plan);

@@ -14,13 +14,16 @@ struct error *dwarf_handle_open(struct dwarf_handle *handle, const struct elf_fi
     elf_cntl(file->elf, ELF_C_FDREAD);
     handle->dwarf =
         dwarf_begin_elf(handle->copy.data ? handle->copy_elf : file->elf, DWARF_C_READ, NULL);
-    return handle->dwarf ? NULL : error_damaged_dwarf(file->path, "%s", dwarf_errmsg(-1));
+    if (!handle->dwarf)
+        return error_damaged_dwarf(file->path, "%s", dwarf_errmsg(-1));
+    handle->info = elf_section_bytes(dwarf_getelf(handle->dwarf), ".debug_info");
+    return NULL;
 }
 
 void dwarf_handle_close(struct dwarf_handle *handle)
 {
     if (handle->dwarf)
-        pages_drop(elf_section_bytes(dwarf_getelf(handle->dwarf), ".debug_info"));
+        pages_drop(handle->info);
     dwarf_end(handle->dwarf);
     elf_end(handle->copy_elf);
     unpacked_deinit(&handle->copy);

@@ -10,6 +10,7 @@ struct dwarf_handle {
     Dwarf *dwarf;
     struct unpacked copy;
     Elf *copy_elf;
+    struct bytes info; /* kept because the file may be cut short by the time it is closed */
 };
 
 /* `file` must stay open. Close the handle after a failure too. */

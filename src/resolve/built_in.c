@@ -109,7 +109,7 @@ static struct operand site_name(const struct evaluation *evaluation, enum hit_fa
     struct built_in_state *state = evaluation->request->built_ins;
     void **known = table_at(&state->numbers, arena, name, strlen(name));
     if (!*known) {
-        strings_add(&state->names, arena, name);
+        strings_add(&state->names, arena, arena_strdup(arena, name));
         *known = arena_copy(arena, &(struct named_number){name, state->names.count},
                             sizeof(struct named_number));
     }

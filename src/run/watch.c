@@ -1,6 +1,7 @@
 #include "run/watch.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/signalfd.h>
 #include <sys/timerfd.h>
@@ -98,6 +99,15 @@ bool watch_wait(struct watch *watch, int timeout_ms)
             return is_ending(watch);
     }
     return false;
+}
+
+void watch_await_command(struct watch *watch, int pidfd)
+{
+    struct pollfd endings[] = {{.fd = pidfd, .events = POLLIN},
+                               {.fd = watch->signal_fd, .events = POLLIN},
+                               {.fd = watch->timer_fd, .events = POLLIN}};
+    while (poll(endings, ARRAY_LENGTH(endings), -1) < 0 && errno == EINTR)
+        continue;
 }
 
 struct received_signal watch_take_signal(struct watch *watch)

@@ -39,4 +39,6 @@ void watch_add_output(struct watch *watch, int fd);
 
 /* Returns true if the trace should end. */
 bool watch_wait(struct watch *watch, int timeout_ms);
+/* Until the COMMAND exits, a signal comes or the time is up, whatever the reader does. */
+void watch_await_command(struct watch *watch, int pidfd);
 struct received_signal watch_take_signal(struct watch *watch);

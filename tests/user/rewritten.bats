@@ -161,6 +161,53 @@ is_waiting_for_lease() {
 }
 
 # bats test_tags=any-kernel
+@test "without a lease, names are printed as they were before the write" {
+	cp "$fixtures/numbers" app
+	chown 65534 app
+	sed 's/ODD/BAD/g; s/parity/polity/g' app >other
+	run -1 "${without_lease[@]}" "$xprobe" -x ./app -p 'number => count() by parity, $func' -- \
+		sh -c './app list 1 3 && cp other app'
+	matches "$output" 'parity +\$func.* 2 +ODD +"?number'
+}
+
+# bats test_tags=any-kernel
+@test "without a lease, a file that is emptied or put back still ends the trace in good order" {
+	local change
+	for change in ': >app' 'touch app; sleep 1; touch -r kept app'; do
+		cp "$fixtures/storm" app
+		chown 65534 app
+		cp -p app kept
+		run -1 "${without_lease[@]}" "$xprobe" -o trace -x ./app -p 'hit number' -- \
+			sh -c "./app threads 3; $change; sleep 1; echo finished"
+		contains "$output" '3 events, 0 lost' 'has been written to' finished
+	done
+}
+
+# bats test_tags=any-kernel
+@test "a COMMAND outlives a reader that has had all the results" {
+	"$xprobe" --format json -x ./app -p 'hit => count()' -- sh -c ': >>app; sleep 1; touch finished' 2>stderr |
+		sed '/summary/q' >trace
+	[[ -e finished ]]
+}
+
+# bats test_tags=any-kernel
+@test "a write while the first line waits for its reader ends the trace before the COMMAND starts" {
+	local reader
+	mkfifo pipe
+	exec {reader}<>pipe
+	dd if=/dev/zero of=pipe bs=1 oflag=nonblock 2>/dev/null || true
+	start "$xprobe" --format json -x ./app -p 'hit => count()' -- touch started >pipe 2>stderr
+	local stalled=$started
+	eventually file_has stderr tracing
+	overwrite_with_flood
+	ends_with 1 "$stalled"
+	ends_with 0 "$writer"
+	exec {reader}<&-
+	[[ ! -e started ]]
+	contains "$(<stderr)" 'the last results are missing'
+}
+
+# bats test_tags=any-kernel
 @test "a file that is cut short while it is read ends as an error" {
 	pause_at mmap "$(stat -c %s app)," "$xprobe" -n -x ./app -p 'hit number'
 	: >app
