@@ -83,8 +83,7 @@ struct error *scope_watch_init(struct scope_watch *watch, struct trace_scope *sc
             (struct watched_process){.held = held, .is_watched = has_uprobes && held->maps_fd >= 0};
         if (epoll_ctl(watch->exits_fd, EPOLL_CTL_ADD, held->pidfd,
                       &(struct epoll_event){.events = EPOLLIN | EPOLLONESHOT, .data.ptr = process}))
-            return error_hint(error_from_errno(errno, "cannot watch %s", held->title),
-                              "raise the limit on open files (ulimit -n)");
+            return error_from_errno(errno, "cannot watch %s", held->title);
     }
     return NULL;
 }

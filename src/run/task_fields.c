@@ -7,7 +7,6 @@
 #include <linux/magic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "base/system.h"
@@ -117,11 +116,9 @@ static struct task_fields search(int fd, struct bytes whole)
 struct task_fields task_fields_find(void)
 {
     CLEANUP(fd_close) int fd = open(BTF_FOLDER "/vmlinux", O_RDONLY | O_CLOEXEC);
-    struct statfs file_system;
     struct stat status;
     /* A file that is mounted in its place may be another kernel's. */
-    if (fd < 0 || fstatfs(fd, &file_system) != 0 || file_system.f_type != SYSFS_MAGIC ||
-        fstat(fd, &status) != 0)
+    if (fd < 0 || fd_file_system(fd) != SYSFS_MAGIC || fstat(fd, &status) != 0)
         return (struct task_fields){0};
     size_t size = (size_t)status.st_size;
     void *mapping = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);

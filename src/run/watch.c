@@ -46,8 +46,7 @@ struct error *watch_init(struct watch *watch, int ring_fd)
         !add(watch->endings_fd, watch->timer_fd, EPOLLIN) ||
         !add(watch->wakeups_fd, watch->endings_fd, EPOLLIN) ||
         !add(watch->wakeups_fd, ring_fd, EPOLLIN | EPOLLET))
-        return error_hint(error_from_errno(errno, "cannot wait for events"),
-                          "raise the limit on open files (ulimit -n)");
+        return error_from_errno(errno, "cannot wait for events");
     return NULL;
 }
 

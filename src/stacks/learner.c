@@ -165,8 +165,7 @@ struct error *learner_create(const struct learner_options *options, struct learn
     if (!learner->messages ||
         epoll_ctl(learner->epoll_fd, EPOLL_CTL_ADD, learner->stop_fd, &readable) ||
         epoll_ctl(learner->epoll_fd, EPOLL_CTL_ADD, options->messages_fd, &readable))
-        return error_hint(error_from_errno(errno, "cannot wait for stacks"),
-                          "raise the limit on open files (ulimit -n)");
+        return error_from_errno(errno, "cannot wait for stacks");
     if (options->follows_processes)
         TRY(side_band_init(&learner->band, options->follows_all, learner->epoll_fd));
     if (options->follows_processes && options->follows_all)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Random probes before the oldest verifier.
+# Random probes before the oldest verifier, and through a link in its folder, before the newest.
 
 load ../../helpers
 load ../../random_probes

@@ -1,17 +1,1 @@
-#!/usr/bin/env bats
-# Random probes before the newest verifier.
-
-load ../../helpers
-load ../../random_probes
-
-setup_file() {
-	require_guest
-}
-
-@test "random probes in a program load, or are plainly refused" {
-	random_probes_load program 12
-}
-
-@test "random probes in the kernel load, or are plainly refused" {
-	random_probes_load kernel 12
-}
+../x86_64-5.10/random_probes.bats
